@@ -1,0 +1,169 @@
+//! A set of cards from one deck, as a bitboard.
+
+use std::{
+    fmt,
+    ops::{BitAnd, BitOr, BitOrAssign, Sub, SubAssign},
+};
+
+use super::{Card, Suit};
+
+/// Sixteen bits a suit, so the order is by suit and then from two to ace.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct CardSet(u64);
+
+const TWO_TO_ACE: u64 = 0x7ffc;
+const EVERY_SUIT: u64 = 0x0001_0001_0001_0001;
+
+impl CardSet {
+    pub const EMPTY: Self = Self(0);
+    pub const DECK: Self = Self(TWO_TO_ACE * EVERY_SUIT);
+
+    pub fn suit(suit: Suit) -> Self {
+        Self(TWO_TO_ACE << (16 * suit as u8))
+    }
+
+    /// The higher cards of `card`'s suit.
+    pub fn above(card: Card) -> Self {
+        Self(!1 << card.0) & Self::suit(card.suit())
+    }
+
+    pub fn of_suit(self, suit: Suit) -> Self {
+        self & Self::suit(suit)
+    }
+
+    pub fn contains(self, card: Card) -> bool {
+        self.0 >> card.0 & 1 == 1
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn len(self) -> usize {
+        self.0.count_ones() as usize
+    }
+
+    /// This set, or `other` if it is empty.
+    pub fn or(self, other: Self) -> Self {
+        if self.is_empty() { other } else { self }
+    }
+
+    /// The first card in the set's order: within one suit, the lowest.
+    pub fn first(self) -> Option<Card> {
+        (!self.is_empty()).then(|| Card(self.0.trailing_zeros() as u8))
+    }
+
+    /// The last card in the set's order: within one suit, the highest.
+    pub fn last(self) -> Option<Card> {
+        self.0.checked_ilog2().map(|bit| Card(bit as u8))
+    }
+
+    /// A card of the lowest rank, whatever its suit.
+    pub fn lowest(self) -> Option<Card> {
+        let ranks = self.0 | self.0 >> 32;
+        let ranks = (ranks | ranks >> 16) & TWO_TO_ACE;
+        Self(self.0 & ((ranks & ranks.wrapping_neg()) * EVERY_SUIT)).first()
+    }
+}
+
+impl From<Card> for CardSet {
+    fn from(card: Card) -> Self {
+        Self(1 << card.0)
+    }
+}
+
+impl BitAnd for CardSet {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitOr for CardSet {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for CardSet {
+    fn bitor_assign(&mut self, other: Self) {
+        *self = *self | other;
+    }
+}
+
+impl Sub for CardSet {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}
+
+impl SubAssign for CardSet {
+    fn sub_assign(&mut self, other: Self) {
+        *self = *self - other;
+    }
+}
+
+impl FromIterator<Card> for CardSet {
+    fn from_iter<I: IntoIterator<Item = Card>>(cards: I) -> Self {
+        cards.into_iter().fold(Self::EMPTY, |set, card| set | card.into())
+    }
+}
+
+pub struct Cards(CardSet);
+
+impl Iterator for Cards {
+    type Item = Card;
+
+    fn next(&mut self) -> Option<Card> {
+        let card = self.0.first()?;
+        self.0.0 &= self.0.0 - 1;
+        Some(card)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.0.len(), Some(self.0.len()))
+    }
+}
+
+impl IntoIterator for CardSet {
+    type Item = Card;
+    type IntoIter = Cards;
+
+    fn into_iter(self) -> Cards {
+        Cards(self)
+    }
+}
+
+impl fmt::Debug for CardSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(*self).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cards::notation::*;
+
+    #[test]
+    fn a_hand_is_sorted_by_suit_then_rank() {
+        assert_eq!(Vec::from_iter(hand("AS 9H TH 2S KC")), cards("KC 9H TH 2S AS"));
+    }
+
+    #[test]
+    fn the_lowest_card_may_be_of_any_suit() {
+        assert_eq!(hand("KC 9H 3S AS").lowest(), Some(card("3S")));
+        assert_eq!(CardSet::EMPTY.lowest(), None);
+    }
+
+    #[test]
+    fn nothing_is_above_an_ace() {
+        assert_eq!(CardSet::above(card("QD")), hand("KD AD"));
+        assert_eq!(CardSet::above(card("AS")), CardSet::EMPTY);
+    }
+}

@@ -1,0 +1,130 @@
+//! The flags, and the files that they name.
+
+mod credentials;
+
+use std::{
+    ffi::OsString,
+    net::{SocketAddr, ToSocketAddrs},
+    path::PathBuf,
+};
+
+use clap::{CommandFactory, FromArgMatches, Parser, builder::BoolishValueParser};
+
+use crate::{engine::Limits, store::Keep, table::Millis, telemetry::LogFormat};
+
+/// An authoritative card-game engine behind gRPC. With no arguments it serves on loopback, from memory.
+#[derive(Parser)]
+#[command(
+    name = "croupier",
+    version,
+    after_help = "CROUPIER_TOKEN sets a bearer token, and RUST_LOG the log's levels."
+)]
+pub struct Config {
+    /// Where to serve; port 0 picks a free one
+    #[arg(long, env = "CROUPIER_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:50051", value_parser = address)]
+    pub listen: SocketAddr,
+
+    /// Where games are kept: memory, a folder's path, or a postgres:// URL
+    #[arg(long, env = "CROUPIER_STORE", hide_env_values = true, default_value = "memory")]
+    pub store: String,
+
+    /// The most games to hold; on PostgreSQL, the most to cache
+    #[arg(long, env = "CROUPIER_MAX_GAMES", value_name = "N", default_value_t = 1_000_000, value_parser = clap::value_parser!(u32).range(1..))]
+    max_games: u32,
+
+    /// How long an unfinished game with no clock running is kept after its last change: 90s, 15m, 7d, forever
+    #[arg(long, env = "CROUPIER_KEEP_IDLE", value_name = "TIME", default_value = "24h", value_parser = lifetime)]
+    keep_idle: Lifetime,
+
+    /// How long a finished game is kept
+    #[arg(long, env = "CROUPIER_KEEP_FINISHED", value_name = "TIME", default_value = "1h", value_parser = lifetime)]
+    keep_finished: Lifetime,
+
+    /// Bearer tokens, one a line, of which every call but health must carry one
+    #[arg(long, env = "CROUPIER_TOKEN_FILE", value_name = "PATH")]
+    token_file: Option<PathBuf>,
+
+    /// Has no flag, since any user of a machine can read another's arguments.
+    #[arg(skip)]
+    token: Option<OsString>,
+
+    /// Serve TLS with this PEM certificate chain
+    #[arg(long, env = "CROUPIER_TLS_CERT", value_name = "PATH", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+
+    /// The certificate's PEM private key
+    #[arg(long, env = "CROUPIER_TLS_KEY", value_name = "PATH", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+
+    /// Require a client certificate signed by an authority in this PEM file
+    #[arg(long, env = "CROUPIER_TLS_CLIENT_CA", value_name = "PATH", requires = "tls_cert")]
+    tls_client_ca: Option<PathBuf>,
+
+    /// Listen beyond loopback with neither a token nor mutual TLS
+    #[arg(long, env = "CROUPIER_ALLOW_UNAUTHENTICATED", value_parser = BoolishValueParser::new())]
+    allow_unauthenticated: bool,
+
+    /// Serve Prometheus metrics at /metrics on this address
+    #[arg(long, env = "CROUPIER_METRICS_LISTEN", value_name = "ADDR", value_parser = address)]
+    pub metrics_listen: Option<SocketAddr>,
+
+    /// The form of the log, which goes to standard error
+    #[arg(long, env = "CROUPIER_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
+    pub log_format: LogFormat,
+}
+
+#[derive(Clone, Copy)]
+struct Lifetime(Option<Millis>);
+
+fn lifetime(text: &str) -> Result<Lifetime, &'static str> {
+    if text == "forever" {
+        return Ok(Lifetime(None));
+    }
+    let length = humantime::parse_duration(text).map_err(|_| "give a time such as 90s, 15m, 24h or 7d, or forever")?;
+    Ok(Lifetime(Some(length.as_millis().try_into().unwrap_or(Millis::MAX))))
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let found = text.to_socket_addrs().ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
+    found.ok_or("give a host and a port, such as 127.0.0.1:50051 or [::]:50051")
+}
+
+/// The cause alone, without clap's usage and tips.
+pub fn one_line(error: &clap::Error) -> String {
+    let text = error.render().to_string();
+    let cause = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    cause.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+impl Config {
+    /// From the program's arguments and environment.
+    pub fn from_process() -> Result<Self, clap::Error> {
+        Ok(Self { token: std::env::var_os("CROUPIER_TOKEN"), ..Self::try_parse()? })
+    }
+
+    /// From `flags` alone.
+    pub fn from_flags(flags: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> Result<Self, clap::Error> {
+        let command = Self::command().no_binary_name(true).mut_args(|flag| flag.env(None));
+        Self::from_arg_matches(&command.try_get_matches_from(flags)?)
+    }
+
+    pub fn limits(&self) -> Limits {
+        Limits {
+            max_games: self.max_games as usize,
+            keep: Keep { idle: self.keep_idle.0, finished: self.keep_finished.0 },
+        }
+    }
+
+    /// Whoever can call the engine can see every hand, so it does not listen openly by accident.
+    pub fn check_exposure(&self) -> Result<(), String> {
+        let guarded = self.token.is_some() || self.token_file.is_some() || self.tls_client_ca.is_some();
+        if guarded || self.allow_unauthenticated || self.listen.ip().to_canonical().is_loopback() {
+            return Ok(());
+        }
+        Err(format!(
+            "--listen {} is not loopback, so anybody could read every hand; \
+             set --token-file, CROUPIER_TOKEN or --tls-client-ca, or pass --allow-unauthenticated",
+            self.listen
+        ))
+    }
+}

@@ -1,0 +1,26 @@
+//! Why the engine says no.
+
+use std::sync::Arc;
+
+use crate::{
+    store::Unavailable,
+    table::{Damage, TableRefusal},
+};
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Error {
+    #[error("there is no game {0:?}; it may have been deleted or have expired")]
+    GameNotFound(Arc<str>),
+    #[error("there is already a game {0:?}; choose another id, or leave it empty")]
+    GameExists(Arc<str>),
+    #[error("the stored game {0:?} is damaged: {1}; restore it from a backup, or delete it")]
+    GameDamaged(Arc<str>, Damage),
+    #[error(transparent)]
+    Refused(#[from] TableRefusal),
+    #[error("{0}")]
+    LimitReached(String),
+    #[error(transparent)]
+    StoreUnavailable(#[from] Unavailable),
+    #[error("the engine is shutting down; repeat the call, with the same request_id, when one is serving")]
+    ShuttingDown,
+}

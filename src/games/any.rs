@@ -1,0 +1,159 @@
+//! Any one of the games: enums over them all, which forward to each game's [`Rules`].
+
+use std::ops::RangeInclusive;
+
+use rand::Rng;
+use serde::{Deserialize, Serialize};
+
+use super::{Chance, FaceDown, Phase, Refusal, Rules, Skill, golf, hokm};
+use crate::{
+    cards::Card,
+    seating::{Seat, SeatSet, Seating},
+};
+
+macro_rules! games {
+    ($($game:ident in $module:ident),+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+        pub enum Options { $($game($module::Options)),+ }
+
+        #[derive(Clone, Debug, PartialEq)]
+        pub enum Game { $($game($module::$game)),+ }
+
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub enum Move { $($game($module::Move)),+ }
+
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        pub enum GameEvent { $($game($module::Event)),+ }
+
+        #[derive(Clone, Debug, PartialEq)]
+        pub enum View { $($game($module::View)),+ }
+
+        /// Evaluates `$body` with `$rules` bound to whichever game `$any` is.
+        macro_rules! each {
+            ($any:expr, $rules:ident => $body:expr) => {
+                match $any { $(Game::$game($rules) => $body),+ }
+            };
+        }
+
+        impl Game {
+            pub const NAMES: &[&str] = &[$($module::$game::NAME),+];
+
+            pub fn new(options: Options) -> Self {
+                match options { $(Options::$game(options) => Self::$game($module::$game::new(options))),+ }
+            }
+
+            pub fn name(&self) -> &'static str {
+                match self { $(Self::$game(_) => $module::$game::NAME),+ }
+            }
+
+            pub fn players(&self) -> RangeInclusive<usize> {
+                match self { $(Self::$game(_) => $module::$game::PLAYERS),+ }
+            }
+
+            pub fn seats_close(&self) -> bool {
+                match self { $(Self::$game(_) => $module::$game::SEATS_CLOSE),+ }
+            }
+
+            pub fn dealt_on_request(&self) -> bool {
+                match self { $(Self::$game(_) => $module::$game::DEALT_ON_REQUEST),+ }
+            }
+
+            pub fn decide(
+                &self,
+                seating: Seating,
+                seat: Seat,
+                play: Move,
+                chance: Chance<'_>,
+            ) -> Result<Vec<GameEvent>, Refusal> {
+                match (self, play) {
+                    $((Self::$game(rules), Move::$game(play)) => {
+                        Ok(rules.decide(seating, seat, play, chance)?.into_iter().map(GameEvent::$game).collect())
+                    })+
+                    _ => Err(Refusal::WrongGame(self.name())),
+                }
+            }
+
+            pub fn consequence(&self, seating: Seating) -> Option<GameEvent> {
+                match self { $(Self::$game(rules) => rules.consequence(seating).map(GameEvent::$game)),+ }
+            }
+
+            pub fn evolve(&mut self, seating: Seating, event: &GameEvent) {
+                match (self, event) {
+                    $((Self::$game(rules), GameEvent::$game(event)) => rules.evolve(seating, event),)+
+                    _ => {}
+                }
+            }
+
+            pub fn view(&self, seating: Seating, viewer: Option<Seat>) -> View {
+                match self { $(Self::$game(rules) => View::$game(rules.view(seating, viewer))),+ }
+            }
+        }
+
+        impl GameEvent {
+            pub fn starts_turn(&self) -> bool {
+                match self { $(Self::$game(event) => $module::$game::starts_turn(event)),+ }
+            }
+        }
+
+        impl View {
+            pub fn legal_moves(&self) -> Vec<Move> {
+                match self {
+                    $(Self::$game(view) => $module::$game::legal_moves(view).into_iter().map(Move::$game).collect()),+
+                }
+            }
+
+            pub fn choose(&self, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
+                match self { $(Self::$game(view) => $module::$game::choose(view, skill, rng).map(Move::$game)),+ }
+            }
+        }
+    };
+}
+
+// The order is part of the stored format: a new game goes last.
+games!(Golf in golf, Hokm in hokm);
+
+impl Game {
+    pub fn pack(&self) -> Vec<Card> {
+        each!(self, rules => rules.pack())
+    }
+
+    pub fn census(&self) -> Vec<Card> {
+        each!(self, rules => rules.census())
+    }
+
+    pub fn phase(&self) -> Phase {
+        each!(self, rules => rules.phase())
+    }
+
+    pub fn turn(&self, seating: Seating) -> Option<Seat> {
+        each!(self, rules => rules.turn(seating))
+    }
+
+    pub fn waiting_for(&self, seating: Seating) -> SeatSet {
+        each!(self, rules => rules.waiting_for(seating))
+    }
+
+    pub fn dealer_stays(&self, seating: Seating) -> bool {
+        each!(self, rules => rules.dealer_stays(seating))
+    }
+
+    pub fn winners(&self, seating: Seating) -> Option<SeatSet> {
+        each!(self, rules => rules.winners(seating))
+    }
+
+    pub fn open_round(&mut self) {
+        each!(self, rules => rules.open_round())
+    }
+
+    pub fn take_pack(&mut self, pack: &FaceDown) {
+        each!(self, rules => rules.take_pack(&pack.0))
+    }
+
+    pub fn abandon_round(&mut self, seating: Seating) {
+        each!(self, rules => rules.abandon_round(seating))
+    }
+
+    pub fn close_seat(&mut self, seat: Seat) {
+        each!(self, rules => rules.close_seat(seat))
+    }
+}

@@ -1,0 +1,51 @@
+//! Golf's bots. They are given a [`View`], so they cannot peek.
+
+mod normal;
+mod sight;
+
+use rand::Rng;
+
+use super::{Move, Slot, View, round::Step};
+use crate::{cards::below, games::Skill, seating::Seat};
+
+/// After this many turns each, a bot stops waiting for better cards, so that every round ends.
+const PATIENCE: u32 = 16;
+
+pub fn choose(view: &View, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
+    let (seat, step) = view.to_move?;
+    let sight = sight::Sight::of(view, seat);
+    match skill {
+        Skill::Easy => easy(view, seat, sight.out_of_patience(), rng),
+        Skill::Normal | Skill::Strong => Some(normal::Normal::new(&view.options).choose(&sight, step.into())),
+    }
+}
+
+/// Any legal move; but once the round has dragged on, one that turns a card up if there is one.
+fn easy(view: &View, seat: Seat, hurried: bool, rng: &mut impl Rng) -> Option<Move> {
+    let mut moves = view.legal_moves();
+    let down = |slot: Slot| view.grids[seat][slot.index()].is_none();
+    let turns_up =
+        |play: &Move| matches!(*play, Move::Flip(slot) | Move::Swap(slot) | Move::TakeDiscard(slot) if down(slot));
+    if hurried && moves.iter().any(turns_up) {
+        moves.retain(turns_up);
+    }
+    moves.get(below(moves.len(), rng)).copied()
+}
+
+/// A [`Step`], with only the face of the card.
+#[derive(Clone, Copy)]
+enum Asked {
+    Start,
+    Place(super::face::Face),
+    Flip { optional: bool },
+}
+
+impl From<Step> for Asked {
+    fn from(step: Step) -> Self {
+        match step {
+            Step::Choosing => Self::Start,
+            Step::Holding(card) => Self::Place(card.into()),
+            Step::OwesFlip { optional } => Self::Flip { optional },
+        }
+    }
+}

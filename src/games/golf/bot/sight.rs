@@ -1,0 +1,49 @@
+//! The face-up side of a table, small enough to copy for each playout.
+
+use super::PATIENCE;
+use crate::{
+    games::golf::{SLOTS, Slot, View, face::Face, round::LastTurns},
+    seating::{BySeat, Seat, SeatSet},
+};
+
+pub type Faces = [Face; SLOTS];
+
+#[derive(Clone, Copy)]
+pub struct Sight {
+    /// Who is to move.
+    pub seat: Seat,
+    pub seats: SeatSet,
+    pub grids: BySeat<Faces>,
+    pub top: Face,
+    pub last_turns: Option<LastTurns>,
+    pub turns: u32,
+}
+
+impl Sight {
+    pub fn of(view: &View, seat: Seat) -> Self {
+        Self {
+            seat,
+            seats: view.seating.open(),
+            grids: BySeat(view.grids.0.map(|grid| grid.map(|card| card.map_or(Face::DOWN, Face::from)))),
+            top: view.pile.last().map_or(Face::DOWN, |&card| card.into()),
+            last_turns: view.last_turns,
+            turns: view.turns,
+        }
+    }
+
+    pub fn own(&self) -> &Faces {
+        &self.grids[self.seat]
+    }
+
+    pub fn rivals(&self) -> impl Iterator<Item = &Faces> {
+        self.seats.without(self.seat).iter().map(|seat| &self.grids[seat])
+    }
+
+    pub fn out_of_patience(&self) -> bool {
+        self.turns > PATIENCE * self.seats.len() as u32
+    }
+}
+
+pub fn down(grid: &Faces) -> impl Iterator<Item = Slot> {
+    Slot::all().filter(|slot| grid[slot.index()] == Face::DOWN)
+}

@@ -1,0 +1,22 @@
+//! Six-card Golf: swap and flip your way to the lowest grid.
+
+mod bot;
+mod events;
+mod face;
+mod grid;
+mod moves;
+mod options;
+mod round;
+mod scoring;
+mod state;
+#[cfg(test)]
+mod tests;
+mod view;
+
+pub use events::Event;
+pub use grid::{SLOTS, Slot};
+pub use moves::Move;
+pub use options::{FlipMode, Jokers, Options};
+pub use scoring::{HouseRule, Score};
+pub use state::Golf;
+pub use view::View;

@@ -1,0 +1,174 @@
+//! What cards, columns and rounds are worth, and the scorecard that keeps them.
+
+use std::{array, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Jokers, Options, SLOTS,
+    face::Face,
+    grid::{COLUMNS, Showing},
+};
+use crate::{
+    cards::Rank,
+    seating::{BySeat, Seat, SeatSet},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum HouseRule {
+    Wolfpack,
+    FourOfAKind,
+    Blackjack,
+    KnockPenalty,
+    KnockBonus,
+    UnderdogBonus,
+    TiedShame,
+}
+
+/// One player's round, item by item.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Score {
+    pub seat: Seat,
+    pub columns: [i8; COLUMNS],
+    pub adjustments: Vec<(HouseRule, i8)>,
+    pub won: bool,
+}
+
+impl Score {
+    pub fn total(&self) -> i32 {
+        self.columns.iter().chain(self.adjustments.iter().map(|(_, points)| points)).map(|&n| i32::from(n)).sum()
+    }
+}
+
+pub fn card_value(options: &Options, face: Face) -> i8 {
+    match face.rank() {
+        Rank::JOKER if options.eagle_eye => 2,
+        Rank::JOKER if options.jokers == Jokers::LuckySwing => -5,
+        Rank::JOKER | Rank::TWO => -2,
+        Rank::KING if options.super_kings => -2,
+        Rank::KING => 0,
+        Rank::ACE => 1,
+        Rank::TEN if options.ten_penny => 1,
+        Rank::JACK if options.one_eyed_jacks && face == Face::ONE_EYED_JACK => 0,
+        Rank::JACK | Rank::QUEEN => 10,
+        pips => pips.number() as i8,
+    }
+}
+
+pub fn column_value(options: &Options, top: Face, bottom: Face) -> i8 {
+    let sum = card_value(options, top) + card_value(options, bottom);
+    if top.rank() != bottom.rank() {
+        sum
+    } else if options.eagle_eye && top.rank() == Rank::JOKER {
+        -4
+    } else if options.negative_pairs_keep_value {
+        sum.min(0)
+    } else {
+        0
+    }
+}
+
+/// What the face-up cards of a grid count.
+pub fn showing_value(options: &Options, grid: &Showing) -> i32 {
+    let column = |top: usize| match (grid[top], grid[top + COLUMNS]) {
+        (Some(top), Some(bottom)) => column_value(options, top.into(), bottom.into()),
+        (Some(card), None) | (None, Some(card)) => card_value(options, card.into()),
+        (None, None) => 0,
+    };
+    (0..COLUMNS).map(column).map(i32::from).sum()
+}
+
+fn score_grid(options: &Options, seat: Seat, grid: [Face; SLOTS]) -> Score {
+    let pairs_of =
+        |rank: Rank| (0..COLUMNS).filter(|&top| grid[top].rank() == rank && grid[top + COLUMNS].rank() == rank).count();
+    let mut adjustments = Vec::new();
+    if options.wolfpack && pairs_of(Rank::JACK) >= 2 {
+        adjustments.push((HouseRule::Wolfpack, -20));
+    }
+    if options.four_of_a_kind && grid.iter().any(|face| pairs_of(face.rank()) >= 2) {
+        adjustments.push((HouseRule::FourOfAKind, -20));
+    }
+    let columns = array::from_fn(|top| column_value(options, grid[top], grid[top + COLUMNS]));
+    Score { seat, columns, adjustments, won: false }
+}
+
+pub fn score_round(
+    options: &Options,
+    grids: impl Iterator<Item = (Seat, [Face; SLOTS])>,
+    finisher: Option<Seat>,
+) -> Vec<Score> {
+    let mut scores: Vec<Score> = grids.map(|(seat, grid)| score_grid(options, seat, grid)).collect();
+    let steps = [
+        (options.blackjack, HouseRule::Blackjack, -21),
+        (options.knock_penalty, HouseRule::KnockPenalty, 10),
+        (options.knock_bonus, HouseRule::KnockBonus, -5),
+        (options.underdog_bonus, HouseRule::UnderdogBonus, -3),
+        (options.tied_shame, HouseRule::TiedShame, 5),
+    ];
+    for (_, rule, points) in steps.into_iter().filter(|&(in_force, ..)| in_force) {
+        // Each step sees the scores that the one before left, and none of its own changes.
+        let totals: Vec<i32> = scores.iter().map(Score::total).collect();
+        for (score, &total) in scores.iter_mut().zip(&totals) {
+            let beaten = totals.iter().any(|&other| other < total);
+            let applies = match rule {
+                HouseRule::Blackjack => total == 21,
+                HouseRule::KnockPenalty => finisher == Some(score.seat) && beaten,
+                HouseRule::KnockBonus => finisher == Some(score.seat),
+                HouseRule::UnderdogBonus => !beaten,
+                HouseRule::TiedShame => totals.iter().filter(|&&other| other == total).count() > 1,
+                HouseRule::Wolfpack | HouseRule::FourOfAKind => false,
+            };
+            score.adjustments.extend(applies.then_some((rule, points)));
+        }
+    }
+    let lowest = scores.iter().map(Score::total).min();
+    for score in &mut scores {
+        score.won = Some(score.total()) == lowest;
+    }
+    scores
+}
+
+/// The rounds that have ended. Shared, so that a move costs no more in round 99 than in round 1.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scorecard(Arc<Lines>);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Lines {
+    scores: BySeat<Vec<i32>>,
+    totals: BySeat<i32>,
+    rounds_won: BySeat<u8>,
+    any_scored: bool,
+}
+
+impl Scorecard {
+    /// Adds a line; with no `scores`, that of an abandoned round.
+    pub fn add(&mut self, scores: &[Score], seats: SeatSet) {
+        let lines = Arc::make_mut(&mut self.0);
+        lines.any_scored |= !scores.is_empty();
+        for seat in seats.iter() {
+            let score = scores.iter().find(|score| score.seat == seat);
+            let points = score.map_or(0, Score::total);
+            lines.scores[seat].push(points);
+            lines.totals[seat] = lines.totals[seat].saturating_add(points);
+            lines.rounds_won[seat] = lines.rounds_won[seat].saturating_add(score.is_some_and(|score| score.won).into());
+        }
+    }
+
+    pub fn scores(&self, seat: Seat) -> &[i32] {
+        &self.0.scores[seat]
+    }
+
+    pub fn total(&self, seat: Seat) -> i32 {
+        self.0.totals[seat]
+    }
+
+    pub fn rounds_won(&self, seat: Seat) -> u8 {
+        self.0.rounds_won[seat]
+    }
+
+    /// The lowest totals among `seats`; nobody if no round was scored.
+    pub fn leaders(&self, seats: SeatSet) -> SeatSet {
+        let lowest = seats.iter().map(|seat| self.total(seat)).min().filter(|_| self.0.any_scored);
+        seats.iter().filter(|&seat| Some(self.total(seat)) == lowest).collect()
+    }
+}

@@ -1,0 +1,149 @@
+//! A game of Golf, from round to round.
+
+use std::ops::RangeInclusive;
+
+use rand::Rng;
+
+use super::{
+    Event, Move, Options, View, bot,
+    round::{Round, Stage},
+    scoring::Scorecard,
+};
+use crate::{
+    cards::Card,
+    games::{Chance, Phase, Refusal, Rules, Skill},
+    seating::{BySeat, MAX_SEATS, Seat, SeatSet, Seating},
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Golf {
+    options: Options,
+    scorecard: Scorecard,
+    pub(super) round: Round,
+}
+
+impl Golf {
+    pub fn new(options: Options) -> Self {
+        Self { options, scorecard: Scorecard::default(), round: Round::new(&[]) }
+    }
+}
+
+impl Rules for Golf {
+    type Move = Move;
+    type Event = Event;
+    type View = View;
+
+    const NAME: &str = "golf";
+    const PLAYERS: RangeInclusive<usize> = 1..=MAX_SEATS;
+    const SEATS_CLOSE: bool = true;
+    const DEALT_ON_REQUEST: bool = false;
+
+    fn pack(&self) -> Vec<Card> {
+        self.options.pack()
+    }
+
+    fn census(&self) -> Vec<Card> {
+        let round = &self.round;
+        let mut cards = [&round.stock[..], &round.pile, &round.set_aside].concat();
+        cards.extend(round.grids.0.iter().flatten().flat_map(|grid| grid.cards()));
+        cards.extend(round.drawn().map(|(_, card)| card));
+        cards
+    }
+
+    fn phase(&self) -> Phase {
+        match self.round.stage {
+            Stage::Dealing | Stage::Flipping => Phase::InitialFlip,
+            Stage::Over => Phase::RoundOver,
+            _ if self.round.last_turns.is_some() => Phase::FinalTurn,
+            _ => Phase::Playing,
+        }
+    }
+
+    fn turn(&self, seating: Seating) -> Option<Seat> {
+        match self.round.stage {
+            Stage::Dealing | Stage::Flipping => Some(seating.first_to_act()),
+            Stage::Turn(seat, _) => Some(seat),
+            Stage::TurnOver(_) | Stage::Over => None,
+        }
+    }
+
+    fn waiting_for(&self, seating: Seating) -> SeatSet {
+        self.round.waiting_for(&self.options, seating)
+    }
+
+    fn dealer_stays(&self, _: Seating) -> bool {
+        false
+    }
+
+    fn winners(&self, seating: Seating) -> Option<SeatSet> {
+        let played_out = self.scorecard.scores(seating.dealer()).len() >= usize::from(self.options.rounds);
+        played_out.then(|| self.scorecard.leaders(seating.open()))
+    }
+
+    fn decide(&self, seating: Seating, seat: Seat, play: Move, chance: Chance<'_>) -> Result<Vec<Event>, Refusal> {
+        self.round.decide(&self.options, seating, seat, play, chance)
+    }
+
+    fn consequence(&self, seating: Seating) -> Option<Event> {
+        self.round.consequence(&self.options, seating)
+    }
+
+    fn starts_turn(event: &Event) -> bool {
+        matches!(event, Event::GridsDealt | Event::TurnStarted { .. })
+    }
+
+    fn evolve(&mut self, seating: Seating, event: &Event) {
+        self.round.evolve(seating, event);
+        if let Event::RoundScored(scores) = event {
+            self.scorecard.add(scores, seating.open());
+        }
+    }
+
+    fn open_round(&mut self) {
+        self.round = Round::new(&[]);
+    }
+
+    fn take_pack(&mut self, pack: &[Card]) {
+        self.round = Round::new(pack);
+    }
+
+    fn abandon_round(&mut self, seating: Seating) {
+        self.round.stop(Stage::Over);
+        self.scorecard.add(&[], seating.open());
+    }
+
+    fn close_seat(&mut self, seat: Seat) {
+        self.round.close_seat(seat);
+    }
+
+    fn view(&self, seating: Seating, viewer: Option<Seat>) -> View {
+        let round = &self.round;
+        let mut grids = BySeat::default();
+        for (seat, grid) in round.grids(seating) {
+            grids[seat] = grid.showing();
+        }
+        View {
+            options: self.options,
+            seating,
+            to_move: viewer.filter(|&seat| self.waiting_for(seating).contains(seat)).zip(round.step()),
+            opening: round.stage == Stage::Flipping,
+            grids,
+            pile: round.pile.clone(),
+            stock_count: round.stock.len(),
+            has_drawn_card: round.drawn().is_some(),
+            finisher: round.finisher(seating),
+            last_turns: round.last_turns,
+            turns: round.turns,
+            memory: round.memory,
+            scorecard: self.scorecard.clone(),
+        }
+    }
+
+    fn legal_moves(view: &View) -> Vec<Move> {
+        view.legal_moves()
+    }
+
+    fn choose(view: &View, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
+        bot::choose(view, skill, rng)
+    }
+}

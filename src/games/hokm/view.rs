@@ -1,0 +1,33 @@
+//! A Hokm table as one viewer has been shown it.
+
+use super::{Board, Move, Options, SEATS, Trick};
+use crate::{
+    cards::{CardSet, Suit},
+    seating::{BySeat, Seat},
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct View {
+    pub options: Options,
+    pub hakem: Seat,
+    /// The viewer's seat, if it is the viewer's turn.
+    pub to_move: Option<Seat>,
+    /// The viewer's own.
+    pub hand: CardSet,
+    pub hand_sizes: BySeat<usize, SEATS>,
+    pub deck_count: usize,
+    /// `None` until trump is named.
+    pub board: Option<Board>,
+    pub last_trick: Option<Trick>,
+    pub points: [u8; 2],
+}
+
+impl View {
+    pub fn legal_moves(&self) -> Vec<Move> {
+        match (self.to_move, &self.board) {
+            (None, _) => Vec::new(),
+            (Some(_), None) => Suit::ALL.map(Move::SelectTrump).into(),
+            (Some(_), Some(board)) => board.trick.playable(self.hand).into_iter().map(Move::PlayCard).collect(),
+        }
+    }
+}

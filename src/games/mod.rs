@@ -1,0 +1,17 @@
+//! The games. Each implements [`Rules`] in a folder of its own, and they meet in [`Game`].
+
+mod any;
+mod chance;
+pub mod golf;
+pub mod hokm;
+#[cfg(test)]
+pub mod lawful;
+mod refusal;
+mod rules;
+mod secret;
+
+pub use any::{Game, GameEvent, Move, Options, View};
+pub use chance::Chance;
+pub use refusal::Refusal;
+pub use rules::{Phase, Rules, Skill};
+pub use secret::{FaceDown, Private};

@@ -1,0 +1,93 @@
+//! What a game is.
+
+use std::ops::RangeInclusive;
+
+use rand::Rng;
+use serde::{Deserialize, Serialize};
+
+use super::{Chance, Refusal};
+use crate::{
+    cards::Card,
+    seating::{Seat, SeatSet, Seating},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    AwaitingDeal,
+    TrumpSelection,
+    InitialFlip,
+    Playing,
+    FinalTurn,
+    RoundOver,
+    /// Only the table says this; to its rules, a game that is played out is at `RoundOver`.
+    GameOver,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Skill {
+    Easy,
+    Normal,
+    Strong,
+}
+
+/// The rules of one game, and the cards on its table. Players, rounds, the dealer chip and clocks
+/// belong to the table, which is the same for every game.
+///
+/// Methods that take `&self` decide, and may refuse. Those that take `&mut self` carry out what was
+/// decided, live and on replay alike: they cannot fail, and ignore what makes no sense, since a
+/// damaged store may feed them anything.
+pub trait Rules {
+    type Move;
+    /// An outcome, never an order to run again. Events are stored: see `docs/storage.md` before changing one.
+    type Event;
+    /// All that one viewer has been shown, with no room for anything else.
+    type View;
+
+    /// The game's field in the API, and its label in metrics.
+    const NAME: &str;
+    const PLAYERS: RangeInclusive<usize>;
+    /// Whether a leaver's seat closes. If not, a bot takes it.
+    const SEATS_CLOSE: bool;
+    /// Whether a round waits to be dealt. If not, it is dealt as it opens.
+    const DEALT_ON_REQUEST: bool;
+
+    /// Every card in the game, in the order that a shuffle starts from.
+    fn pack(&self) -> Vec<Card>;
+    /// Every card, from wherever it now lies. Between deals, the whole pack.
+    fn census(&self) -> Vec<Card>;
+    fn phase(&self) -> Phase;
+    /// Whose turn it is, or who will act first.
+    fn turn(&self, seating: Seating) -> Option<Seat>;
+    fn waiting_for(&self, seating: Seating) -> SeatSet;
+    /// Whether the round just ended earns its dealer another deal.
+    fn dealer_stays(&self, seating: Seating) -> bool;
+    /// `Some` once the game has been played out.
+    fn winners(&self, seating: Seating) -> Option<SeatSet>;
+
+    fn decide(
+        &self,
+        seating: Seating,
+        seat: Seat,
+        play: Self::Move,
+        chance: Chance<'_>,
+    ) -> Result<Vec<Self::Event>, Refusal>;
+    /// What must happen next without anybody choosing it. The table asks until the answer is `None`,
+    /// after moves, deals and departures alike, so that none of them can leave a round hanging.
+    fn consequence(&self, seating: Seating) -> Option<Self::Event>;
+    /// Whether a fresh turn clock starts with `event`.
+    fn starts_turn(event: &Self::Event) -> bool;
+
+    fn evolve(&mut self, seating: Seating, event: &Self::Event);
+    /// Clears the table for a new round.
+    fn open_round(&mut self);
+    /// Clears the table and takes up a whole pack, top card first. The deal follows as a consequence.
+    fn take_pack(&mut self, pack: &[Card]);
+    fn abandon_round(&mut self, seating: Seating);
+    fn close_seat(&mut self, seat: Seat);
+
+    fn view(&self, seating: Seating, viewer: Option<Seat>) -> Self::View;
+    /// Exactly the moves that [`Self::decide`] accepts from the viewer.
+    fn legal_moves(view: &Self::View) -> Vec<Self::Move>;
+    /// A bot's choice among them; `None` if there are none.
+    fn choose(view: &Self::View, skill: Skill, rng: &mut impl Rng) -> Option<Self::Move>;
+}

@@ -1,0 +1,47 @@
+//! Cards that not everybody may see. Events carry them in these types, whose contents only the
+//! rules can read, so the code that talks to clients cannot leak them by mistake.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{cards::Card, seating::Seat};
+
+/// A card for one seat's eyes.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Private {
+    pub seat: Seat,
+    pub(super) card: Card,
+}
+
+impl Private {
+    pub fn seen_by(self, viewer: Option<Seat>) -> Option<Card> {
+        (viewer == Some(self.seat)).then_some(self.card)
+    }
+}
+
+impl fmt::Debug for Private {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Private").field("seat", &self.seat).finish_non_exhaustive()
+    }
+}
+
+/// A stack of cards for nobody's eyes, top card first.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FaceDown(pub(super) Box<[Card]>);
+
+impl FaceDown {
+    pub fn new(cards: Vec<Card>) -> Self {
+        Self(cards.into())
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+}
+
+impl fmt::Debug for FaceDown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "FaceDown({} cards)", self.count())
+    }
+}

@@ -1,0 +1,66 @@
+//! The kinds of field that many requests share. Each is checked once, here, and trusted from then on.
+
+use std::ops::RangeInclusive;
+
+use super::status::Invalid;
+use crate::table::{ENGINE_PREFIX, Millis};
+
+const MAX_TEXT: usize = 128;
+const MAX_DURATION: Millis = 7 * 24 * 60 * 60 * 1_000;
+
+/// An id or a name, which may be empty.
+pub fn text(field: &str, value: &str) -> Result<(), Invalid> {
+    if value.len() > MAX_TEXT {
+        Err(Invalid::field(field, format!("is {} bytes long; the most is {MAX_TEXT}", value.len())))
+    } else if value.contains(char::is_control) {
+        Err(Invalid::field(field, "holds a control character; leave it out"))
+    } else {
+        Ok(())
+    }
+}
+
+pub fn id(field: &str, value: &str) -> Result<(), Invalid> {
+    if value.is_empty() { Err(Invalid::field(field, "is required")) } else { text(field, value) }
+}
+
+pub fn optional_id(field: &str, value: String) -> Result<Option<String>, Invalid> {
+    text(field, &value)?;
+    Ok(Some(value).filter(|value| !value.is_empty()))
+}
+
+/// An id that the caller is bringing in.
+pub fn new_id(field: &str, value: &str) -> Result<(), Invalid> {
+    if value.starts_with(ENGINE_PREFIX) {
+        return Err(Invalid::field(field, format!("begins {ENGINE_PREFIX:?}, as only the engine's own ids may")));
+    }
+    id(field, value)
+}
+
+pub fn number(field: &str, value: Option<i32>, range: RangeInclusive<u8>) -> Result<Option<u8>, Invalid> {
+    let Some(value) = value else { return Ok(None) };
+    let problem = || Invalid::field(field, format!("is {value}; it must be {} to {}", range.start(), range.end()));
+    u8::try_from(value).ok().filter(|value| range.contains(value)).map(Some).ok_or_else(problem)
+}
+
+pub fn count(field: &str, value: i32) -> Result<u32, Invalid> {
+    u32::try_from(value).map_err(|_| Invalid::field(field, format!("is {value}; it cannot be negative")))
+}
+
+pub fn version(field: &str, value: Option<i32>) -> Result<Option<u32>, Invalid> {
+    value.map(|value| count(field, value)).transpose()
+}
+
+/// prost's own getters would turn an unknown number into the default.
+pub fn choice<E: TryFrom<i32>>(field: &str, number: i32) -> Result<E, Invalid> {
+    E::try_from(number).map_err(|_| Invalid::field(field, format!("is {number}, which is none of its enum's values")))
+}
+
+/// Rounded up, so that no clock is lost to rounding.
+pub fn duration(field: &str, value: Option<prost_types::Duration>) -> Result<Option<Millis>, Invalid> {
+    let Some(prost_types::Duration { seconds, nanos }) = value else { return Ok(None) };
+    let millis = seconds.saturating_mul(1_000).saturating_add((Millis::from(nanos) + 999_999) / 1_000_000);
+    if seconds < 0 || !(0..1_000_000_000).contains(&nanos) || millis > MAX_DURATION {
+        return Err(Invalid::field(field, "must be from zero to 7 days"));
+    }
+    Ok(Some(millis))
+}

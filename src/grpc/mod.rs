@@ -1,0 +1,24 @@
+//! The edge: requests are parsed into domain values here, and views and refusals rendered for the wire.
+
+mod auth;
+mod cards;
+mod fields;
+mod gate;
+mod golf;
+mod hokm;
+#[cfg(test)]
+mod laws;
+mod paging;
+mod render;
+mod requests;
+mod service;
+mod status;
+
+pub use auth::Tokens;
+pub use gate::Gate;
+
+mod generated {
+    include!(concat!(env!("OUT_DIR"), "/server/croupier.v1.rs"));
+}
+
+pub use generated::game_engine_server::SERVICE_NAME;

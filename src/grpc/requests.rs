@@ -1,0 +1,210 @@
+//! Requests in: each becomes a domain value, or an error that names the field.
+
+use std::sync::Arc;
+
+use aws_lc_rs::{digest, hmac};
+use prost::Message;
+
+use super::{cards, fields, golf, hokm, status::Invalid};
+use crate::{
+    cards::{Card, Key, same_cards},
+    engine::Request,
+    games::{self, FaceDown, Game, Move, Options, Skill},
+    proto::{self, start_game_request::Rules},
+    table::{Actor, Clocks, Command, Player, Receipt, Setup},
+};
+
+/// A request for a change to a game that exists.
+pub trait ChangeRequest: Message + Sized {
+    const METHOD: &str;
+
+    /// Its `game_id`, `request_id` and `expected_version`.
+    fn envelope(&self) -> (&str, &str, Option<i32>);
+
+    fn command(&self) -> Result<Command, Invalid>;
+
+    fn parse(&self) -> Result<(&str, Request), Invalid> {
+        let (game_id, request_id, expected_version) = self.envelope();
+        fields::id("game_id", game_id)?;
+        let receipt = receipt(Self::METHOD, request_id, self)?;
+        let expected_version = fields::version("expected_version", expected_version)?;
+        let command = self.command()?;
+        let actor = if matches!(command, Command::Move { .. }) { Actor::Player } else { Actor::Gateway };
+        Ok((game_id, Request { command, actor, receipt, expected_version }))
+    }
+}
+
+macro_rules! change_request {
+    ($method:literal, $type:ident, |$request:ident| $command:expr) => {
+        impl ChangeRequest for proto::$type {
+            const METHOD: &str = $method;
+
+            fn envelope(&self) -> (&str, &str, Option<i32>) {
+                (&self.game_id, &self.request_id, self.expected_version)
+            }
+
+            fn command(&self) -> Result<Command, Invalid> {
+                let $request = self;
+                Ok($command)
+            }
+        }
+    };
+}
+
+change_request!("DealFirstBatch", DealFirstBatchRequest, |request| Command::Deal { redeal: request.redeal });
+change_request!("SelectTrump", SelectTrumpRequest, |request| Command::Move {
+    player: player_id(&request.player_id)?,
+    play: Move::Hokm(games::hokm::Move::SelectTrump(cards::parse_suit("suit", request.suit)?)),
+});
+change_request!("MakeMove", MakeMoveRequest, |request| Command::Move {
+    player: player_id(&request.player_id)?,
+    play: play(request.r#move)?,
+});
+change_request!("StartNextRound", StartNextRoundRequest, |request| Command::NextRound {
+    abandon: request.abandon_round
+});
+change_request!("RemovePlayer", RemovePlayerRequest, |request| Command::Remove {
+    player: player_id(&request.player_id)?
+});
+change_request!("ReplacePlayer", ReplacePlayerRequest, |request| Command::Replace {
+    player: player_id(&request.player_id)?,
+    successor: successor(request)?,
+});
+
+/// Receipts are stored, so how they are made can never change.
+fn receipt(method: &str, request_id: &str, request: &impl Message) -> Result<Option<Receipt>, Invalid> {
+    fn sha256<const N: usize>(parts: &[&[u8]]) -> [u8; N] {
+        let mut context = digest::Context::new(&digest::SHA256);
+        parts.iter().for_each(|part| context.update(part));
+        let digest = context.finish();
+        std::array::from_fn(|index| digest.as_ref()[index])
+    }
+    fields::text("request_id", request_id)?;
+    Ok((!request_id.is_empty()).then(|| Receipt {
+        request: sha256(&[request_id.as_bytes()]),
+        content: sha256(&[method.as_bytes(), &request.encode_to_vec()]),
+    }))
+}
+
+fn player_id(id: &str) -> Result<String, Invalid> {
+    fields::id("player_id", id).map(|()| id.into())
+}
+
+fn play(play: Option<proto::Move>) -> Result<Move, Invalid> {
+    match play.and_then(|play| play.game) {
+        Some(proto::r#move::Game::Golf(play)) => golf::parse_move(play).map(Move::Golf),
+        Some(proto::r#move::Game::Hokm(play)) => hokm::parse_move(play).map(Move::Hokm),
+        None => Err(Invalid::field("move", "is required; send one of legal_moves")),
+    }
+}
+
+fn player(player: &proto::Player) -> Result<Player, Invalid> {
+    fields::id("id", &player.id)?;
+    fields::text("name", &player.name)?;
+    let bot = match fields::choice("bot", player.bot)? {
+        proto::Bot::Unspecified => None,
+        proto::Bot::Easy => Some(Skill::Easy),
+        proto::Bot::Normal => Some(Skill::Normal),
+        proto::Bot::Strong => Some(Skill::Strong),
+    };
+    Ok(Player { id: player.id.as_str().into(), name: player.name.as_str().into(), bot })
+}
+
+fn newcomer(newcomer: &proto::Player) -> Result<Player, Invalid> {
+    fields::new_id("id", &newcomer.id)?;
+    player(newcomer)
+}
+
+fn successor(request: &proto::ReplacePlayerRequest) -> Result<Player, Invalid> {
+    let successor = request.successor.as_ref().ok_or_else(|| Invalid::field("successor", "is required"))?;
+    // A bot of the engine's own may be given another name or skill.
+    let same_bot = successor.id == request.player_id && successor.bot != 0;
+    if same_bot { player(successor) } else { newcomer(successor) }.map_err(|invalid| invalid.within("successor"))
+}
+
+/// `secret` is the store's.
+pub fn start_game(request: &proto::StartGameRequest, secret: &[u8]) -> Result<(Setup, Option<Receipt>), Invalid> {
+    let receipt = receipt("StartGame", &request.request_id, request)?;
+    let id = match request.game_id.as_str() {
+        "" => invent_game_id(&request.request_id, secret),
+        id => fields::new_id("game_id", id).map(|()| id.into())?,
+    };
+    let options = match request.rules {
+        Some(Rules::Golf(rules)) => Options::Golf(golf::parse_rules(rules, request.players.len())?),
+        Some(Rules::Hokm(rules)) => Options::Hokm(hokm::parse_rules(rules)?),
+        None => return Err(Invalid::field("rules", format!("are required; set one of {}", Game::NAMES.join(", ")))),
+    };
+    let game = Game::new(options);
+    let setup = Setup {
+        id,
+        players: players(&request.players, &game)?,
+        options,
+        draw_for_dealer: fields::choice::<proto::FirstDealer>("first_dealer", request.first_dealer)?
+            == proto::FirstDealer::Draw,
+        // `rand::random` is ChaCha, keyed with 256 bits from the system.
+        key: request.seed.map_or_else(|| Key::new(rand::random()), Key::from_seed),
+        fixed_deal: request.seed.is_some() || !request.decks.is_empty(),
+        decks: request
+            .decks
+            .iter()
+            .enumerate()
+            .map(|(nth, fixed)| deck(nth, fixed, &game))
+            .collect::<Result<_, _>>()?,
+        clocks: Clocks {
+            turn_timeout: fields::duration("turn_timeout", request.turn_timeout)?.filter(|&timeout| timeout > 0),
+            bot_delay: fields::duration("bot_delay", request.bot_delay)?.unwrap_or(0),
+            auto_advance: fields::duration("auto_advance", request.auto_advance)?,
+        },
+    };
+    Ok((setup, receipt))
+}
+
+/// An id that nobody can foresee. Given a `request_id` it is a keyed hash of that, so a retry finds
+/// its game, on any replica, with no index of request ids to keep.
+fn invent_game_id(request_id: &str, secret: &[u8]) -> Arc<str> {
+    let number: u128 = if request_id.is_empty() {
+        rand::random()
+    } else {
+        let tag = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, secret), request_id.as_bytes());
+        u128::from_be_bytes(std::array::from_fn(|index| tag.as_ref()[index]))
+    };
+    format!("{number:032x}").into()
+}
+
+fn players(listed: &[proto::Player], game: &Game) -> Result<Vec<Player>, Invalid> {
+    if !game.players().contains(&listed.len()) {
+        let (fewest, most) = game.players().into_inner();
+        let needed = if fewest == most { format!("exactly {most}") } else { format!("{fewest} to {most}") };
+        let problem = format!("lists {}; {} takes {needed}", listed.len(), game.name());
+        return Err(Invalid::field("players", problem).because("WRONG_PLAYER_COUNT"));
+    }
+    let mut seated: Vec<Player> = Vec::with_capacity(listed.len());
+    for (nth, player) in listed.iter().enumerate() {
+        let within = |invalid: Invalid| invalid.within(format_args!("players[{nth}]"));
+        let player = newcomer(player).map_err(within)?;
+        if seated.iter().any(|earlier| earlier.id == player.id) {
+            let problem = format!("repeats {:?}; each seat needs a player of its own", player.id);
+            return Err(within(Invalid::field("id", problem).because("DUPLICATE_PLAYER")));
+        }
+        seated.push(player);
+    }
+    Ok(seated)
+}
+
+fn deck(nth: usize, deck: &proto::Deck, game: &Game) -> Result<FaceDown, Invalid> {
+    let parse =
+        |(index, &card)| cards::parse_card(card).map_err(|bad| bad.within(format_args!("decks[{nth}].cards[{index}]")));
+    let cards: Vec<Card> = deck.cards.iter().enumerate().map(parse).collect::<Result<_, _>>()?;
+    let pack = game.pack();
+    if same_cards(&cards, &pack) {
+        return Ok(FaceDown::new(cards));
+    }
+    let copies = |cards: &[Card], card: Card| cards.iter().filter(|&&other| other == card).count();
+    let problem = match pack.iter().find(|&&card| copies(&cards, card) < copies(&pack, card)) {
+        Some(missing) if cards.len() == pack.len() => {
+            format!("is short of a {missing}; it must be exactly the game's pack")
+        }
+        _ => format!("has {} cards; it must be exactly the game's pack of {}", cards.len(), pack.len()),
+    };
+    Err(Invalid::field(format!("decks[{nth}]"), problem).because("INVALID_DECK"))
+}

@@ -1,0 +1,154 @@
+//! The calls of `GameEngine`: parse, ask the engine, render.
+
+use std::{iter, sync::Arc};
+
+use futures_util::stream::{self, BoxStream, StreamExt};
+use tonic::{Request, Response, Status};
+
+use super::{
+    fields,
+    generated::game_engine_server::GameEngine,
+    paging,
+    render::{self, Lens},
+    requests::{self, ChangeRequest},
+};
+use crate::{
+    engine::{Engine, Watch},
+    proto::*,
+    table::{Command, Entry},
+};
+
+pub struct Service(pub Arc<Engine>);
+
+type Reply<T> = Result<Response<T>, Status>;
+type Stream<T> = BoxStream<'static, Result<T, Status>>;
+
+/// Names the game in the call's span.
+fn trace(game_id: &str) {
+    tracing::Span::current().record("game", game_id);
+}
+
+fn game_id(id: &str) -> Result<&str, Status> {
+    fields::id("game_id", id)?;
+    trace(id);
+    Ok(id)
+}
+
+/// A message for each version that `watch` reaches. Nothing is made until the transport asks for it.
+fn follow<T: Send + 'static>(watch: Watch, render: fn(&Watch, Option<&Entry>) -> T) -> Response<Stream<T>> {
+    let versions = stream::try_unfold(Box::new(watch), move |mut watch| async move {
+        Ok(watch.next().await?.map(|entry| (render(&watch, entry.as_ref()), watch)))
+    });
+    Response::new(versions.boxed())
+}
+
+impl Service {
+    /// A move is answered with its player's view, and any other change with a spectator's.
+    async fn change(&self, request: Request<impl ChangeRequest>) -> Result<View, Status> {
+        let (id, request) = request.get_ref().parse()?;
+        trace(id);
+        let mover = match &request.command {
+            Command::Move { player, .. } => Some(player.clone()),
+            _ => None,
+        };
+        let change = self.0.change(id, request).await?;
+        Ok(Lens::new(&change.table, mover.as_deref()).view(Some(&change.entry)))
+    }
+}
+
+#[tonic::async_trait]
+impl GameEngine for Service {
+    type WatchGameStream = Stream<WatchGameResponse>;
+    type WatchTableStream = Stream<WatchTableResponse>;
+
+    async fn start_game(&self, request: Request<StartGameRequest>) -> Reply<StartGameResponse> {
+        let (setup, receipt) = requests::start_game(request.get_ref(), self.0.store().secret())?;
+        trace(&setup.id);
+        let change = self.0.start_game(setup, receipt).await?;
+        let View { state, events } = Lens::new(&change.table, None).view(Some(&change.entry));
+        Ok(Response::new(StartGameResponse { state, events }))
+    }
+
+    async fn deal_first_batch(&self, request: Request<DealFirstBatchRequest>) -> Reply<DealFirstBatchResponse> {
+        let View { state, events } = self.change(request).await?;
+        Ok(Response::new(DealFirstBatchResponse { state, events }))
+    }
+
+    async fn select_trump(&self, request: Request<SelectTrumpRequest>) -> Reply<SelectTrumpResponse> {
+        let View { state, events } = self.change(request).await?;
+        Ok(Response::new(SelectTrumpResponse { state, events }))
+    }
+
+    async fn make_move(&self, request: Request<MakeMoveRequest>) -> Reply<MakeMoveResponse> {
+        let View { state, events } = self.change(request).await?;
+        Ok(Response::new(MakeMoveResponse { state, events }))
+    }
+
+    async fn start_next_round(&self, request: Request<StartNextRoundRequest>) -> Reply<StartNextRoundResponse> {
+        let View { state, events } = self.change(request).await?;
+        Ok(Response::new(StartNextRoundResponse { state, events }))
+    }
+
+    async fn remove_player(&self, request: Request<RemovePlayerRequest>) -> Reply<RemovePlayerResponse> {
+        let View { state, events } = self.change(request).await?;
+        Ok(Response::new(RemovePlayerResponse { state, events }))
+    }
+
+    async fn replace_player(&self, request: Request<ReplacePlayerRequest>) -> Reply<ReplacePlayerResponse> {
+        let View { state, events } = self.change(request).await?;
+        Ok(Response::new(ReplacePlayerResponse { state, events }))
+    }
+
+    async fn get_state(&self, request: Request<GetStateRequest>) -> Reply<GetStateResponse> {
+        let request = request.into_inner();
+        let (id, viewer) = (game_id(&request.game_id)?, fields::optional_id("player_id", request.player_id)?);
+        let state = self.0.read(id, |table| {
+            let viewer = viewer.map(|id| table.seat_of(&id)).transpose()?;
+            Ok(Lens { table, viewer }.state())
+        });
+        Ok(Response::new(GetStateResponse { state: Some(state.await?) }))
+    }
+
+    async fn watch_game(&self, request: Request<WatchGameRequest>) -> Reply<Self::WatchGameStream> {
+        let request = request.into_inner();
+        let (id, viewer) = (game_id(&request.game_id)?, fields::optional_id("player_id", request.player_id)?);
+        let watch = self.0.watch(id, viewer, fields::version("after_version", request.after_version)?).await?;
+        Ok(follow(watch, |watch, entry| {
+            let View { state, events } = Lens::new(watch.table(), watch.viewer()).view(entry);
+            WatchGameResponse { state, events }
+        }))
+    }
+
+    async fn watch_table(&self, request: Request<WatchTableRequest>) -> Reply<Self::WatchTableStream> {
+        let request = request.into_inner();
+        let id = game_id(&request.game_id)?;
+        let watch = self.0.watch(id, None, fields::version("after_version", request.after_version)?).await?;
+        Ok(follow(watch, |watch, entry| {
+            let table = watch.table();
+            let viewers = iter::once(None).chain(table.people().iter().map(Some));
+            WatchTableResponse { views: viewers.map(|viewer| Lens { table, viewer }.view(entry)).collect() }
+        }))
+    }
+
+    async fn suggest_move(&self, request: Request<SuggestMoveRequest>) -> Reply<SuggestMoveResponse> {
+        let request = request.get_ref();
+        let id = game_id(&request.game_id)?;
+        fields::id("player_id", &request.player_id)?;
+        let (play, version) = self.0.suggest(id, &request.player_id).await?;
+        Ok(Response::new(SuggestMoveResponse { r#move: Some(render::play(play)), version: version as i32 }))
+    }
+
+    async fn list_games(&self, request: Request<ListGamesRequest>) -> Reply<ListGamesResponse> {
+        let listing = paging::parse(request.into_inner())?;
+        let mut games = self.0.list(&listing).await?;
+        let more = games.len() == listing.limit && games.pop().is_some();
+        let token = games.last().filter(|_| more).map(|last| paging::token(listing.player.as_deref(), &last.id));
+        let games = games.iter().map(render::summary).collect();
+        Ok(Response::new(ListGamesResponse { games, next_page_token: token.unwrap_or_default() }))
+    }
+
+    async fn delete_game(&self, request: Request<DeleteGameRequest>) -> Reply<DeleteGameResponse> {
+        self.0.delete_game(game_id(&request.get_ref().game_id)?).await?;
+        Ok(Response::new(DeleteGameResponse {}))
+    }
+}

@@ -1,0 +1,81 @@
+//! Errors as clients get them: a code, a message for people, and a stable reason for programs.
+
+use std::{collections::HashMap, fmt::Display};
+
+use tonic::{Code, Status};
+use tonic_types::{ErrorDetails, StatusExt};
+
+use crate::{engine::Error, games::Refusal, table::TableRefusal};
+
+fn details(reason: &str) -> ErrorDetails {
+    ErrorDetails::with_error_info(reason, "croupier", HashMap::new())
+}
+
+pub fn status(code: Code, reason: &str, message: impl Display) -> Status {
+    Status::with_error_details(code, message.to_string(), details(reason))
+}
+
+/// What is wrong with a request's own form.
+#[derive(Debug)]
+pub struct Invalid {
+    reason: &'static str,
+    field: String,
+    problem: String,
+}
+
+impl Invalid {
+    pub fn field(field: impl Into<String>, problem: impl Into<String>) -> Self {
+        Self { reason: "INVALID_FIELD", field: field.into(), problem: problem.into() }
+    }
+
+    pub fn because(self, reason: &'static str) -> Self {
+        Self { reason, ..self }
+    }
+
+    /// Puts the message that holds the field in front of its name.
+    pub fn within(self, parent: impl Display) -> Self {
+        Self { field: format!("{parent}.{}", self.field), ..self }
+    }
+}
+
+impl From<Invalid> for Status {
+    fn from(Invalid { reason, field, problem }: Invalid) -> Self {
+        let message = format!("{field} {problem}");
+        let mut details = details(reason);
+        details.add_bad_request_violation(field, problem);
+        Self::with_error_details(Code::InvalidArgument, message, details)
+    }
+}
+
+impl From<Error> for Status {
+    fn from(error: Error) -> Self {
+        let (code, reason) = match &error {
+            Error::GameNotFound(_) => (Code::NotFound, "GAME_NOT_FOUND"),
+            Error::GameExists(_) => (Code::AlreadyExists, "GAME_EXISTS"),
+            Error::GameDamaged(..) => (Code::DataLoss, "GAME_DAMAGED"),
+            Error::LimitReached(_) => (Code::ResourceExhausted, "LIMIT_REACHED"),
+            Error::StoreUnavailable(_) => (Code::Unavailable, "STORE_UNAVAILABLE"),
+            Error::ShuttingDown => (Code::Unavailable, "SHUTTING_DOWN"),
+            Error::Refused(refusal) => classify(refusal),
+        };
+        status(code, reason, error)
+    }
+}
+
+fn classify(refusal: &TableRefusal) -> (Code, &'static str) {
+    let reason = match refusal {
+        TableRefusal::RequestIdReused => return (Code::InvalidArgument, "REQUEST_ID_REUSED"),
+        TableRefusal::VersionMismatch { .. } => return (Code::Aborted, "VERSION_MISMATCH"),
+        TableRefusal::VersionAhead { .. } => return (Code::OutOfRange, "VERSION_AHEAD"),
+        TableRefusal::PlayerNotFound(_) => return (Code::NotFound, "PLAYER_NOT_FOUND"),
+        TableRefusal::PlayerExists(_) => return (Code::AlreadyExists, "PLAYER_EXISTS"),
+        TableRefusal::GameOver => "GAME_OVER",
+        TableRefusal::Rules(Refusal::WrongGame(_)) => "WRONG_GAME",
+        TableRefusal::Rules(Refusal::WrongPhase(_)) => "WRONG_PHASE",
+        TableRefusal::Rules(Refusal::NotYourTurn) => "NOT_YOUR_TURN",
+        TableRefusal::Rules(Refusal::CardNotInHand(_)) => "CARD_NOT_IN_HAND",
+        TableRefusal::Rules(Refusal::MustFollowSuit { .. }) => "MUST_FOLLOW_SUIT",
+        TableRefusal::Rules(Refusal::IllegalMove(_)) => "ILLEGAL_MOVE",
+    };
+    (Code::FailedPrecondition, reason)
+}

@@ -1,0 +1,55 @@
+//! An authoritative card-game engine behind gRPC, with six-card Golf and Hokm.
+//!
+//! Most people run the `croupier` program. This library has the generated client, in [`proto`], and
+//! a [`Server`] to embed, in a Rust gateway or in its tests:
+//!
+//! ```
+//! use croupier::proto::{game_engine_client::GameEngineClient, start_game_request::Rules, *};
+//!
+//! # #[tokio::main]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let server = croupier::Server::bind(["--listen", "127.0.0.1:0"]).await?;
+//! let url = format!("http://{}", server.local_addr());
+//! tokio::spawn(server.serve(std::future::pending()));
+//!
+//! let request = StartGameRequest {
+//!     players: vec![Player { id: "north".into(), ..Default::default() }],
+//!     rules: Some(Rules::Golf(GolfRules::default())),
+//!     ..Default::default()
+//! };
+//! let reply = GameEngineClient::connect(url).await?.start_game(request).await?.into_inner();
+//! assert_eq!(reply.state.unwrap().dealer_id, "north");
+//! # Ok(())
+//! # }
+//! ```
+
+// Each module imports only from the groups above its own.
+
+mod cards;
+
+mod seating;
+
+mod games;
+
+mod table;
+
+mod clock;
+
+mod store;
+
+mod engine;
+
+pub mod proto;
+mod telemetry;
+
+mod grpc;
+
+mod config;
+mod transport;
+
+mod server;
+
+mod program;
+
+pub use program::run;
+pub use server::{Server, ServerError};

@@ -1,0 +1,56 @@
+//! The `croupier` program: arguments, logs, signals and an exit code around a [`Server`].
+
+use std::{io, process::ExitCode, time::Duration};
+
+use crate::{
+    Server,
+    config::{self, Config},
+    telemetry,
+};
+
+/// Runs the whole program, on a runtime of its own, until SIGTERM or Ctrl-C.
+pub fn run() -> ExitCode {
+    let (cause, code) = match Config::from_process() {
+        Ok(config) => match serve(&config) {
+            Ok(()) => return ExitCode::SUCCESS,
+            Err(cause) => (cause, 1),
+        },
+        Err(error) if error.use_stderr() => (config::one_line(&error), 2),
+        Err(help) => help.exit(),
+    };
+    eprintln!("croupier: {cause}");
+    ExitCode::from(code)
+}
+
+fn serve(config: &Config) -> Result<(), String> {
+    telemetry::start_logging(config.log_format)?;
+    let runtime = tokio::runtime::Runtime::new().map_err(|error| format!("threads cannot be started: {error}"))?;
+    let outcome = runtime.block_on(async {
+        let stop = stop_signal().map_err(|error| format!("signals cannot be handled: {error}"))?;
+        let mut stop = std::pin::pin!(stop);
+        let server = tokio::select! {
+            opened = Server::open(config) => opened?,
+            () = &mut stop => return Ok(()),
+        };
+        server.serve(stop).await.map_err(|error| error.0)
+    });
+    runtime.shutdown_timeout(Duration::from_millis(500));
+    outcome
+}
+
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    Ok(async { tokio::signal::ctrl_c().await.unwrap_or(()) })
+}

@@ -1,0 +1,46 @@
+//! The store that keeps nothing.
+
+use std::fmt;
+
+use super::{Condition, Reach, Serial, Store, Unavailable, Verdict};
+use crate::table::{Change, Receipt, Time};
+
+pub struct Memory {
+    condition: Condition,
+    secret: [u8; 32],
+}
+
+impl Memory {
+    pub fn new() -> Self {
+        Self { condition: Condition::working_since(Time::default()), secret: rand::random() }
+    }
+}
+
+impl fmt::Display for Memory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("games are kept in memory, and end with the process")
+    }
+}
+
+#[tonic::async_trait]
+impl Store for Memory {
+    fn reach(&self) -> Reach {
+        Reach::Volatile
+    }
+
+    fn condition(&self) -> &Condition {
+        &self.condition
+    }
+
+    fn secret(&self) -> &[u8] {
+        &self.secret
+    }
+
+    async fn append(&self, _: Serial, _: &Change, _: Option<Receipt>) -> Result<Verdict, Unavailable> {
+        Ok(Verdict::Done)
+    }
+
+    async fn delete(&self, _: Serial, _: Option<u32>) -> Result<Verdict, Unavailable> {
+        Ok(Verdict::Done)
+    }
+}

@@ -1,0 +1,69 @@
+//! What a table does by itself, and when.
+//!
+//! Chores are worked out from the table as it stands, never queued, so a timer that fires after its
+//! turn has passed finds nothing to do.
+
+use super::{Actor, Command, Table, Time};
+use crate::{
+    games::{Move, Phase, Skill},
+    seating::Seat,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Chore {
+    /// One move, by the seat's own bot or for the clock.
+    Move {
+        seat: Seat,
+        skill: Skill,
+        actor: Actor,
+    },
+    Deal,
+    NextRound,
+}
+
+impl Table {
+    /// Each chore in prospect, with the time at which it falls due. The clock's comes first.
+    pub fn chores(&self) -> impl Iterator<Item = (Time, Chore)> {
+        let clocks = self.setup.clocks;
+        let mut waiting = self.waiting_for().iter();
+        let timeout = self.deadline.zip(waiting.clone().next());
+        let timeout = timeout.map(|(at, seat)| (at, Chore::Move { seat, skill: Skill::Normal, actor: Actor::Clock }));
+        let bot = waiting.find_map(|seat| Some(Chore::Move { seat, skill: self.player(seat).bot?, actor: Actor::Bot }));
+        let advance = match self.phase() {
+            Phase::AwaitingDeal => Some(Chore::Deal),
+            Phase::RoundOver => Some(Chore::NextRound),
+            _ => None,
+        };
+        let bot = bot.map(|chore| (self.updated + clocks.bot_delay, chore));
+        let advance = clocks.auto_advance.map(|pause| self.updated + pause).zip(advance);
+        [timeout, bot, advance].into_iter().flatten()
+    }
+
+    /// Gives a fresh clock to a turn that ran out before service `resumed`, so that an outage costs
+    /// nobody a move. This makes no version; the next one records the new deadline.
+    pub fn renew_clock(&mut self, resumed: Time) {
+        if self.deadline.is_some_and(|deadline| self.updated < deadline && deadline <= resumed) {
+            self.deadline = self.setup.clocks.turn_timeout.map(|timeout| resumed + timeout);
+        }
+    }
+
+    /// A bot's choice for `seat`, to be worked out later and elsewhere. It captures the seat's view
+    /// and a generator, and nothing else of the table.
+    pub fn thought(&self, seat: Seat, skill: Skill) -> impl FnOnce() -> Option<Move> + Send + use<> {
+        let (view, mut rng) = (self.view(Some(seat)), self.chance().for_bot(self.version, seat));
+        move || view.choose(skill, &mut rng)
+    }
+
+    /// The command that carries out `chore`, and who is said to have given it.
+    pub fn command_for(&self, chore: Chore) -> Option<(Command, Actor)> {
+        Some(match chore {
+            Chore::Move { seat, skill, actor } => (self.move_for(seat, self.thought(seat, skill)()?), actor),
+            Chore::Deal => (Command::Deal { redeal: false }, Actor::AutoAdvance),
+            Chore::NextRound => (Command::NextRound { abandon: false }, Actor::AutoAdvance),
+        })
+    }
+
+    pub fn move_for(&self, seat: Seat, play: Move) -> Command {
+        Command::Move { player: self.player(seat).id.to_string(), play }
+    }
+}

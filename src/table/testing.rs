@@ -1,0 +1,84 @@
+//! Tables for tests, whose players are called `a`, `b`, `c` and so on.
+
+use std::sync::Arc;
+
+use super::*;
+use crate::{
+    cards::{Card, Key},
+    games::{FaceDown, Game, Move, Options},
+};
+
+pub fn person(id: &str) -> Player {
+    Player { id: id.into(), ..Player::default() }
+}
+
+pub fn setup(options: Options, players: usize, decks: Vec<Vec<Card>>) -> Setup {
+    Setup {
+        id: "game".into(),
+        players: ["a", "b", "c", "d", "e", "f"][..players].iter().map(|id| person(id)).collect(),
+        options,
+        draw_for_dealer: false,
+        key: Key::from_seed(1),
+        fixed_deal: true,
+        decks: decks.into_iter().map(FaceDown::new).collect(),
+        clocks: Clocks::default(),
+    }
+}
+
+pub struct Fixture {
+    pub table: Table,
+    /// Those of the latest change.
+    pub events: Vec<Event>,
+}
+
+impl Fixture {
+    pub fn from(setup: Setup) -> Self {
+        let Change { table, entry } = Table::start(Arc::new(setup), Time(0));
+        Self { table, events: entry.events }
+    }
+
+    /// The first deal is `top`, and then the rest of the pack in order.
+    pub fn stacked(options: Options, players: usize, top: &[Card]) -> Self {
+        let mut rest = Game::new(options).pack();
+        for card in top {
+            rest.remove(rest.iter().position(|other| other == card).expect("a card of the pack"));
+        }
+        Self::from(setup(options, players, vec![[top, &rest].concat()]))
+    }
+
+    pub fn run(&mut self, command: Command) -> Result<(), TableRefusal> {
+        let Change { table, entry } = self.table.decide(&command, Actor::Gateway, self.table.updated() + 1_000)?;
+        table.audit().unwrap();
+        *self = Self { table, events: entry.events };
+        Ok(())
+    }
+
+    pub fn play(&mut self, player: &str, play: Move) -> Result<(), TableRefusal> {
+        self.run(Command::Move { player: player.into(), play })
+    }
+
+    pub fn remove(&mut self, player: &str) {
+        self.run(Command::Remove { player: player.into() }).unwrap();
+    }
+
+    pub fn replace(&mut self, player: &str, successor: Player) -> Result<(), TableRefusal> {
+        self.run(Command::Replace { player: player.into(), successor })
+    }
+
+    pub fn next_round(&mut self) {
+        self.run(Command::NextRound { abandon: true }).unwrap();
+    }
+
+    pub fn dealer(&self) -> &str {
+        &self.table.player(self.table.seating().dealer()).id
+    }
+
+    /// The ids of those who may move, run together.
+    pub fn waiting_for(&self) -> String {
+        self.table.waiting_for().iter().map(|seat| &*self.table.player(seat).id).collect()
+    }
+
+    pub fn winners(&self) -> String {
+        self.table.ending().unwrap().winners.iter().map(|seat| &*self.table.player(seat).id).collect()
+    }
+}

@@ -1,0 +1,66 @@
+//! One call's span and its line in the metrics.
+
+use std::time::Instant;
+
+use tonic::Code;
+use tracing::{Span, field::Empty};
+
+use super::Metrics;
+
+/// Reports when it is dropped, so that a call whose client gives up is reported too, as cancelled.
+pub struct Call<'a> {
+    metrics: &'a Metrics,
+    method: &'static str,
+    began: Instant,
+    span: Span,
+    code: Code,
+}
+
+impl<'a> Call<'a> {
+    pub fn begin<'h>(metrics: &'a Metrics, method: &'static str, trace_id: impl FnOnce() -> Option<&'h str>) -> Self {
+        let span = tracing::debug_span!("call", method, game = Empty, trace_id = Empty, outcome = Empty);
+        if !span.is_disabled() {
+            span.record("trace_id", trace_id());
+        }
+        Self { metrics, method, began: Instant::now(), span, code: Code::Cancelled }
+    }
+
+    pub fn span(&self) -> Span {
+        self.span.clone()
+    }
+
+    pub fn end(&mut self, code: Code) {
+        self.code = code;
+    }
+}
+
+impl Drop for Call<'_> {
+    fn drop(&mut self) {
+        let (code, took) = (name(self.code), self.began.elapsed());
+        self.metrics.count_call(self.method, code, took);
+        self.span.record("outcome", code);
+        tracing::debug!(parent: &self.span, micros = took.as_micros() as u64, "answered");
+    }
+}
+
+fn name(code: Code) -> &'static str {
+    match code {
+        Code::Ok => "OK",
+        Code::Cancelled => "CANCELLED",
+        Code::Unknown => "UNKNOWN",
+        Code::InvalidArgument => "INVALID_ARGUMENT",
+        Code::DeadlineExceeded => "DEADLINE_EXCEEDED",
+        Code::NotFound => "NOT_FOUND",
+        Code::AlreadyExists => "ALREADY_EXISTS",
+        Code::PermissionDenied => "PERMISSION_DENIED",
+        Code::ResourceExhausted => "RESOURCE_EXHAUSTED",
+        Code::FailedPrecondition => "FAILED_PRECONDITION",
+        Code::Aborted => "ABORTED",
+        Code::OutOfRange => "OUT_OF_RANGE",
+        Code::Unimplemented => "UNIMPLEMENTED",
+        Code::Internal => "INTERNAL",
+        Code::Unavailable => "UNAVAILABLE",
+        Code::DataLoss => "DATA_LOSS",
+        Code::Unauthenticated => "UNAUTHENTICATED",
+    }
+}

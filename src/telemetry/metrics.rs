@@ -1,0 +1,71 @@
+//! Prometheus metrics. Every label's value is a `&'static str`, so none can grow without bound.
+
+use std::{sync::Arc, time::Duration};
+
+use axum::{Router, http::header::CONTENT_TYPE, routing::get};
+use prometheus_client::{
+    encoding::text::encode,
+    metrics::{
+        counter::Counter,
+        family::Family,
+        gauge::Gauge,
+        histogram::{Histogram, exponential_buckets},
+    },
+    registry::{Registry, Unit},
+};
+
+use crate::engine::Engine;
+
+type Labels<const N: usize> = [(&'static str, &'static str); N];
+
+pub struct Metrics {
+    registry: Registry,
+    calls: Family<Labels<2>, Counter>,
+    latency: Family<Labels<1>, Histogram>,
+    games: Family<Labels<1>, Gauge>,
+    watches: Gauge,
+    store_up: Gauge,
+}
+
+impl Metrics {
+    pub fn new() -> Self {
+        let mut metrics = Self {
+            registry: Registry::with_prefix("croupier"),
+            calls: Family::default(),
+            // From 10 µs to 5 s.
+            latency: Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.000_01, 2.0, 20))),
+            games: Family::default(),
+            watches: Gauge::default(),
+            store_up: Gauge::default(),
+        };
+        let Self { registry, calls, latency, games, watches, store_up } = &mut metrics;
+        registry.register("calls", "Calls answered; a watch counts as it opens", calls.clone());
+        registry.register_with_unit("call_duration", "Time to answer a call", Unit::Seconds, latency.clone());
+        registry.register("games", "Games in memory", games.clone());
+        registry.register("watches", "Open watches", watches.clone());
+        registry.register("store_up", "Whether the store is working", store_up.clone());
+        metrics
+    }
+
+    pub(super) fn count_call(&self, method: &'static str, code: &'static str, took: Duration) {
+        self.calls.get_or_create(&[("method", method), ("code", code)]).inc();
+        self.latency.get_or_create(&[("method", method)]).observe(took.as_secs_f64());
+    }
+
+    /// The page at `/metrics`.
+    pub fn page(self: Arc<Self>, engine: Arc<Engine>) -> Router {
+        let content_type = [(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")];
+        Router::new().route("/metrics", get(async move || (content_type, self.render(&engine))))
+    }
+
+    fn render(&self, engine: &Engine) -> String {
+        for (kind, count) in engine.census().by_kind() {
+            self.games.get_or_create(&[("kind", kind)]).set(count as i64);
+        }
+        self.watches.set(engine.open_watches() as i64);
+        self.store_up.set(engine.store().condition().check().is_ok().into());
+        let mut text = String::new();
+        encode(&mut text, &self.registry).expect("a String takes any text");
+        text
+    }
+}

@@ -1,0 +1,9 @@
+//! Logs, spans and metrics.
+
+mod call;
+mod logs;
+mod metrics;
+
+pub use call::Call;
+pub use logs::{LogFormat, start_logging};
+pub use metrics::Metrics;

@@ -1,0 +1,5 @@
+//! The engine as a gateway meets it: over real sockets, and where it matters as the real program.
+
+mod errors;
+mod play;
+mod support;

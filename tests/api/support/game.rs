@@ -1,0 +1,175 @@
+//! One game on a server.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use tonic::{Streaming, transport::Channel};
+
+use super::*;
+
+pub type Client = game_engine_client::GameEngineClient<Channel>;
+
+/// Makes a change, and returns its reply as a `View`.
+macro_rules! change {
+    ($game:ident.$method:ident($type:ident { $($field:ident $(: $value:expr)?),* })) => {{
+        let request = $type { game_id: $game.id.clone(), $($field $(: $value)?,)* ..Default::default() };
+        let reply = $game.client.clone().$method(request).await?.into_inner();
+        Ok(View { state: reply.state, events: reply.events })
+    }};
+}
+
+#[derive(Clone)]
+pub struct Game {
+    pub client: Client,
+    pub id: String,
+}
+
+impl Game {
+    pub async fn try_start(client: &Client, request: StartGameRequest) -> Result<Self, Status> {
+        let reply = client.clone().start_game(request).await?.into_inner();
+        Ok(Self { client: client.clone(), id: reply.state.unwrap().game_id })
+    }
+
+    pub async fn start(client: &Client, request: StartGameRequest) -> Self {
+        Self::try_start(client, request).await.unwrap()
+    }
+
+    pub async fn try_state(&self, viewer: &str) -> Result<GameState, Status> {
+        let request = GetStateRequest { game_id: self.id.clone(), player_id: viewer.into() };
+        Ok(self.client.clone().get_state(request).await?.into_inner().state.unwrap())
+    }
+
+    pub async fn state(&self, viewer: &str) -> GameState {
+        self.try_state(viewer).await.unwrap()
+    }
+
+    pub async fn version(&self) -> i32 {
+        self.state("").await.version
+    }
+
+    pub fn move_request(&self, player: &str, play: Move) -> MakeMoveRequest {
+        MakeMoveRequest { game_id: self.id.clone(), player_id: player.into(), r#move: Some(play), ..Default::default() }
+    }
+
+    pub async fn send(&self, request: MakeMoveRequest) -> Result<View, Status> {
+        let MakeMoveResponse { state, events } = self.client.clone().make_move(request).await?.into_inner();
+        Ok(View { state, events })
+    }
+
+    pub async fn play(&self, player: &str, play: Move) -> Result<View, Status> {
+        self.send(self.move_request(player, play)).await
+    }
+
+    pub async fn deal(&self, redeal: bool) -> Result<View, Status> {
+        change!(self.deal_first_batch(DealFirstBatchRequest { redeal }))
+    }
+
+    pub async fn select_trump(&self, player: &str, suit: Suit) -> Result<View, Status> {
+        change!(self.select_trump(SelectTrumpRequest { player_id: player.into(), suit: suit.into() }))
+    }
+
+    pub async fn next_round(&self, abandon_round: bool) -> Result<View, Status> {
+        change!(self.start_next_round(StartNextRoundRequest { abandon_round }))
+    }
+
+    pub async fn remove(&self, player: &str) -> Result<View, Status> {
+        change!(self.remove_player(RemovePlayerRequest { player_id: player.into() }))
+    }
+
+    pub async fn replace(&self, player: &str, successor: Player) -> Result<View, Status> {
+        change!(self.replace_player(ReplacePlayerRequest { player_id: player.into(), successor: Some(successor) }))
+    }
+
+    pub async fn delete(&self) -> Result<(), Status> {
+        self.client.clone().delete_game(DeleteGameRequest { game_id: self.id.clone() }).await.map(drop)
+    }
+
+    pub async fn watch(&self, viewer: &str, after_version: Option<i32>) -> Result<Watch, Status> {
+        let request = WatchGameRequest { game_id: self.id.clone(), player_id: viewer.into(), after_version };
+        Ok(Watch(self.client.clone().watch_game(request).await?.into_inner()))
+    }
+
+    /// Every version so far.
+    pub async fn history(&self, viewer: &str) -> Vec<View> {
+        self.watch(viewer, Some(0)).await.unwrap().until(self.version().await).await
+    }
+
+    /// A legal move for the first player who has one. The same position always gets the same move.
+    pub async fn some_move(&self, state: &GameState) -> Result<MakeMoveRequest, Status> {
+        let mover = self.try_state(&state.waiting_for[0]).await?;
+        let mut hasher = DefaultHasher::new();
+        mover.version.hash(&mut hasher);
+        Ok(self.move_request(&mover.viewer_id, mover.legal_moves[hasher.finish() as usize % mover.legal_moves.len()]))
+    }
+
+    /// Makes whichever change comes next at a table of people. `None` once the game is over.
+    pub async fn step(&self) -> Option<View> {
+        let state = self.state("").await;
+        let reply = match state.phase() {
+            Phase::GameOver => return None,
+            Phase::AwaitingDeal => self.deal(false).await,
+            Phase::RoundOver => self.next_round(false).await,
+            _ => self.send(self.some_move(&state).await.unwrap()).await,
+        };
+        Some(reply.unwrap())
+    }
+
+    pub async fn steps(&self, count: usize) {
+        for _ in 0..count {
+            self.step().await;
+        }
+    }
+
+    pub async fn finish(&self) -> GameState {
+        while self.step().await.is_some() {}
+        self.state("").await
+    }
+}
+
+#[derive(Debug)]
+pub struct Watch(Streaming<WatchGameResponse>);
+
+impl Watch {
+    pub async fn next(&mut self) -> Result<Option<View>, Status> {
+        Ok(self.0.message().await?.map(|WatchGameResponse { state, events }| View { state, events }))
+    }
+
+    pub async fn one(&mut self) -> View {
+        self.next().await.unwrap().expect("the watch ended")
+    }
+
+    pub async fn until(&mut self, version: i32) -> Vec<View> {
+        let mut views = vec![self.one().await];
+        while views.last().unwrap().state().version < version {
+            views.push(self.one().await);
+        }
+        views
+    }
+
+    pub async fn rest(mut self) -> Vec<View> {
+        let mut views = Vec::new();
+        while let Some(view) = self.next().await.unwrap() {
+            views.push(view);
+        }
+        views
+    }
+}
+
+pub trait Viewed {
+    fn state(&self) -> &GameState;
+    fn actor(&self) -> Actor;
+    fn kinds(&self) -> Vec<&event::Kind>;
+}
+
+impl Viewed for View {
+    fn state(&self) -> &GameState {
+        self.state.as_ref().unwrap()
+    }
+
+    fn actor(&self) -> Actor {
+        self.events[0].actor()
+    }
+
+    fn kinds(&self) -> Vec<&event::Kind> {
+        self.events.iter().flat_map(|event| &event.kind).collect()
+    }
+}

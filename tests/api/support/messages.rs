@@ -1,0 +1,87 @@
+//! Short ways to write requests and read replies.
+
+use std::fmt::Debug;
+
+use tonic_types::StatusExt;
+
+use super::{start_game_request::Rules, *};
+
+pub const FOUR: [&str; 4] = ["a", "b", "c", "d"];
+
+pub fn person(id: &str) -> Player {
+    Player { id: id.into(), ..Default::default() }
+}
+
+pub fn bot(id: &str, bot: Bot) -> Player {
+    Player { bot: bot.into(), ..person(id) }
+}
+
+pub fn golf_with(ids: &[&str], rules: GolfRules) -> StartGameRequest {
+    let players = ids.iter().map(|id| person(id)).collect();
+    StartGameRequest { players, rules: Some(Rules::Golf(rules)), ..Default::default() }
+}
+
+pub fn golf(ids: &[&str], rounds: i32) -> StartGameRequest {
+    golf_with(ids, GolfRules { rounds: Some(rounds), ..Default::default() })
+}
+
+/// With no opening flips, so that `b` is to draw at version 1.
+pub fn golf_in_play() -> StartGameRequest {
+    golf_with(&["a", "b"], GolfRules { initial_flips: Some(0), ..Default::default() })
+}
+
+pub fn hokm(target_points: i32) -> StartGameRequest {
+    let rules = Rules::Hokm(HokmRules { target_points: Some(target_points), ..Default::default() });
+    StartGameRequest { players: FOUR.map(person).into(), rules: Some(rules), ..Default::default() }
+}
+
+/// Clubs, diamonds, hearts and spades, each from two to ace.
+pub fn pack() -> Vec<Card> {
+    (1..=4).flat_map(|suit| (2..=14).map(move |rank| Card { rank, suit })).collect()
+}
+
+pub fn golf_move(kind: golf_move::Kind) -> Move {
+    Move { game: Some(r#move::Game::Golf(GolfMove { kind: Some(kind) })) }
+}
+
+pub fn hokm_move(kind: hokm_move::Kind) -> Move {
+    Move { game: Some(r#move::Game::Hokm(HokmMove { kind: Some(kind) })) }
+}
+
+pub fn flip(position: i32) -> Move {
+    golf_move(golf_move::Kind::Flip(position))
+}
+
+pub fn draw() -> Move {
+    golf_move(golf_move::Kind::Draw(golf_move::Draw {}))
+}
+
+pub fn discard() -> Move {
+    golf_move(golf_move::Kind::Discard(golf_move::Discard {}))
+}
+
+pub fn take_discard(position: i32) -> Move {
+    golf_move(golf_move::Kind::TakeDiscard(position))
+}
+
+pub fn millis(millis: i64) -> Option<prost_types::Duration> {
+    Some(prost_types::Duration { seconds: millis / 1_000, nanos: (millis % 1_000) as i32 * 1_000_000 })
+}
+
+pub fn golf_of(state: &GameState) -> &GolfState {
+    let Some(game_state::Game::Golf(golf)) = &state.game else { panic!("not Golf: {state:?}") };
+    golf
+}
+
+pub fn hokm_of(state: &GameState) -> &HokmState {
+    let Some(game_state::Game::Hokm(hokm)) = &state.game else { panic!("not Hokm: {state:?}") };
+    hokm
+}
+
+#[track_caller]
+pub fn reason<T: Debug>(outcome: Result<T, Status>) -> String {
+    let status = outcome.expect_err("a refusal");
+    let info = status.get_details_error_info().unwrap_or_else(|| panic!("no ErrorInfo in {status:?}"));
+    assert_eq!(info.domain, "croupier");
+    info.reason
+}
