@@ -10,6 +10,8 @@ mod error;
 mod registry;
 mod replicas;
 mod room;
+#[cfg(test)]
+mod tests;
 mod visit;
 mod watch;
 

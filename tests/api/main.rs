@@ -1,5 +1,10 @@
 //! The engine as a gateway meets it: over real sockets, and where it matters as the real program.
 
 mod errors;
+mod keeping;
+mod operation;
 mod play;
+mod retries;
+mod security;
 mod support;
+mod watches;

@@ -2,10 +2,14 @@
 
 mod game;
 mod messages;
+mod pki;
+mod process;
 mod server;
 
 pub use croupier::proto::*;
 pub use game::*;
 pub use messages::*;
+pub use pki::*;
+pub use process::*;
 pub use server::*;
 pub use tonic::{Code, Status};

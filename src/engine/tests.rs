@@ -1,0 +1,39 @@
+use std::time::Duration;
+
+use super::*;
+use crate::{
+    games::{Options, golf},
+    store,
+    table::{Actor, Command, Receipt, Setup, testing::*},
+};
+
+/// What clients can see of this is tested through a socket; here, that nothing is left inside.
+#[tokio::test(start_paused = true)]
+async fn nothing_remains_of_a_game_that_was_deleted_or_has_expired() {
+    let clock = Clock::start();
+    let (store, kept) = store::open("memory", clock).await.unwrap();
+    let keep = Keep { idle: Some(60_000), finished: None };
+    let engine = Engine::start(store, kept, clock, Limits { max_games: 10_000, keep });
+    let mut rooms = Vec::new();
+    for number in 0..10_000 {
+        let id = number.to_string();
+        let setup = Setup { id: id.as_str().into(), ..setup(Options::Golf(golf::Options::standard(4)), 4, vec![]) };
+        engine.start_game(setup, Some(Receipt { request: [0; 16], content: [0; 8] })).await.unwrap();
+        rooms.push(Arc::downgrade(&engine.registry.get(&id).unwrap()));
+        let command = Command::Replace { player: "a".into(), successor: person("z") };
+        engine
+            .change(&id, Request { command, actor: Actor::Gateway, receipt: None, expected_version: None })
+            .await
+            .unwrap();
+        drop(engine.watch(&id, None, None).await.unwrap());
+        if number % 10 == 0 {
+            engine.delete_game(&id).await.unwrap();
+        }
+    }
+    assert_eq!(rooms.iter().filter_map(|room| room.upgrade()).count(), 9_000);
+
+    tokio::time::sleep(Duration::from_secs(61)).await;
+    assert_eq!(rooms.iter().filter_map(|room| room.upgrade()).count(), 0);
+    assert!(engine.registry.is_empty() && engine.alarms.is_empty());
+    assert_eq!((engine.census.places(), engine.open_watches()), (0, 0));
+}
