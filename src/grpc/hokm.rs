@@ -40,6 +40,7 @@ pub fn state(lens: Lens<'_>, view: &View) -> proto::HokmState {
     let trick = |trick: Option<Trick>| {
         trick.map_or_else(Vec::new, |trick| trick.plays().map(|play| lens.played(play)).collect())
     };
+    let last_trick = view.tricks.last().copied();
     let team = |team: Team| proto::HokmTeam {
         player_ids: lens.ids(team.seats()),
         tricks: view.board.map_or(0, |board| board.tricks(team).into()),
@@ -53,9 +54,9 @@ pub fn state(lens: Lens<'_>, view: &View) -> proto::HokmState {
         hand_sizes: view.hand_sizes.0.map(|size| size as i32).into(),
         deck_count: view.deck_count as i32,
         trick: trick(view.board.map(|board| board.trick)),
-        last_trick: trick(view.last_trick),
+        last_trick: trick(last_trick),
         teams: Team::BOTH.map(team).into(),
-        last_trick_winner_id: lens.id_or_empty(view.last_trick.and_then(|trick| trick.winning()).map(|(seat, _)| seat)),
+        last_trick_winner_id: lens.id_or_empty(last_trick.and_then(|trick| trick.winning()).map(|(seat, _)| seat)),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The engine as a gateway meets it: over real sockets, and where it matters as the real program.
 
+mod clocks;
 mod errors;
 mod keeping;
 mod operation;

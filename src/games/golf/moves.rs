@@ -107,7 +107,7 @@ impl Round {
             }
             Move::Swap(slot) => vec![Event::Swapped { seat, slot, card: drawn?, discarded: grid.card(slot) }],
             Move::Discard => {
-                let fewest_down = self.grids(seating).map(|(_, grid)| grid.down_count()).min()?;
+                let fewest_down = || self.grids(seating).map(|(_, grid)| grid.down_count()).min().unwrap_or(0);
                 let then = after_discard(options, grid.down_count(), fewest_down);
                 vec![Event::Discarded { seat, card: drawn?, then }]
             }
@@ -128,10 +128,10 @@ impl Round {
 }
 
 /// For a player with `down` cards face down, at a table where nobody has fewer than `fewest_down`.
-pub fn after_discard(options: &Options, down: usize, fewest_down: usize) -> AfterDiscard {
+pub fn after_discard(options: &Options, down: usize, fewest_down: impl FnOnce() -> usize) -> AfterDiscard {
     match options.flip_mode {
         FlipMode::Always if down > 0 => AfterDiscard::MustFlip,
-        FlipMode::Endgame if down > 0 && fewest_down <= 1 => AfterDiscard::MayFlip,
+        FlipMode::Endgame if down > 0 && fewest_down() <= 1 => AfterDiscard::MayFlip,
         _ => AfterDiscard::Done,
     }
 }

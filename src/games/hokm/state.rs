@@ -17,7 +17,8 @@ pub struct Hokm {
     points: [u8; 2],
     stage: Stage,
     pub(super) hands: Hands,
-    last_trick: Option<Trick>,
+    /// This hand's settled tricks, in order.
+    tricks: Vec<Trick>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,7 +36,7 @@ fn hakem(seating: Seating) -> Seat {
 
 impl Hokm {
     pub fn new(options: Options) -> Self {
-        Self { options, points: [0; 2], stage: Stage::AwaitingDeal, hands: Hands::default(), last_trick: None }
+        Self { options, points: [0; 2], stage: Stage::AwaitingDeal, hands: Hands::default(), tricks: Vec::new() }
     }
 
     fn board(&self) -> Option<&Board> {
@@ -161,7 +162,7 @@ impl Rules for Hokm {
                 board.play(card);
             }
             (Stage::Playing(board), &Event::TrickWon { seat, .. }) => {
-                self.last_trick = Some(board.trick);
+                self.tricks.push(board.trick);
                 board.settle(seat);
             }
             (Stage::Playing(board), &Event::RoundScored { winners, points }) => {
@@ -200,7 +201,7 @@ impl Rules for Hokm {
                 Stage::Playing(_) | Stage::RoundOver(_) => 0,
             },
             board: self.board().copied(),
-            last_trick: self.last_trick,
+            tricks: self.tricks.clone(),
             points: self.points,
         }
     }

@@ -123,7 +123,7 @@ fn the_fourth_card_settles_the_trick_so_no_fifth_can_join_it() {
         play(&mut game, player, card).unwrap();
     }
     let settled = view(&game, "a");
-    assert_eq!((settled.board.unwrap().trick.played(), settled.last_trick.unwrap().played()), (0, 4));
+    assert_eq!((settled.board.unwrap().trick.played(), settled.tricks[0].played()), (0, 4));
     assert_eq!(play(&mut game, "b", "KC"), Err(Refusal::NotYourTurn.into()));
     assert_eq!(game.waiting_for(), "d");
 }

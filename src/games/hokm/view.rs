@@ -18,7 +18,8 @@ pub struct View {
     pub deck_count: usize,
     /// `None` until trump is named.
     pub board: Option<Board>,
-    pub last_trick: Option<Trick>,
+    /// This hand's settled tricks, in order.
+    pub tricks: Vec<Trick>,
     pub points: [u8; 2],
 }
 

@@ -1,11 +1,15 @@
 //! Golf's bots. They are given a [`View`], so they cannot peek.
 
 mod normal;
+mod playout;
 mod sight;
+mod strong;
+#[cfg(test)]
+mod tests;
 
 use rand::Rng;
 
-use super::{Move, Slot, View, round::Step};
+use super::{Move, Slot, View, face::Face, round::Step};
 use crate::{cards::below, games::Skill, seating::Seat};
 
 /// After this many turns each, a bot stops waiting for better cards, so that every round ends.
@@ -16,6 +20,8 @@ pub fn choose(view: &View, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
     let sight = sight::Sight::of(view, seat);
     match skill {
         Skill::Easy => easy(view, seat, sight.out_of_patience(), rng),
+        // The opening flips give a search nothing to go on, and late in a round it might put off going out for ever.
+        Skill::Strong if !view.opening && !sight.out_of_patience() => strong::choose(view, sight, step.into(), rng),
         Skill::Normal | Skill::Strong => Some(normal::Normal::new(&view.options).choose(&sight, step.into())),
     }
 }
@@ -33,10 +39,10 @@ fn easy(view: &View, seat: Seat, hurried: bool, rng: &mut impl Rng) -> Option<Mo
 }
 
 /// A [`Step`], with only the face of the card.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Asked {
     Start,
-    Place(super::face::Face),
+    Place(Face),
     Flip { optional: bool },
 }
 

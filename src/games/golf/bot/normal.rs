@@ -15,8 +15,6 @@ use crate::games::golf::{
 const HOPE: f32 = 0.5;
 /// The discard is taken if it saves this much; less, and a draw promises more.
 const WORTH_TAKING: f32 = 2.5;
-/// Going out further behind the best rival than this is going out clearly behind.
-const CLOSE_ENOUGH: f32 = 0.0;
 /// A lone player goes out at this score.
 const PAR: f32 = 8.0;
 
@@ -103,8 +101,9 @@ impl Normal {
         savings.reduce(|best, next| if next.1 > best.1 { next } else { best })
     }
 
+    /// Not while any rival looks lower.
     fn may_go_out(&self, sight: &Sight, score: f32) -> bool {
-        sight.last_turns.is_some() || sight.out_of_patience() || score <= self.to_beat(sight) + CLOSE_ENOUGH
+        sight.last_turns.is_some() || sight.out_of_patience() || score <= self.to_beat(sight)
     }
 
     /// Ahead by more than the others can make up in their last turns.

@@ -8,7 +8,7 @@ use crate::{
 
 pub type Faces = [Face; SLOTS];
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sight {
     /// Who is to move.
     pub seat: Seat,
@@ -37,6 +37,19 @@ impl Sight {
 
     pub fn rivals(&self) -> impl Iterator<Item = &Faces> {
         self.seats.without(self.seat).iter().map(|seat| &self.grids[seat])
+    }
+
+    pub fn down_count(&self, seat: Seat) -> usize {
+        self.grids[seat].iter().filter(|&&face| face == Face::DOWN).count()
+    }
+
+    pub fn fewest_down(&self) -> usize {
+        self.seats.iter().map(|seat| self.down_count(seat)).min().unwrap_or(0)
+    }
+
+    /// Leaves `face` showing at `slot` of the mover's grid.
+    pub fn show(&mut self, slot: Slot, face: Face) {
+        self.grids[self.seat][slot.index()] = face;
     }
 
     pub fn out_of_patience(&self) -> bool {

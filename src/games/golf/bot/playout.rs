@@ -1,0 +1,152 @@
+//! A round with its hidden cards guessed, played on faces alone and without events, for speed.
+//! Its tests hold it to the real rules.
+
+use rand::Rng;
+
+use super::{
+    Asked,
+    sight::{Faces, Sight, down},
+};
+use crate::{
+    cards::{below, shuffle},
+    games::golf::{
+        Move, Options, Score, Slot, View, events::AfterDiscard, face::Face, moves::after_discard, round::LastTurns,
+        scoring::score_round,
+    },
+    seating::BySeat,
+};
+
+#[derive(Clone)]
+pub struct Playout {
+    pub sight: Sight,
+    /// `None` once the round is over.
+    pub asked: Option<Asked>,
+    /// What lies under each face-down card.
+    pub(super) hidden: BySeat<Faces>,
+    /// Both top card last; the pile's own top is in `sight`.
+    pub(super) stock: Vec<Face>,
+    under_top: Vec<Face>,
+}
+
+/// Guesses hidden cards from what one seat has been shown.
+pub struct Sampler {
+    known: Playout,
+    stock_count: usize,
+    unseen: Vec<Face>,
+    restocked: Option<Vec<Face>>,
+}
+
+/// Moves `count` of `faces`, chosen at random, to the front.
+fn pick<'a>(faces: &'a mut [Face], count: usize, rng: &mut impl Rng) -> &'a [Face] {
+    let count = count.min(faces.len());
+    for nth in 0..count {
+        faces.swap(nth, nth + below(faces.len() - nth, rng));
+    }
+    &faces[..count]
+}
+
+impl Sampler {
+    pub fn new(view: &View, sight: Sight, asked: Asked) -> Self {
+        let mut memory = view.memory;
+        view.drawn_card().into_iter().for_each(|card| memory.saw_from_stock(card));
+        let under_top = view.pile.iter().rev().skip(1).rev().map(|&card| card.into()).collect();
+        Self {
+            known: Playout { sight, asked: Some(asked), hidden: sight.grids, stock: Vec::new(), under_top },
+            stock_count: view.stock_count,
+            unseen: memory.unseen.faces().collect(),
+            restocked: memory.restocked.map(|stock| stock.faces().collect()),
+        }
+    }
+
+    /// Face-down cards come from those never seen. So does the stock, until it has been made from the pile.
+    pub fn deal(&mut self, rng: &mut impl Rng) -> Playout {
+        let mut playout = self.known.clone();
+        let Sight { seats, grids, .. } = playout.sight;
+        let places = || seats.iter().flat_map(|seat| down(&grids[seat]).map(move |slot| (seat, slot)));
+        let from_unseen = places().count() + if self.restocked.is_none() { self.stock_count } else { 0 };
+        let mut faces = pick(&mut self.unseen, from_unseen, rng).iter().copied();
+        for ((seat, slot), face) in places().zip(&mut faces) {
+            playout.hidden[seat][slot.index()] = face;
+        }
+        playout.stock = match &mut self.restocked {
+            Some(stock) => pick(stock, self.stock_count, rng).to_vec(),
+            None => faces.collect(),
+        };
+        playout
+    }
+}
+
+impl Playout {
+    /// Like `clone_from`, which a derived `Clone` does not spare an allocation.
+    pub fn reset_to(&mut self, other: &Self) {
+        (self.sight, self.asked, self.hidden) = (other.sight, other.asked, other.hidden);
+        self.stock.clone_from(&other.stock);
+        self.under_top.clone_from(&other.under_top);
+    }
+
+    /// Makes a legal move for the seat to move.
+    pub fn play(&mut self, options: &Options, play: Move, rng: &mut impl Rng) {
+        let drawn = if let Some(Asked::Place(face)) = self.asked { face } else { Face::DOWN };
+        match play {
+            Move::Draw => return self.asked = Some(Asked::Place(self.draw(rng))),
+            Move::TakeDiscard(slot) => self.sight.top = self.exchange(slot, self.sight.top),
+            Move::Swap(slot) => {
+                let old = self.exchange(slot, drawn);
+                self.discard(old);
+            }
+            Move::Discard => {
+                self.discard(drawn);
+                let then = after_discard(options, self.sight.down_count(self.sight.seat), || self.sight.fewest_down());
+                if then != AfterDiscard::Done {
+                    return self.asked = Some(Asked::Flip { optional: then == AfterDiscard::MayFlip });
+                }
+            }
+            Move::Flip(slot) => self.sight.show(slot, self.hidden[self.sight.seat][slot.index()]),
+            Move::Knock => self.turn_all_up(),
+            Move::SkipFlip => {}
+        }
+        self.end_turn();
+    }
+
+    pub fn scores(&self, options: &Options) -> Vec<Score> {
+        let grids = self.sight.seats.iter().map(|seat| (seat, self.hidden[seat]));
+        score_round(options, grids, self.sight.last_turns.map(|last| last.finisher))
+    }
+
+    fn draw(&mut self, rng: &mut impl Rng) -> Face {
+        if self.stock.is_empty() {
+            std::mem::swap(&mut self.stock, &mut self.under_top);
+            shuffle(&mut self.stock, rng);
+        }
+        self.stock.pop().unwrap_or(self.sight.top)
+    }
+
+    fn discard(&mut self, face: Face) {
+        self.under_top.push(std::mem::replace(&mut self.sight.top, face));
+    }
+
+    fn exchange(&mut self, slot: Slot, face: Face) -> Face {
+        self.sight.show(slot, face);
+        std::mem::replace(&mut self.hidden[self.sight.seat][slot.index()], face)
+    }
+
+    fn turn_all_up(&mut self) {
+        Slot::all().for_each(|slot| self.sight.show(slot, self.hidden[self.sight.seat][slot.index()]));
+    }
+
+    fn end_turn(&mut self) {
+        let Sight { seat, seats, last_turns, .. } = self.sight;
+        if last_turns.is_some() {
+            self.turn_all_up();
+        } else if self.sight.down_count(seat) == 0 {
+            self.sight.last_turns = Some(LastTurns { finisher: seat, owed: seats.without(seat) });
+        }
+        let next = self.sight.last_turns.map_or(seats, |last| last.owed).next_after(seat);
+        self.asked = next.map(|_| Asked::Start);
+        if let Some(next) = next {
+            self.sight.seat = next;
+            self.sight.turns = self.sight.turns.saturating_add(1);
+            self.sight.last_turns.iter_mut().for_each(|last| last.owed = last.owed.without(next));
+        }
+    }
+}

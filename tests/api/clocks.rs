@@ -1,0 +1,195 @@
+//! Tables that run themselves: turn clocks, bots and `auto_advance`.
+
+use prost_types::Timestamp;
+
+use crate::support::*;
+
+pub fn instant(time: Option<Timestamp>) -> i64 {
+    time.map(|time| time.seconds * 1_000 + i64::from(time.nanos) / 1_000_000).expect("a time")
+}
+
+fn time_left(state: &GameState) -> i64 {
+    instant(state.turn_deadline) - instant(state.update_time)
+}
+
+pub fn bots(skill: Bot) -> Vec<Player> {
+    FOUR.map(|id| bot(id, skill)).into()
+}
+
+#[tokio::test]
+async fn the_clock_finishes_a_whole_golf_turn_at_its_deadline_and_not_before() {
+    let time = PausedTime::start();
+    let game = start(StartGameRequest { turn_timeout: millis(10_000), ..golf_in_play() }).await;
+    time.advance(4_000).await;
+    assert_eq!(time_left(game.play("b", draw()).await.unwrap().state()), 6_000);
+    time.advance(5_990).await;
+    assert_eq!(game.version().await, 2);
+
+    time.advance(20).await;
+    let finished = game.watch("", Some(2)).await.unwrap().one().await;
+    assert_eq!(
+        (finished.actor(), &finished.state().current_player_id[..], time_left(finished.state())),
+        (Actor::Clock, "a", 10_000)
+    );
+}
+
+#[tokio::test]
+async fn a_move_brings_a_new_deadline_and_the_old_timer_does_nothing() {
+    let time = PausedTime::start();
+    let game = start(StartGameRequest { turn_timeout: millis(10_000), ..golf_in_play() }).await;
+    time.advance(9_000).await;
+    let reply = game.play("b", take_discard(0)).await.unwrap();
+    assert_eq!((reply.actor(), time_left(reply.state())), (Actor::Player, 10_000));
+    time.advance(9_000).await;
+    assert_eq!(time_left(game.replace("a", person("z")).await.unwrap().state()), 1_000);
+    assert_eq!(game.version().await, 3);
+}
+
+#[tokio::test]
+async fn one_clock_makes_all_the_opening_flips_that_are_missing() {
+    let time = PausedTime::start();
+    let game = start(StartGameRequest { turn_timeout: millis(5_000), ..golf(&FOUR, 1) }).await;
+    time.advance(3_000).await;
+    game.play("c", flip(4)).await.unwrap();
+    time.advance(2_010).await;
+    let flips = game.watch("", Some(2)).await.unwrap().until(9).await;
+    assert!(flips.iter().all(|flip| flip.actor() == Actor::Clock));
+    assert_eq!(
+        (flips[6].state().phase(), time_left(flips[6].state()), game.version().await),
+        (Phase::Playing, 5_000, 9)
+    );
+}
+
+#[tokio::test]
+async fn a_bot_waits_its_delay_but_has_a_clock_like_anybody() {
+    let time = PausedTime::start();
+    let client = serve(&[]).await.client;
+    for (bot_delay, actor) in [(2_000, Actor::Bot), (9_000, Actor::Clock)] {
+        let request = StartGameRequest {
+            players: bots(Bot::Normal),
+            bot_delay: millis(bot_delay),
+            turn_timeout: millis(3_000),
+            ..hokm(1)
+        };
+        let game = Game::start(&client, request).await;
+        game.deal(false).await.unwrap();
+        time.advance(bot_delay.min(3_000) as u64 - 10).await;
+        assert_eq!(game.version().await, 2);
+        time.advance(20).await;
+        assert_eq!((game.watch("", Some(2)).await.unwrap().one().await.actor(), game.version().await), (actor, 3));
+    }
+}
+
+#[tokio::test]
+async fn auto_advance_takes_one_step_after_each_pause() {
+    let time = PausedTime::start();
+    let game = start(StartGameRequest { auto_advance: millis(1_000), ..hokm(7) }).await;
+    let mut watch = game.watch("", Some(1)).await.unwrap();
+    time.advance(1_010).await;
+    assert_eq!(watch.one().await.actor(), Actor::AutoAdvance);
+    while game.step().await.unwrap().state().phase() != Phase::RoundOver {}
+    for (wait, phase) in [(990, Phase::RoundOver), (20, Phase::AwaitingDeal), (1_010, Phase::TrumpSelection)] {
+        time.advance(wait).await;
+        assert_eq!(game.state("").await.phase(), phase);
+    }
+}
+
+#[tokio::test]
+async fn a_table_left_to_the_clock_plays_to_a_winner() {
+    let time = PausedTime::start();
+    for request in [golf(&FOUR, 2), hokm(2)] {
+        let game = start(StartGameRequest { turn_timeout: millis(100), auto_advance: millis(0), ..request }).await;
+        let watch = tokio::spawn(game.watch("", Some(1)).await.unwrap().rest());
+        while game.state("").await.phase() != Phase::GameOver {
+            time.advance(101).await;
+        }
+        let views = watch.await.unwrap();
+        assert!(views.iter().all(|view| matches!(view.actor(), Actor::Clock | Actor::AutoAdvance)));
+        assert!(!views.last().unwrap().state().winner_ids.is_empty());
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_move_that_races_the_clock_counts_once() {
+    let game = start(StartGameRequest { turn_timeout: millis(1), auto_advance: millis(0), ..hokm(7) }).await;
+    let mut accepted = Vec::new();
+    loop {
+        let state = game.state(FOUR[accepted.len() % 4]).await;
+        if let Some(&play) = state.legal_moves.first() {
+            let request =
+                MakeMoveRequest { expected_version: Some(state.version), ..game.move_request(&state.viewer_id, play) };
+            match game.send(request).await {
+                Ok(reply) => accepted.push(reply.state().version),
+                late => assert_eq!(reason(late), "VERSION_MISMATCH"),
+            }
+        } else if state.phase() == Phase::GameOver {
+            break;
+        }
+    }
+    let history = game.history("").await;
+    let by_players = history.iter().filter(|view| view.actor() == Actor::Player).map(|view| view.state().version);
+    assert_eq!(Vec::from_iter(by_players), accepted);
+    for pair in history.windows(2).filter(|pair| pair[1].actor() == Actor::Clock) {
+        assert!(instant(pair[1].state().update_time) >= instant(pair[0].state().turn_deadline), "{pair:?}");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_seeded_table_of_bots_plays_the_same_game_every_time() {
+    let client = serve(&[]).await.client;
+    let players = vec![bot("a", Bot::Strong), bot("b", Bot::Easy), bot("c", Bot::Normal), bot("d", Bot::Strong)];
+    for request in [golf(&FOUR, 2), hokm(2)] {
+        let request = StartGameRequest { players: players.clone(), seed: Some(7), auto_advance: millis(0), ..request };
+        let play = async || {
+            let views = Game::start(&client, request.clone()).await.watch("a", Some(0)).await.unwrap().rest().await;
+            Vec::from_iter(views.into_iter().map(|view| view.events))
+        };
+        let (first, second) = tokio::join!(play(), play());
+        assert!(first.len() > 40);
+        assert_eq!(first, second);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_strong_bots_choice_is_dropped_when_its_person_comes_back() {
+    let client = serve(&[]).await.client;
+    let game = Game::start(&client, hokm(99)).await;
+    for _ in 0..40 {
+        if let Some(mover) = game.step().await.unwrap().state().waiting_for.first() {
+            game.replace(mover, bot(mover, Bot::Strong)).await.unwrap();
+            game.replace(mover, person(mover)).await.unwrap();
+        }
+    }
+    for pair in game.history("").await.windows(2).filter(|pair| pair[1].actor() == Actor::Bot) {
+        assert_eq!(pair[0].state().autopilot_ids, pair[0].state().waiting_for);
+    }
+}
+
+#[tokio::test]
+async fn a_suggestion_is_the_strong_bots_move_and_changes_nothing() {
+    let client = serve(&[]).await.client;
+    let game = Game::start(&client, StartGameRequest { seed: Some(3), ..hokm(1) }).await;
+    let suggest = async |player: &str| {
+        client.clone().suggest_move(SuggestMoveRequest { game_id: game.id.clone(), player_id: player.into() }).await
+    };
+    assert_eq!(reason(suggest("b").await), "WRONG_PHASE");
+    game.deal(false).await.unwrap();
+    assert_eq!(
+        (reason(suggest("a").await), reason(suggest("z").await)),
+        ("NOT_YOUR_TURN".into(), "PLAYER_NOT_FOUND".into())
+    );
+    while let Some(mover) = game.state("").await.waiting_for.first() {
+        let hint = suggest(mover).await.unwrap().into_inner();
+        let request =
+            MakeMoveRequest { expected_version: Some(hint.version), ..game.move_request(mover, hint.r#move.unwrap()) };
+        game.send(request).await.unwrap();
+    }
+    assert_eq!(reason(suggest("b").await), "GAME_OVER");
+
+    let twin = StartGameRequest { seed: Some(3), players: bots(Bot::Strong), auto_advance: millis(0), ..hokm(1) };
+    let twin = Game::start(&client, twin).await.watch("", Some(0)).await.unwrap().rest().await;
+    assert_eq!(
+        Vec::from_iter(game.history("").await.iter().map(Viewed::kinds)),
+        Vec::from_iter(twin.iter().map(Viewed::kinds))
+    );
+}
