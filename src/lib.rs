@@ -34,6 +34,7 @@ mod games;
 mod table;
 
 mod clock;
+mod typed_files;
 
 mod store;
 

@@ -6,14 +6,13 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::{
     Engine, Error,
-    replicas::GRACE,
     room::{Room, RoomState},
     visit::Visit,
 };
 use crate::{
     games::{Move, Skill},
     seating::Seat,
-    store::{Serial, Unavailable, Verdict},
+    store::{GRACE, Serial, Unavailable, Verdict},
     table::{Actor, Change, Chore, Millis, Time},
 };
 
@@ -60,7 +59,7 @@ enum Job {
 enum Work {
     Commit(Serial, Box<Change>),
     Think,
-    Expire { version: u32 },
+    Expire,
 }
 
 fn strong_bot(chore: Chore) -> Option<Seat> {
@@ -189,7 +188,7 @@ impl Visit {
             None => return Ok(false),
             Some(Work::Think) => return Ok(true),
             Some(Work::Commit(serial, change)) => self.commit(serial, &change, None).await?,
-            Some(Work::Expire { version }) => self.delete(Some(version)).await?,
+            Some(Work::Expire) => self.delete(false).await?,
         };
         if verdict == Verdict::Outraced && !self.catch_up().await? {
             return Err(Unavailable.into());
@@ -202,7 +201,7 @@ impl Visit {
         let (_, job) = self.engine.next_job(&self.room, &mut self.room.state.lock()).filter(|&(at, _)| at <= now)?;
         let (serial, table) = self.with_ledger(|serial, ledger| Ok((serial, ledger.table().clone()))).ok()?;
         match job {
-            Job::Expire => Some(Work::Expire { version: table.version() }),
+            Job::Expire => Some(Work::Expire),
             Job::Chore(chore) if strong_bot(chore).is_some() => {
                 self.room.state.lock().thinking = true;
                 Some(Work::Think)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Engine, Error, room::Holding, visit::Visit};
 use crate::{
-    store::{Reach, Serial, Unavailable, Verdict},
+    store::{Deletion, Reach, Serial, Unavailable, Verdict},
     table::{Actor, Change, Command, Receipt, Setup, Table, TableRefusal},
 };
 
@@ -39,15 +39,15 @@ impl Engine {
     pub async fn delete_game(self: &Arc<Self>, id: &str) -> Result<(), Error> {
         let visit = self.visit(id).await?;
         self.see_through(async move {
-            visit.catch_up().await?;
-            let found = visit.with_ledger(|_, _| Ok(()));
-            // A damaged game can be deleted too.
-            if matches!(found, Err(Error::GameNotFound(_))) {
-                return found;
-            }
-            match visit.delete(None).await? {
-                Verdict::Done => Ok(()),
-                Verdict::Outraced => Err(Error::GameNotFound(visit.room.id.clone())),
+            loop {
+                visit.catch_up().await?;
+                // A damaged game can be deleted too.
+                if let Err(missing @ Error::GameNotFound(_)) = visit.with_ledger(|_, _| Ok(())) {
+                    return Err(missing);
+                }
+                if visit.delete(true).await? == Verdict::Done {
+                    return Ok(());
+                }
             }
         })
         .await
@@ -148,10 +148,11 @@ impl Visit {
         Ok(verdict)
     }
 
-    /// With `version`, only if no replica has taken the game past it.
-    pub(super) async fn delete(&self, version: Option<u32>) -> Result<Verdict, Error> {
+    /// Unless `regardless`, only if no other replica has changed the game meanwhile.
+    pub(super) async fn delete(&self, regardless: bool) -> Result<Verdict, Error> {
+        let version = self.with_ledger(|_, ledger| Ok(ledger.table().version())).unwrap_or(1);
         let serial = self.room.state.lock().serial;
-        let verdict = self.engine.store.delete(serial, version).await?;
+        let verdict = self.engine.store.delete(Deletion { serial, version, regardless }).await?;
         if verdict == Verdict::Done {
             self.engine.move_out(&self.room, &mut self.room.state.lock(), Holding::Nothing);
         }

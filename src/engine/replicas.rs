@@ -10,12 +10,10 @@ use super::{
     visit::Visit,
 };
 use crate::{
-    store::{Tail, record},
+    store::{GRACE, Tail, record},
     table::{Damage, Ledger, Millis},
 };
 
-/// A game's chores fall to the replica that last changed it. After this long, any other steps in.
-pub const GRACE: Millis = 2_000;
 const PATROL: Duration = Duration::from_secs(1);
 const FETCHES_AT_ONCE: usize = 256;
 /// How many games the cache looks at, at most, to find one to evict.
@@ -46,8 +44,10 @@ impl Visit {
         let mut state = room.state.lock();
         let cached = engine.move_out(room, &mut state, Holding::Nothing);
         if let Some(tail) = tail {
-            // A store that was put back from a backup can be behind the cache. It then sends the whole game.
-            let cached = cached.filter(|_| tail.records.first().is_none_or(|first| first.version > 1));
+            // A store that has lost its latest writes, as in a failover, is behind the cache, and sends the whole game.
+            let rewound = known.is_some_and(|(serial, version)| serial == tail.serial && version > tail.version);
+            state.rewinds += u32::from(rewound);
+            let cached = cached.filter(|_| state.serial == tail.serial && !rewound);
             state.standby = true;
             engine.move_in(room, &mut state, tail.serial, extend(cached, &room.id, &tail));
         }
@@ -81,7 +81,7 @@ impl Engine {
 
     /// Wakes watches as soon as another replica says that their game has changed.
     pub(super) async fn follow_notices(self: Arc<Self>) {
-        let notices = stream::repeat(()).then(|()| self.store.notice());
+        let notices = stream::unfold((), |()| async { Some((self.store.notice().await?, ())) });
         let follow = notices.for_each_concurrent(FETCHES_AT_ONCE, async |notice| {
             let Some(room) = self.registry.get(&notice.id) else { return };
             let serial = room.state.lock().serial;
@@ -107,11 +107,8 @@ impl Engine {
     async fn sweep(self: &Arc<Self>) -> Result<usize, Error> {
         let now = self.clock.now();
         let overdue = self.store.claim_overdue(now + -GRACE, now).await?;
-        let expired = self.store.expire(self.limits.keep, now).await?;
-        let found = overdue.len() + expired.len();
+        let found = overdue.len() + self.store.expire(self.limits.keep, now).await?;
         stream::iter(overdue).for_each_concurrent(FETCHES_AT_ONCE, |id| self.take_over(id)).await;
-        let cached: Vec<_> = expired.iter().filter_map(|id| self.registry.get(id)).collect();
-        stream::iter(cached).for_each_concurrent(FETCHES_AT_ONCE, |room| self.refresh(room)).await;
         Ok(found)
     }
 

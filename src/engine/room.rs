@@ -25,6 +25,8 @@ pub struct Room {
 pub struct RoomState {
     pub holding: Holding,
     pub serial: Serial,
+    /// How often the store has turned out to be behind this room. A watch cannot go on across that.
+    pub rewinds: u32,
     /// When this room's one entry in the alarm queue falls due.
     pub alarm: Option<Time>,
     /// Whether a strong bot is choosing a move here.

@@ -10,6 +10,12 @@ use super::{
 };
 use crate::{store::Serial, table::Ledger};
 
+/// Which history a room holds. While this stays the same, the history only grows.
+pub struct Tenancy {
+    pub serial: Serial,
+    pub rewinds: u32,
+}
+
 pub struct Visit {
     pub engine: Arc<Engine>,
     pub room: Arc<Room>,
@@ -76,15 +82,17 @@ impl Engine {
     pub(super) async fn with_latest<T>(
         self: &Arc<Self>,
         id: &str,
-        look: impl FnOnce(&Arc<Room>, Serial, &Ledger) -> Result<T, Error>,
+        look: impl FnOnce(&Arc<Room>, Tenancy, &Ledger) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        if self.is_replica() {
-            let visit = self.visit(id).await?;
-            visit.catch_up().await?;
-            return visit.with_ledger(|serial, ledger| look(&visit.room, serial, ledger));
+        let look_in = |room: &Arc<Room>| {
+            let mut state = room.state.lock();
+            look(room, Tenancy { serial: state.serial, rewinds: state.rewinds }, self.ledger(room, &mut state)?)
+        };
+        if !self.is_replica() {
+            return look_in(&self.registry.get(id).ok_or_else(|| Error::GameNotFound(id.into()))?);
         }
-        let room = self.registry.get(id).ok_or_else(|| Error::GameNotFound(id.into()))?;
-        let mut state = room.state.lock();
-        look(&room, state.serial, self.ledger(&room, &mut state)?)
+        let visit = self.visit(id).await?;
+        visit.catch_up().await?;
+        look_in(&visit.room)
     }
 }

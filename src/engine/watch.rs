@@ -14,9 +14,10 @@ use parking_lot::Mutex;
 use super::{
     Engine, Error,
     room::{Holding, Room},
+    visit::Tenancy,
 };
 use crate::{
-    store::Serial,
+    store::{Serial, Unavailable},
     table::{Cursor, Entry, Table, TableRefusal},
 };
 
@@ -72,6 +73,7 @@ pub struct Watch {
     engine: Arc<Engine>,
     room: Arc<Room>,
     serial: Serial,
+    rewinds: u32,
     cursor: Cursor,
     /// The watch ends when this player has left.
     viewer: Option<String>,
@@ -83,14 +85,22 @@ impl Engine {
     /// Watches from the version after `after`, or else from the present one.
     pub async fn watch(self: &Arc<Self>, id: &str, viewer: Option<String>, after: Option<u32>) -> Result<Watch, Error> {
         self.check_open()?;
-        self.with_latest(id, |room, serial, ledger| {
+        self.with_latest(id, |room, Tenancy { serial, rewinds }, ledger| {
             let may_watch = |id: &str| ledger.table().find(id).is_some() || after.is_some() && ledger.has_seated(id);
             if let Some(stranger) = viewer.as_ref().filter(|id| !may_watch(id)) {
                 return Err(TableRefusal::PlayerNotFound(stranger.clone()).into());
             }
             let cursor = ledger.cursor_at(after.unwrap_or(ledger.table().version()))?;
             self.audience.join(serial, room)?;
-            Ok(Watch { engine: self.clone(), room: room.clone(), serial, cursor, viewer, opening: after.is_none() })
+            Ok(Watch {
+                engine: self.clone(),
+                room: room.clone(),
+                serial,
+                rewinds,
+                cursor,
+                viewer,
+                opening: after.is_none(),
+            })
         })
         .await
     }
@@ -119,6 +129,7 @@ impl Watch {
             {
                 let state = self.room.state.lock();
                 let entry = match &state.holding {
+                    _ if state.rewinds != self.rewinds => return Err(Unavailable.into()),
                     Holding::Game(ledger) if state.serial == self.serial => ledger.advance(&mut self.cursor),
                     Holding::Damaged(damage) => return Err(Error::GameDamaged(self.room.id.clone(), damage.clone())),
                     _ => return Err(Error::GameNotFound(self.room.id.clone())),

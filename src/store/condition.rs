@@ -41,8 +41,12 @@ impl Condition {
         Unavailable
     }
 
-    pub(super) fn recover(&self, resumed: Time) {
+    pub(super) fn note_resumed(&self, resumed: Time) {
         self.resumed.fetch_max(resumed.0, Ordering::Release);
+    }
+
+    pub(super) fn recover(&self, resumed: Time) {
+        self.note_resumed(resumed);
         if self.working.send_if_modified(|working| !std::mem::replace(working, true)) {
             tracing::info!("the store is working again");
         }

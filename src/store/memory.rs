@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Condition, Reach, Serial, Store, Unavailable, Verdict};
+use super::{Condition, Deletion, Reach, Serial, Store, Unavailable, Verdict};
 use crate::table::{Change, Receipt, Time};
 
 pub struct Memory {
@@ -40,7 +40,7 @@ impl Store for Memory {
         Ok(Verdict::Done)
     }
 
-    async fn delete(&self, _: Serial, _: Option<u32>) -> Result<Verdict, Unavailable> {
+    async fn delete(&self, _: Deletion) -> Result<Verdict, Unavailable> {
         Ok(Verdict::Done)
     }
 }

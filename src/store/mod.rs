@@ -1,10 +1,12 @@
 //! Where games are kept. Play always runs from memory; a store decides what counts as having happened.
 
 mod condition;
+mod folder;
 mod memory;
+mod postgres;
 pub mod record;
 
-use std::{fmt::Display, sync::Arc};
+use std::{fmt::Display, path::PathBuf, sync::Arc};
 
 pub use condition::Condition;
 use record::Stored;
@@ -14,6 +16,9 @@ use crate::table::{Change, Damage, Ledger, Millis, Receipt, Summary, Time};
 
 /// Tells a game from an earlier one that had the same id.
 pub type Serial = i64;
+
+/// A game's chores fall to the replica that last changed it. After this long, any other steps in.
+pub const GRACE: Millis = 2_000;
 
 /// The outcome of a write that got this may be unknown.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -35,6 +40,15 @@ pub enum Verdict {
     Done,
     /// Another replica changed the game first. Nothing was written.
     Outraced,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Deletion {
+    pub serial: Serial,
+    /// The latest version that this process knows of.
+    pub version: u32,
+    /// Whether to delete the game even if another replica has taken it further.
+    pub regardless: bool,
 }
 
 /// How long a game is kept after its last change; `None` is for ever.
@@ -84,8 +98,7 @@ pub trait Store: Display + Send + Sync {
     /// Makes `change` durable, provided that it is the game's next version.
     async fn append(&self, serial: Serial, change: &Change, receipt: Option<Receipt>) -> Result<Verdict, Unavailable>;
 
-    /// Deletes a game; with `version`, only if it is still at that one.
-    async fn delete(&self, serial: Serial, version: Option<u32>) -> Result<Verdict, Unavailable>;
+    async fn delete(&self, deletion: Deletion) -> Result<Verdict, Unavailable>;
 
     /// Lets go of files and connections, once the last write has returned.
     async fn close(&self) {}
@@ -106,20 +119,32 @@ pub trait Store: Display + Send + Sync {
         Ok(Vec::new())
     }
 
-    /// Deletes some games that have been kept long enough, and returns their ids.
-    async fn expire(&self, _keep: Keep, _now: Time) -> Result<Vec<String>, Unavailable> {
-        Ok(Vec::new())
+    /// Deletes some games that have been kept long enough, and returns how many.
+    async fn expire(&self, _keep: Keep, _now: Time) -> Result<usize, Unavailable> {
+        Ok(0)
     }
 
-    async fn notice(&self) -> Notice {
-        std::future::pending().await
+    /// Waits for the next notice; `None` if there will be no more.
+    async fn notice(&self) -> Option<Notice> {
+        None
     }
 }
 
 /// Opens the store that `--store` names. One that is not shared comes with all its games.
-pub async fn open(name: &str, _clock: Clock) -> Result<(Box<dyn Store>, Vec<Kept>), String> {
-    match name {
-        "memory" => Ok((Box::new(memory::Memory::new()), Vec::new())),
-        _ => Err("the only store is memory".into()),
+pub async fn open(name: &str, clock: Clock) -> Result<(Box<dyn Store>, Vec<Kept>), String> {
+    if name == "memory" {
+        Ok((Box::new(memory::Memory::new()), Vec::new()))
+    } else if name.starts_with("postgres://") || name.starts_with("postgresql://") {
+        let store = postgres::Postgres::open(name, clock).await.map_err(|problem| format!("PostgreSQL {problem}"))?;
+        Ok((Box::new(store), Vec::new()))
+    } else if name.is_empty() || name.contains("://") || name.contains("password=") {
+        // It is not quoted, and no folder is named after it: it may hold a password.
+        Err("give memory, a folder's path, or a URL that begins postgres://".into())
+    } else {
+        let path = PathBuf::from(name);
+        let opened = tokio::task::spawn_blocking(move || folder::Folder::open(&path, clock)).await;
+        let (store, kept) =
+            opened.map_err(|error| error.to_string())?.map_err(|problem| format!("{name:?} {problem}"))?;
+        Ok((Box::new(store), kept))
     }
 }

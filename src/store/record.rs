@@ -5,6 +5,10 @@ use crate::table::{Change, Damage, Ledger, Receipt, Record};
 /// The newest format that this release reads, and the one that it writes.
 pub const FORMAT: u8 = 1;
 
+pub fn newer_format(found: i64) -> String {
+    format!("it is in format {found}, and this release reads up to {FORMAT}; run a newer release")
+}
+
 pub struct Stored {
     pub version: u32,
     pub bytes: Vec<u8>,
@@ -27,12 +31,16 @@ pub fn encode(change: &Change, receipt: Option<Receipt>) -> Vec<u8> {
     bytes
 }
 
+/// Whether `bytes` are, undamaged, that version of that game.
+pub fn belongs(id: &str, version: u32, bytes: &[u8]) -> bool {
+    bytes.split_last_chunk().is_some_and(|(body, sum)| *sum == checksum(id, version, body))
+}
+
 fn decode(id: &str, version: u32, bytes: &[u8]) -> Result<Record, &'static str> {
-    let (body, sum) = bytes.split_last_chunk().ok_or("the record is cut short")?;
-    if *sum != checksum(id, version, body) {
+    if !belongs(id, version, bytes) {
         return Err("the record fails its checksum");
     }
-    match body.split_first().map(|(&format, rest)| (format, postcard::take_from_bytes(rest))) {
+    match bytes[..bytes.len() - 4].split_first().map(|(&format, rest)| (format, postcard::take_from_bytes(rest))) {
         Some((FORMAT, Ok((record, [])))) => Ok(record),
         Some((FORMAT, _)) | None => Err("the record cannot be decoded"),
         Some(_) => Err("the record is in a format that this release does not know"),

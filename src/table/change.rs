@@ -200,7 +200,7 @@ impl Draft {
         } else if events.iter().any(|event| matches!(event, Event::Game(event) if event.starts_turn())) {
             table.setup.clocks.turn_timeout
         } else {
-            table.deadline.map(|deadline| deadline.since(now))
+            table.deadline().map(|deadline| deadline.since(now))
         };
         let entry = Entry { elapsed: now.since(table.updated), clock, actor, events };
         table.stamp(&entry);

@@ -26,7 +26,7 @@ impl Table {
     pub fn chores(&self) -> impl Iterator<Item = (Time, Chore)> {
         let clocks = self.setup.clocks;
         let mut waiting = self.waiting_for().iter();
-        let timeout = self.deadline.zip(waiting.clone().next());
+        let timeout = self.deadline().zip(waiting.clone().next());
         let timeout = timeout.map(|(at, seat)| (at, Chore::Move { seat, skill: Skill::Normal, actor: Actor::Clock }));
         let bot = waiting.find_map(|seat| Some(Chore::Move { seat, skill: self.player(seat).bot?, actor: Actor::Bot }));
         let advance = match self.phase() {
@@ -43,7 +43,7 @@ impl Table {
     /// nobody a move. This makes no version; the next one records the new deadline.
     pub fn renew_clock(&mut self, resumed: Time) {
         if self.deadline.is_some_and(|deadline| self.updated < deadline && deadline <= resumed) {
-            self.deadline = self.setup.clocks.turn_timeout.map(|timeout| resumed + timeout);
+            self.renewed = self.setup.clocks.turn_timeout.map(|timeout| resumed + timeout);
         }
     }
 

@@ -19,7 +19,10 @@ pub struct Table {
     pub(super) round: u32,
     pub(super) deals: u32,
     pub(super) updated: Time,
+    /// As the latest version recorded it.
     pub(super) deadline: Option<Time>,
+    /// What an outage has put in its place.
+    pub(super) renewed: Option<Time>,
     pub(super) ending: Option<Ending>,
 }
 
@@ -46,6 +49,7 @@ impl Table {
             deals: 0,
             updated: Time::default(),
             deadline: None,
+            renewed: None,
             ending: None,
         }
     }
@@ -75,7 +79,7 @@ impl Table {
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        self.deadline
+        self.renewed.or(self.deadline)
     }
 
     pub fn ending(&self) -> Option<Ending> {
@@ -162,6 +166,7 @@ impl Table {
 
     pub(super) fn stamp(&mut self, entry: &Entry) {
         self.version += 1;
+        self.renewed = None;
         self.updated = self.updated + entry.elapsed;
         self.deadline = entry.clock.map(|left| self.updated + left);
     }

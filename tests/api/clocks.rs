@@ -1,19 +1,9 @@
 //! Tables that run themselves: turn clocks, bots and `auto_advance`.
 
-use prost_types::Timestamp;
-
 use crate::support::*;
-
-pub fn instant(time: Option<Timestamp>) -> i64 {
-    time.map(|time| time.seconds * 1_000 + i64::from(time.nanos) / 1_000_000).expect("a time")
-}
 
 fn time_left(state: &GameState) -> i64 {
     instant(state.turn_deadline) - instant(state.update_time)
-}
-
-pub fn bots(skill: Bot) -> Vec<Player> {
-    FOUR.map(|id| bot(id, skill)).into()
 }
 
 #[tokio::test]

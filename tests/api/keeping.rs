@@ -4,45 +4,6 @@ use futures_util::future::join_all;
 
 use crate::support::*;
 
-/// The ids on each page.
-pub async fn pages(client: &Client, player: &str, page_size: i32) -> Vec<Vec<String>> {
-    let mut request = ListGamesRequest { player_id: player.into(), page_size, page_token: String::new() };
-    let mut pages = Vec::new();
-    loop {
-        let page = client.clone().list_games(request.clone()).await.unwrap().into_inner();
-        pages.push(page.games.into_iter().map(|game| game.game_id).collect());
-        if page.next_page_token.is_empty() {
-            return pages;
-        }
-        request.page_token = page.next_page_token;
-    }
-}
-
-pub async fn games_are_listed_in_order_and_by_player(client: &Client) {
-    let mut games = Vec::new();
-    for (id, players) in [("é", ["p", "q"]), ("b", ["p", "r"]), ("Z", ["q", "r"]), ("a", ["p", "pq"])] {
-        games.push(Game::start(client, StartGameRequest { game_id: id.into(), ..golf(&players, 1) }).await);
-    }
-    assert_eq!(pages(client, "", 2).await, [["Z", "a"], ["b", "é"]]);
-    assert_eq!(pages(client, "p", 2).await, [&["a", "b"][..], &["é"]]);
-
-    games[0].remove("p").await.unwrap();
-    games[1].delete().await.unwrap();
-    games[2].replace("q", Player { name: "Π".into(), ..person("p") }).await.unwrap();
-    assert_eq!(pages(client, "p", 0).await, [["Z", "a"]]);
-    assert_eq!(pages(client, "q", 0).await, [["é"]]);
-
-    games[2].step().await;
-    let GameState { game_id, version, phase, players, .. } = games[2].state("").await;
-    let listed = client.clone().list_games(ListGamesRequest::default()).await.unwrap().into_inner().games;
-    assert_eq!(listed[0], GameSummary { game_id, version, phase, players, game: "golf".into() });
-}
-
-#[tokio::test]
-async fn games_are_listed() {
-    games_are_listed_in_order_and_by_player(&serve(&[]).await.client).await;
-}
-
 async fn start_many(client: &Client, count: usize) {
     for batch in Vec::from_iter(0..count).chunks(500) {
         join_all(batch.iter().map(|_| Game::start(client, golf(&FOUR, 1)))).await;

@@ -7,5 +7,6 @@ mod operation;
 mod play;
 mod retries;
 mod security;
+mod stores;
 mod support;
 mod watches;

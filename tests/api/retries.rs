@@ -5,41 +5,6 @@ use prost::Message;
 
 use crate::support::*;
 
-/// Makes the calls at once, from as many tasks.
-pub async fn race(calls: impl IntoIterator<Item = (Game, MakeMoveRequest)>) -> Vec<Result<View, Status>> {
-    let tasks = calls.into_iter().map(|(game, request)| tokio::spawn(async move { game.send(request).await }));
-    join_all(tasks).await.into_iter().map(Result::unwrap).collect()
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn opening_flips_sent_at_once_all_succeed() {
-    let game = start(golf(&FOUR, 1)).await;
-    let flips = FOUR.iter().flat_map(|player| [0, 1].map(|slot| (game.clone(), game.move_request(player, flip(slot)))));
-    let mut versions: Vec<_> = race(flips).await.into_iter().map(|reply| reply.unwrap().state().version).collect();
-    versions.sort_unstable();
-    assert_eq!((versions, game.state("").await.phase()), ((2..=9).collect(), Phase::Playing));
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn one_request_sent_eight_times_at_once_draws_one_card() {
-    let game = start(golf_in_play()).await;
-    let request = MakeMoveRequest { request_id: "draw".into(), ..game.move_request("b", draw()) };
-    let replies: Vec<_> = race(vec![(game.clone(), request); 8]).await.into_iter().map(Result::unwrap).collect();
-    assert!(replies.iter().all(|reply| reply.encode_to_vec() == replies[0].encode_to_vec()));
-    let state = game.state("b").await;
-    assert_eq!((state.version, golf_of(&state).stock_count, &state), (2, 38, replies[0].state()));
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn of_two_moves_racing_for_one_turn_exactly_one_lands() {
-    let client = serve(&[]).await.client;
-    for _ in 0..50 {
-        let game = Game::start(&client, golf_in_play()).await;
-        let replies = race([draw(), take_discard(0)].map(|play| (game.clone(), game.move_request("b", play)))).await;
-        assert_eq!((replies.iter().flatten().count(), game.version().await), (1, 2));
-    }
-}
-
 #[tokio::test]
 async fn a_repeat_gets_the_first_reply_even_after_the_game_has_ended() {
     let game = start(StartGameRequest { turn_timeout: millis(3_600_000), ..golf_in_play() }).await;
@@ -90,35 +55,4 @@ async fn a_late_move_does_not_count_for_a_later_turn() {
         assert_eq!(reason(game.send(stale).await), "VERSION_MISMATCH");
     }
     assert_eq!(game.version().await, 3);
-}
-
-/// Gives up on each move after a little longer than the last, and then sends it again.
-pub async fn impatient_calls_happen_whole_or_not_at_all(client: &Client) {
-    let game = Game::start(client, golf(&FOUR, 99)).await;
-    for turn in 0..150 {
-        let before = game.state("").await;
-        if before.waiting_for.is_empty() {
-            game.step().await;
-            continue;
-        }
-        let request = MakeMoveRequest { request_id: turn.to_string(), ..game.some_move(&before).await.unwrap() };
-        let limit = std::time::Duration::from_micros(turn * 10);
-        let mut hurried = tonic::Request::new(request.clone());
-        let mut client = client.clone();
-        if turn % 2 == 0 {
-            hurried.set_timeout(limit);
-            client.make_move(hurried).await.ok();
-        } else {
-            let call = tokio::spawn(async move { client.make_move(hurried).await });
-            tokio::task::spawn_blocking(move || std::thread::sleep(limit)).await.unwrap();
-            call.abort();
-        }
-        let reply = game.send(request).await.unwrap();
-        assert_eq!((reply.state().version, game.version().await), (before.version + 1, before.version + 1));
-    }
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn a_cancelled_call_happens_whole_or_not_at_all() {
-    impatient_calls_happen_whole_or_not_at_all(&serve(&[]).await.client).await;
 }

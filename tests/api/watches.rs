@@ -37,12 +37,6 @@ async fn a_watcher_that_drops_and_resumes_has_no_gap_and_no_repeat() {
     }
 }
 
-/// Every card anywhere in a message, whatever field it is in.
-fn cards_in(views: &[View]) -> Vec<Card> {
-    let text = format!("{views:?}");
-    pack().into_iter().filter(|card| text.contains(&format!("{card:?}"))).collect()
-}
-
 #[tokio::test]
 async fn a_replay_shows_nobody_a_card_that_they_had_not_been_shown() {
     let decks = vec![Deck { cards: pack() }, Deck { cards: pack().into_iter().rev().collect() }];

@@ -2,6 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use futures_util::future::join_all;
 use tonic::{Streaming, transport::Channel};
 
 use super::*;
@@ -31,6 +32,11 @@ impl Game {
 
     pub async fn start(client: &Client, request: StartGameRequest) -> Self {
         Self::try_start(client, request).await.unwrap()
+    }
+
+    /// The same game, as another server has it.
+    pub fn on(&self, server: &Process) -> Self {
+        Self { client: server.client.clone(), id: self.id.clone() }
     }
 
     pub async fn try_state(&self, viewer: &str) -> Result<GameState, Status> {
@@ -171,5 +177,25 @@ impl Viewed for View {
 
     fn kinds(&self) -> Vec<&event::Kind> {
         self.events.iter().flat_map(|event| &event.kind).collect()
+    }
+}
+
+/// Makes the calls at once, from as many tasks.
+pub async fn race(calls: impl IntoIterator<Item = (Game, MakeMoveRequest)>) -> Vec<Result<View, Status>> {
+    let tasks = calls.into_iter().map(|(game, request)| tokio::spawn(async move { game.send(request).await }));
+    join_all(tasks).await.into_iter().map(Result::unwrap).collect()
+}
+
+/// The ids on each page.
+pub async fn pages(client: &Client, player: &str, page_size: i32) -> Vec<Vec<String>> {
+    let mut request = ListGamesRequest { player_id: player.into(), page_size, page_token: String::new() };
+    let mut pages = Vec::new();
+    loop {
+        let page = client.clone().list_games(request.clone()).await.unwrap().into_inner();
+        pages.push(page.games.into_iter().map(|game| game.game_id).collect());
+        if page.next_page_token.is_empty() {
+            return pages;
+        }
+        request.page_token = page.next_page_token;
     }
 }

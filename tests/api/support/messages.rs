@@ -85,3 +85,17 @@ pub fn reason<T: Debug>(outcome: Result<T, Status>) -> String {
     assert_eq!(info.domain, "croupier");
     info.reason
 }
+
+/// Every card anywhere in a message, whatever field it is in.
+pub fn cards_in(views: &[View]) -> Vec<Card> {
+    let text = format!("{views:?}");
+    pack().into_iter().filter(|card| text.contains(&format!("{card:?}"))).collect()
+}
+
+pub fn instant(time: Option<prost_types::Timestamp>) -> i64 {
+    time.map(|time| time.seconds * 1_000 + i64::from(time.nanos) / 1_000_000).expect("a time")
+}
+
+pub fn bots(skill: Bot) -> Vec<Player> {
+    FOUR.map(|id| bot(id, skill)).into()
+}

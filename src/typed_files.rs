@@ -1,0 +1,48 @@
+//! Text and PEM files, as people really save them. No message here quotes a file's contents.
+
+use std::{fs, path::Path};
+
+use rustls::{
+    RootCertStore,
+    pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
+};
+
+/// A file's lines, trimmed, whatever its line endings and byte-order mark.
+fn read_lines(path: &Path) -> Result<Vec<String>, String> {
+    let bytes = fs::read(path).map_err(|error| format!("cannot be read: {error}"))?;
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&rest.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>())
+    };
+    let text = match bytes.as_slice() {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        utf8 => String::from_utf8_lossy(utf8).into_owned(),
+    };
+    // Files that were joined end to end have a mark at the start of each.
+    let blank = |c: char| c.is_whitespace() || c == '\u{feff}';
+    Ok(text.replace("\r\n", "\n").split(['\n', '\r']).map(|line| line.trim_matches(blank).into()).collect())
+}
+
+/// Reads the file that `setting` gave, and names both in any error.
+pub fn load<T>(setting: &str, path: &Path, parse: impl FnOnce(Vec<String>) -> Result<T, String>) -> Result<T, String> {
+    read_lines(path).and_then(parse).map_err(|problem| format!("{setting} {path:?} {problem}"))
+}
+
+/// The file as clean PEM, and what it holds.
+pub fn certificates(lines: Vec<String>) -> Result<(String, Vec<CertificateDer<'static>>), String> {
+    let pem = lines.join("\n") + "\n";
+    match CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<Vec<_>, _>>() {
+        Ok(chain) if chain.is_empty() => Err("holds no PEM certificate (-----BEGIN CERTIFICATE-----)".into()),
+        Ok(chain) if chain.iter().all(|each| RootCertStore::empty().add(each.clone()).is_ok()) => Ok((pem, chain)),
+        _ => Err("holds a certificate that is damaged or cut short".into()),
+    }
+}
+
+pub fn private_key(lines: Vec<String>) -> Result<(String, PrivateKeyDer<'static>), String> {
+    let pem = lines.join("\n") + "\n";
+    match PrivateKeyDer::from_pem_slice(pem.as_bytes()) {
+        Ok(key) => Ok((pem, key)),
+        Err(_) if pem.contains("ENCRYPTED") => Err("is encrypted; decrypt it with `openssl pkey`".into()),
+        Err(_) => Err("holds no whole PEM private key (-----BEGIN PRIVATE KEY-----)".into()),
+    }
+}

@@ -1,0 +1,25 @@
+//! The stores. Tests that need PostgreSQL or a small disk are ignored, and `.ci/run` runs them.
+
+mod durable;
+mod every;
+mod folder;
+mod replicas;
+mod sample;
+
+/// Runs each of a module's checks on each of the stores named.
+macro_rules! suite {
+    ($checks:tt on $($(#[$only:meta])* $store:ident),+) => {
+        $(mod $store { super::super::suite!(@tests $checks [$(#[$only])*] $store); })+
+    };
+    (@tests [$($check:ident),+ $(,)?] $only:tt $store:ident) => {
+        $(super::super::suite!(@test $check $only $store);)+
+    };
+    (@test $check:ident [$(#[$only:meta])*] $store:ident) => {
+        #[tokio::test(flavor = "multi_thread")]
+        $(#[$only])*
+        async fn $check() {
+            super::$check(crate::support::Place::$store().await).await;
+        }
+    };
+}
+use suite;

@@ -1,0 +1,260 @@
+//! What only PostgreSQL must do: several real processes, one database.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
+
+use futures_util::future::join_all;
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::{TcpListener, TcpStream},
+    process::Command,
+};
+
+use crate::support::*;
+
+/// They start together, on an empty database.
+async fn two(place: &Place) -> (Process, Process) {
+    tokio::join!(place.run(&[]), place.run(&[]))
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn replicas_that_start_together_share_one_schema_and_one_retry() {
+    let place = Place::postgres().await;
+    let replicas = join_all((0..6).map(|_| place.run(&[]))).await;
+    let request = StartGameRequest { request_id: "start".into(), ..golf(&FOUR, 1) };
+    let replies =
+        join_all(replicas.iter().map(async |replica| replica.client.clone().start_game(request.clone()).await)).await;
+    let replies: Vec<_> = replies.into_iter().map(|reply| reply.unwrap().into_inner()).collect();
+    assert!(replies.iter().all(|reply| *reply == replies[0]));
+    assert_eq!(place.records().await, 1);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn two_replicas_play_one_game_turn_about() {
+    let place = Place::postgres().await;
+    let (one, other) = two(&place).await;
+    let game = Game::start(&one.client, hokm(2)).await;
+    let sides = [game.on(&other), game.clone()];
+    let watch = tokio::spawn(sides[0].watch("a", Some(0)).await.unwrap().rest());
+    // Each move is chosen at one replica and sent to the other, whose cache has not seen the move before.
+    for turn in 0.. {
+        let (reader, writer) = (&sides[turn % 2], &sides[(turn + 1) % 2]);
+        let state = reader.state("").await;
+        assert_eq!(state.version as usize, turn + 1);
+        if !state.waiting_for.is_empty() {
+            writer.send(reader.some_move(&state).await.unwrap()).await.unwrap();
+        } else if writer.step().await.is_none() {
+            break;
+        }
+    }
+    assert_eq!(watch.await.unwrap(), game.history("a").await);
+
+    game.delete().await.unwrap();
+    Game::start(&one.client, StartGameRequest { game_id: game.id.clone(), ..golf_in_play() }).await;
+    assert_eq!(sides[0].play("b", draw()).await.unwrap().state().version, 2);
+    assert_eq!(place.records().await, 2);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn two_replicas_racing_for_one_move_make_it_once() {
+    let place = Place::postgres().await;
+    let (one, other) = two(&place).await;
+    join_all((0..100).map(async |number| {
+        let game = Game::start(&one.client, golf_in_play()).await;
+        game.on(&other).state("").await;
+        let request_id = if number % 2 == 0 { "same" } else { "" };
+        let request = MakeMoveRequest { request_id: request_id.into(), ..game.move_request("b", draw()) };
+        match &race([(game.clone(), request.clone()), (game.on(&other), request)]).await[..] {
+            [Ok(first), Ok(second)] => assert_eq!((first, request_id), (second, "same")),
+            [Ok(_), lost] | [lost, _] => assert_eq!((&*reason(lost.clone()), request_id), ("ILLEGAL_MOVE", "")),
+            _ => unreachable!(),
+        }
+        assert_eq!(game.version().await, 2);
+    }))
+    .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn another_replica_runs_the_clocks_and_bots_of_one_that_is_killed() {
+    let place = Place::postgres().await;
+    let (mut doomed, heir) = two(&place).await;
+    let clocked = StartGameRequest { turn_timeout: millis(20), auto_advance: millis(0), ..hokm(1) };
+    let botted =
+        StartGameRequest { players: bots(Bot::Strong), turn_timeout: None, bot_delay: millis(20), ..clocked.clone() };
+    let (watched, unwatched) = (Game::start(&doomed.client, clocked).await, Game::start(&doomed.client, botted).await);
+    let mut watch = watched.on(&heir).watch("", Some(0)).await.unwrap();
+    watch.until(4).await;
+    doomed.stop("KILL").await;
+
+    let over = async || heir.client.clone().list_games(ListGamesRequest::default()).await.unwrap().into_inner().games;
+    eventually("both games to end", async || {
+        over().await.iter().all(|game| game.phase() == Phase::GameOver).then_some(())
+    })
+    .await;
+    assert_eq!(watch.rest().await, watched.on(&heir).history("").await[4..]);
+    for game in [watched, unwatched] {
+        let history = game.on(&heir).history("").await;
+        let pauses =
+            history.windows(2).map(|pair| instant(pair[1].state().update_time) - instant(pair[0].state().update_time));
+        assert!((2_000..10_000).contains(&pauses.max().unwrap()), "the promise is ten seconds");
+        assert_eq!(cards_in(&history).len(), history.len() - 3, "each version after trump plays one new card");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_watch_catches_up_when_no_notice_comes() {
+    let place = Place::postgres().await;
+    let replica = place.run(&[]).await;
+    let game = Game::start(&replica.client, golf_in_play()).await;
+    let reply = game.play("b", draw()).await.unwrap();
+    // The move is hidden, so that the replica goes back to version 1, and then put back without a word.
+    let mut ahead = game.watch("b", Some(2)).await.unwrap();
+    place.tamper("", "UPDATE croupier_games SET version = 1; CREATE TABLE hidden AS SELECT * FROM croupier_log WHERE version = 2; DELETE FROM croupier_log WHERE version = 2").await;
+    assert_eq!(reason(ahead.next().await), "STORE_UNAVAILABLE");
+    let mut watch = game.watch("b", Some(1)).await.unwrap();
+    place.tamper("", "UPDATE croupier_games SET version = 2; INSERT INTO croupier_log SELECT * FROM hidden").await;
+    assert_eq!(watch.one().await, reply);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn max_games_bounds_the_cache_and_not_the_games() {
+    let place = Place::postgres().await;
+    let server = serve(&["--store", &place.store, "--max-games", "5"]).await;
+    let mut games = vec![Game::start(&server.client, hokm(1)).await];
+    let mut watch = games[0].watch("", Some(1)).await.unwrap();
+    for _ in 0..30 {
+        games.push(Game::start(&server.client, hokm(1)).await);
+    }
+    for version in 2..5 {
+        for game in games.iter().rev() {
+            assert_eq!(game.step().await.unwrap().state().version, version);
+        }
+        assert_eq!(
+            (watch.one().await.state().version, server.metric(r#"croupier_games{kind="hokm"}"#).await),
+            (version, Some(5))
+        );
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn service_returns_by_itself_when_postgres_is_restarted_mid_game() {
+    let control =
+        async |order: &str| assert!(Command::new(".ci/postgres").arg(order).status().await.unwrap().success());
+    let place = Place::postgres_alone().await;
+    let mut replica = Process::start(program(&["--store", &place.store]).env("RUST_LOG", "trace")).await;
+    let game = Game::start(&replica.client, hokm(1)).await;
+    let watch = tokio::spawn(game.watch("a", Some(0)).await.unwrap().rest());
+    game.steps(10).await;
+    let request = MakeMoveRequest { request_id: "move".into(), ..game.some_move(&game.state("").await).await.unwrap() };
+
+    control("down").await;
+    let refused = game.send(request.clone()).await;
+    eventually("health to say so", async || (!is_serving(channel(replica.address)).await).then_some(())).await;
+    let refused_start = refusal(&mut program(&["--store", &place.store])).await;
+    control("up").await;
+    assert_eq!(reason(refused), "STORE_UNAVAILABLE");
+    assert!(refused_start.contains("cannot be reached"), "{refused_start}");
+
+    eventually("health to return", async || is_serving(channel(replica.address)).await.then_some(())).await;
+    assert_eq!(game.send(request).await.unwrap().state().version, 12);
+    game.finish().await;
+    assert_eq!(watch.await.unwrap(), game.history("a").await);
+    replica.stop("TERM").await;
+    let password = place.store.split([':', '@']).nth(2).unwrap();
+    assert!(!(replica.log() + &refused_start).contains(password));
+}
+
+/// Forwards to PostgreSQL. Once `armed`, it cuts the next connection on which a commit is reported.
+async fn cutting_proxy(server: String, armed: Arc<AtomicBool>) -> u16 {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let port = listener.local_addr().unwrap().port();
+    tokio::spawn(async move {
+        while let Ok((near, _)) = listener.accept().await {
+            let (far, armed) = (TcpStream::connect(&server).await.unwrap(), armed.clone());
+            let ((mut from_replica, mut to_replica), (mut from_server, mut to_server)) =
+                (near.into_split(), far.into_split());
+            tokio::spawn(async move { tokio::io::copy(&mut from_replica, &mut to_server).await });
+            tokio::spawn(async move {
+                let mut buffer = [0; 65_536];
+                while let Ok(length @ 1..) = from_server.read(&mut buffer).await {
+                    // A row of two columns, the first of them an array of one int8, is the answer to an append.
+                    let appended = buffer[..length].windows(10).any(|bytes| bytes == b"\0\x02\0\0\0\x20\0\0\0\x01");
+                    if appended && armed.swap(false, Ordering::SeqCst)
+                        || to_replica.write_all(&buffer[..length]).await.is_err()
+                    {
+                        break;
+                    }
+                }
+            });
+        }
+    });
+    port
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_commit_whose_answer_is_cut_off_is_found_by_its_retry() {
+    let place = Place::postgres().await;
+    let server = place.store.split(['@', '/']).nth(3).unwrap();
+    let armed = Arc::new(AtomicBool::new(false));
+    let proxy = format!("127.0.0.1:{}", cutting_proxy(server.into(), armed.clone()).await);
+    let replica =
+        Process::start(&mut program(&["--store", &(place.store.replace(server, &proxy) + "?sslmode=disable")])).await;
+    let game = Game::start(&replica.client, golf_in_play()).await;
+    let mut watch = game.watch("b", Some(1)).await.unwrap();
+
+    armed.store(true, Ordering::SeqCst);
+    let request = MakeMoveRequest { request_id: "draw".into(), ..game.move_request("b", draw()) };
+    assert_eq!(reason(game.send(request.clone()).await), "STORE_UNAVAILABLE");
+    assert_eq!(place.records().await, 2);
+    let reply = eventually("service to return", async || game.send(request.clone()).await.ok()).await;
+    assert_eq!((reply.state().version, &watch.one().await, place.records().await), (2, &reply, 2));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn sslmode_means_what_it_does_in_libpq() {
+    let (place, files) = (Place::postgres().await, Files::new());
+    let (ours, foreign) =
+        (setting("CROUPIER_TEST_POSTGRES_DIR") + "/ca.pem", files.write("ca", Authority::new().pem()));
+    // The server's certificate names localhost, and not its address.
+    for (nth, (host, mode, root, encrypted)) in [
+        ("127.0.0.1", "disable", "system", Some(false)),
+        ("127.0.0.1", "prefer", "system", Some(true)),
+        ("127.0.0.1", "require", "", Some(true)),
+        ("127.0.0.1", "require", &foreign, None),
+        ("127.0.0.1", "verify-ca", &ours, Some(true)),
+        ("127.0.0.1", "verify-ca", &foreign, None),
+        ("127.0.0.1", "verify-full", &ours, None),
+        ("localhost", "verify-full", &ours, Some(true)),
+        ("localhost", "verify-full", "", None),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let root = if root.is_empty() { String::new() } else { format!("&sslrootcert={root}") };
+        let url = format!("{}?sslmode={mode}{root}&application_name=mode{nth}", place.store.replace("127.0.0.1", host));
+        let Some(encrypted) = encrypted else {
+            assert!(refusal(&mut program(&["--store", &url])).await.contains("certificate"), "{url}");
+            continue;
+        };
+        let _replica = Process::start(&mut program(&["--store", &url])).await;
+        let sql = format!(
+            "SELECT bool_and(ssl) FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE application_name = 'mode{nth}'"
+        );
+        assert_eq!(
+            connect(&place.store).await.query_one(&sql, &[]).await.unwrap().get::<_, bool>(0),
+            encrypted,
+            "{url}"
+        );
+    }
+}

@@ -1,0 +1,101 @@
+//! Stores that earlier releases wrote, with games in every phase. Later releases pass this unchanged.
+//!
+//! It compares only what the API had then, so that new fields do not disturb it.
+
+use std::fs;
+
+use crate::support::*;
+
+super::suite!([format_1_opens_whole_and_plays_on] on folder, #[ignore = "needs PostgreSQL"] postgres);
+
+fn cards(views: &[View]) -> String {
+    cards_in(views).iter().map(|card| format!("{}.{} ", card.rank, card.suit)).collect()
+}
+
+fn describe(state: &GameState) -> String {
+    let players = Vec::from_iter(state.players.iter().map(|player| (&player.id, &player.name, player.bot)));
+    let game = match &state.game {
+        Some(game_state::Game::Golf(GolfState { rules: Some(r), grids, stock_count, finisher_id, .. })) => {
+            let grids = Vec::from_iter(grids.iter().map(|grid| (&grid.round_scores, grid.rounds_won)));
+            let moves = [r.flip_as_action, r.knock_early];
+            let values = [r.eagle_eye, r.super_kings, r.ten_penny, r.one_eyed_jacks, r.negative_pairs_keep_value];
+            let bonuses = [
+                r.wolfpack,
+                r.four_of_a_kind,
+                r.blackjack,
+                r.knock_penalty,
+                r.knock_bonus,
+                r.underdog_bonus,
+                r.tied_shame,
+            ];
+            let rules: String =
+                [&moves[..], &values, &bonuses].concat().into_iter().map(|on| if on { '1' } else { '0' }).collect();
+            format!(
+                "{:?} {rules} {grids:?} {stock_count} {finisher_id:?}",
+                (r.rounds(), r.decks(), r.initial_flips(), r.flip_mode, r.jokers)
+            )
+        }
+        Some(game_state::Game::Hokm(HokmState { rules: Some(r), teams, trump, .. })) => {
+            let teams = Vec::from_iter(teams.iter().map(|team| (team.tricks, team.points)));
+            format!("{:?} {teams:?} {trump}", (r.target_points(), r.no_kot, r.rotate_every_round))
+        }
+        other => panic!("{other:?}"),
+    };
+    let GameState { version, round, dealer_id, waiting_for, winner_ids, .. } = state;
+    format!(
+        "v{version} round {round} {} {players:?} {dealer_id:?} {waiting_for:?} {winner_ids:?} {game}",
+        state.phase().as_str_name()
+    )
+}
+
+async fn format_1_opens_whole_and_plays_on(place: Place) {
+    if place.is_postgres() {
+        place.tamper("", include_str!("../../stored/format-1/postgres.sql")).await;
+    } else {
+        fs::create_dir_all(&place.store).unwrap();
+        fs::write(place.database_file(), include_bytes!("../../stored/format-1/games.db")).unwrap();
+    }
+    let mut client =
+        serve(&["--store", &place.store, "--keep-idle", "forever", "--keep-finished", "forever"]).await.client;
+
+    let mut found = String::new();
+    for id in pages(&client, "", 0).await.concat() {
+        let game = Game { client: client.clone(), id };
+        let history = game.history("b").await;
+        let line = |view: &View| {
+            let state = view.state();
+            format!(
+                "{} {} {} {}\n",
+                describe(state),
+                instant(state.update_time),
+                view.events[0].actor,
+                cards(std::slice::from_ref(view))
+            )
+        };
+        let checksum = crc32fast::hash(history.iter().map(line).collect::<String>().as_bytes());
+        found += &format!("{}: {}\n  history {checksum:08x}\n", game.id, describe(&game.state("").await));
+        if game.state("").await.phase() != Phase::GameOver {
+            game.step().await;
+            // A new deal shows that the key, or the next fixed deck, has come back too.
+            let mut dealt = game.next_round(true).await.unwrap();
+            if dealt.state().phase() == Phase::AwaitingDeal {
+                dealt = game.deal(false).await.unwrap();
+            }
+            let view = game.watch("b", Some(dealt.state().version - 1)).await.unwrap().one().await;
+            found += &format!("  next deal {}\n", cards(&[view]).trim_end());
+        }
+    }
+    let expected = match place.is_postgres() {
+        true => include_str!("../../stored/format-1/postgres.txt"),
+        false => include_str!("../../stored/format-1/folder.txt"),
+    };
+    assert_eq!(found, expected);
+
+    let start = StartGameRequest { request_id: "start".into(), ..golf(&["a", "b"], 3) };
+    let game = Game { id: client.start_game(start).await.unwrap().into_inner().state.unwrap().game_id, client };
+    let repeat = game.send(MakeMoveRequest { request_id: "flip".into(), ..game.move_request("b", flip(4)) }).await;
+    assert_eq!((repeat.unwrap().state().version, game.version().await), (2, 5));
+    for id in pages(&game.client, "", 0).await.concat() {
+        assert_eq!(Game { id, ..game.clone() }.finish().await.phase(), Phase::GameOver);
+    }
+}
