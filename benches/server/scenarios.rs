@@ -1,0 +1,294 @@
+//! What is measured.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use futures_util::future::join_all;
+use prost::Message;
+use rand::seq::SliceRandom;
+use tokio::task::JoinSet;
+use tonic::{Request, client::Grpc, codegen::http::uri::PathAndQuery};
+use tonic_prost::ProstCodec;
+
+use crate::{
+    floor,
+    load::{Cost, Work, prepare, start_tables},
+    process::{self, Process},
+    proto::{game_engine_client::GameEngineClient, start_game_request::Rules, *},
+    script::{Script, Step, Table, golf, hokm},
+};
+
+const GAMES: usize = 1_000;
+/// Each side of a comparison takes this many turns, of this many calls for each game.
+const TURNS: usize = 8;
+const CALLS: usize = 25;
+const STEPS: usize = TURNS * CALLS;
+const FIXED_RATE: u32 = 5_000;
+
+async fn scripts(rules: Rules, steps: usize) -> Vec<Arc<Script>> {
+    join_all((1..=8).map(|seed| Script::record(rules, seed, steps))).await
+}
+
+fn replies(scripts: &[Arc<Script>]) -> Vec<View> {
+    scripts.iter().flat_map(|script| script.replies.clone()).collect()
+}
+
+fn mean_size(views: &[View]) -> usize {
+    views.iter().map(Message::encoded_len).sum::<usize>() / views.len()
+}
+
+/// A server with its games, and what the work on it has cost so far.
+struct Side {
+    name: &'static str,
+    server: Process,
+    tables: Vec<Table>,
+    cost: Cost,
+}
+
+impl Side {
+    async fn new(name: &'static str, server: Process, scripts: &[Arc<Script>], games: usize) -> Self {
+        Self { name, tables: start_tables(&server, scripts, games).await, server, cost: Cost::default() }
+    }
+}
+
+async fn take_turns(sides: &mut [Side], work: Work) {
+    for _ in 0..TURNS {
+        for Side { server, tables, cost, .. } in &mut *sides {
+            cost.flat_out(server, tables, work, CALLS).await;
+        }
+    }
+}
+
+/// Prints each side's cost against the first's, and starts the count afresh.
+fn report(what: &str, sides: &mut [Side]) {
+    let (cpu, rate) = (sides[0].cost.cpu(), sides[0].cost.rate());
+    println!("{what}");
+    for Side { name, server, cost, .. } in sides {
+        let (megabytes, cpu, rate) = (server.resident_bytes() / 1e6, cost.cpu() / cpu, cost.rate() / rate);
+        println!("  {name:16} {cost}, {megabytes:.0} MB resident; CPU x{cpu:.2}, rate x{rate:.2}");
+        *cost = Cost::default();
+    }
+}
+
+async fn compare_with_floor(what: &str, sides: &mut [Side], work: Work) {
+    take_turns(sides, work).await;
+    report(what, sides);
+    for _ in 0..CALLS {
+        for Side { server, tables, cost, .. } in &mut *sides {
+            cost.paced(server, tables, work, FIXED_RATE).await;
+        }
+    }
+    report(&format!("{what}, {FIXED_RATE} a second"), sides);
+}
+
+pub async fn calls() {
+    for (name, rules) in [("Hokm", hokm(99)), ("Golf", golf(99))] {
+        let scripts = scripts(rules, STEPS + CALLS).await;
+        let canned = replies(&scripts);
+        let what = format!("{name} MakeMove, {} bytes", mean_size(&canned));
+        let floor = Side::new("floor", floor::start(canned, Vec::new()).await, &scripts, GAMES).await;
+        let mut sides = [floor, Side::new("engine", Process::engine(&[]).await, &scripts, GAMES).await];
+        compare_with_floor(&what, &mut sides, Work::Move).await;
+
+        let mut client = GameEngineClient::new(sides[1].server.channel.clone());
+        let mut canned = Vec::new();
+        for table in &sides[1].tables {
+            let state = client.get_state(table.look_request()).await.expect("a state").into_inner().state;
+            canned.push(View { state, events: Vec::new() });
+        }
+        let what = format!("{name} GetState, {} bytes", mean_size(&canned));
+        sides[0].server = floor::start(canned, Vec::new()).await;
+        compare_with_floor(&what, &mut sides, Work::Look).await;
+    }
+}
+
+/// Opens a watch, and reads a message for each step of the script.
+async fn follow(readers: &mut JoinSet<()>, server: &Process, path: &'static str, request: impl Message + 'static) {
+    let mut grpc = Grpc::new(server.channel.clone());
+    grpc.ready().await.expect("a connection");
+    let watch =
+        grpc.server_streaming(Request::new(request), PathAndQuery::from_static(path), ProstCodec::<_, ()>::default());
+    let mut watch = watch.await.expect("a watch").into_inner();
+    readers.spawn(async move {
+        for _ in 0..STEPS {
+            watch.message().await.expect("a message").expect("no early end");
+        }
+    });
+}
+
+pub async fn watches() {
+    const WATCHED: usize = 256;
+    for (name, rules) in [("Hokm", hokm(99)), ("Golf", golf(99))] {
+        let scripts = scripts(rules, STEPS).await;
+        let mut recorder = Side::new("", Process::engine(&[]).await, &scripts, scripts.len()).await;
+        prepare(&recorder.server, &mut recorder.tables, Work::Move, STEPS).await;
+        let mut pushes = Vec::new();
+        for table in &recorder.tables {
+            let request = WatchTableRequest { game_id: table.id(), after_version: Some(1) };
+            let mut watch =
+                GameEngineClient::new(recorder.server.channel.clone()).watch_table(request).await.expect("a watch");
+            for _ in 0..STEPS {
+                pushes
+                    .extend(watch.get_mut().message().await.expect("a message").expect("a version").views.split_off(1));
+            }
+        }
+
+        let what = format!("{name}: a move pushed to four players, {} bytes each", mean_size(&pushes));
+        let mut sides = [
+            Side::new("floor", floor::start(replies(&scripts), pushes).await, &scripts, WATCHED).await,
+            Side::new("four WatchGame", Process::engine(&[]).await, &scripts, WATCHED).await,
+            Side::new("one WatchTable", Process::engine(&[]).await, &scripts, WATCHED).await,
+        ];
+        let mut readers = JoinSet::new();
+        for Side { server, tables, .. } in &sides[..2] {
+            for (table, seat) in tables.iter().flat_map(|table| (0..4).map(move |seat| (table, seat))) {
+                let request =
+                    WatchGameRequest { game_id: table.id(), player_id: table.player(seat), after_version: Some(1) };
+                follow(&mut readers, server, "/croupier.v1.GameEngine/WatchGame", request).await;
+            }
+        }
+        for table in &sides[2].tables {
+            let request = WatchTableRequest { game_id: table.id(), after_version: Some(1) };
+            follow(&mut readers, &sides[2].server, "/croupier.v1.GameEngine/WatchTable", request).await;
+        }
+        take_turns(&mut sides, Work::Move).await;
+        readers.join_all().await;
+        let saving = 100.0 * (1.0 - sides[2].cost.cpu() / sides[1].cost.cpu());
+        report(&what, &mut sides);
+        println!("  WatchTable takes {saving:.0}% less CPU than four WatchGame");
+    }
+}
+
+pub async fn memory() {
+    for (name, rules, games, steps) in [
+        ("a fresh Hokm game", hokm(7), 100_000, 0),
+        ("a fresh Golf game", golf(9), 100_000, 0),
+        ("a finished Hokm match", hokm(7), 3_000, usize::MAX),
+    ] {
+        let (scripts, server) = (scripts(rules, steps).await, Process::engine(&[]).await);
+        // The first batch brings the server's buffers to their working size.
+        let mut resident = Vec::new();
+        for games in [games / 10, games] {
+            let mut tables = start_tables(&server, &scripts, games).await;
+            while {
+                tables.retain(|table| !table.is_over());
+                !tables.is_empty()
+            } {
+                prepare(&server, &mut tables, Work::Move, 1).await;
+            }
+            resident.push(server.resident_bytes());
+        }
+        let versions = 1 + scripts.iter().map(|script| script.steps.len()).sum::<usize>() / scripts.len();
+        println!("{name}, at version {versions}: {:.0} bytes resident", (resident[1] - resident[0]) / games as f64);
+    }
+
+    let server = Process::engine(&[]).await;
+    let mut tables = start_tables(&server, &scripts(hokm(7), 10).await, 2_500).await;
+    let (before, mut readers) = (server.resident_bytes(), JoinSet::new());
+    for (table, seat) in tables.iter().flat_map(|table| (0..4).map(move |seat| (table, seat))) {
+        let request = WatchGameRequest { game_id: table.id(), player_id: table.player(seat), after_version: Some(1) };
+        follow(&mut readers, &server, "/croupier.v1.GameEngine/WatchGame", request).await;
+    }
+    prepare(&server, &mut tables, Work::Move, 10).await;
+    println!("a watch in use: {:.0} bytes resident", (server.resident_bytes() - before) / readers.len() as f64);
+}
+
+pub async fn many_games() {
+    const SLICE: usize = 25_000;
+    let scripts = scripts(golf(9), TURNS).await;
+    let few = Side::new("100,000 games", Process::engine(&[]).await, &scripts, 100_000).await;
+    let mut sides = [few, Side::new("1,000,000 games", Process::engine(&[]).await, &scripts, 1_000_000).await];
+    for _ in 0..TURNS {
+        for Side { server, tables, cost, .. } in &mut sides {
+            cost.flat_out(server, tables.partial_shuffle(&mut rand::rng(), SLICE).0, Work::Move, 1).await;
+        }
+    }
+    report("Golf MakeMove, each at a random table", &mut sides);
+}
+
+pub async fn long_game() {
+    const TABLES: usize = 256;
+    let script = Script::record(golf(99), 1, usize::MAX).await;
+    let last_round = script.steps.iter().rposition(|step| matches!(step, Step::NextRound)).expect("99 rounds") + 1;
+    let (moves, scripts) = (script.steps.len() - last_round, [script]);
+    let first = Side::new("round 1", Process::engine(&[]).await, &scripts, TABLES).await;
+    let mut sides = [first, Side::new("round 99", Process::engine(&[]).await, &scripts, TABLES).await];
+    prepare(&sides[1].server, &mut sides[1].tables, Work::Move, last_round).await;
+    let mut warm_up = start_tables(&sides[0].server, &scripts, TABLES).await;
+    prepare(&sides[0].server, &mut warm_up, Work::Move, STEPS).await;
+    for _ in 0..moves / 8 {
+        for Side { server, tables, cost, .. } in &mut sides {
+            cost.flat_out(server, tables, Work::Move, 8).await;
+        }
+    }
+    report(&format!("Golf MakeMove, up to version {}", last_round + moves), &mut sides);
+}
+
+pub async fn beside_bots() {
+    let scripts = scripts(hokm(7), 2).await;
+    let mut side = Side::new("", Process::engine(&[]).await, &scripts, GAMES).await;
+    prepare(&side.server, &mut side.tables, Work::Move, 2).await;
+    let mut client = GameEngineClient::new(side.server.channel.clone());
+    let (mut idle, mut busy, mut moves) = (Cost::default(), Cost::default(), 0);
+    for _ in 0..5 {
+        idle.paced(&side.server, &mut side.tables, Work::Look, 1_000).await;
+        let mut ids = Vec::new();
+        for rules in [hokm(99), golf(99)].repeat(100) {
+            let mut request = Table::new(scripts[0].clone()).start_request();
+            request.players.iter_mut().for_each(|player| player.set_bot(Bot::Strong));
+            ids.push(request.game_id.clone());
+            let request =
+                StartGameRequest { rules: Some(rules), seed: None, auto_advance: Some(Default::default()), ..request };
+            client.start_game(request).await.expect("a game");
+        }
+        busy.paced(&side.server, &mut side.tables, Work::Look, 1_000).await;
+        for game_id in ids {
+            let state = client.get_state(GetStateRequest { game_id: game_id.clone(), ..Default::default() }).await;
+            moves += state.expect("a state").into_inner().state.expect("a state").version - 1;
+            client.delete_game(DeleteGameRequest { game_id }).await.expect("a deletion");
+        }
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+    println!(
+        "GetState, 1000 a second, idle:                   p50 {:.2} ms, p99 {:.2} ms",
+        idle.percentile(50),
+        idle.percentile(99)
+    );
+    println!(
+        "beside 200 tables of strong bots ({moves} moves): p50 {:.2} ms, p99 {:.2} ms",
+        busy.percentile(50),
+        busy.percentile(99)
+    );
+}
+
+pub async fn stores() {
+    let (scripts, folder) = (scripts(hokm(99), STEPS).await, process::folder());
+    let mut sides = Vec::new();
+    for (name, store) in process::stores(&folder) {
+        sides.push(Side::new(name, Process::engine(&["--store", &store]).await, &scripts, GAMES).await);
+    }
+    take_turns(&mut sides, Work::Move).await;
+    report("Hokm MakeMove", &mut sides);
+    take_turns(&mut sides, Work::Look).await;
+    report("Hokm GetState", &mut sides);
+}
+
+pub async fn restart() {
+    const KEPT: usize = 100_000;
+    /// The deal, trump and five tricks: about half a hand.
+    const PLAYED: usize = 22;
+    let (scripts, folder) = (scripts(hokm(7), PLAYED).await, process::folder());
+    let flags = ["--store", folder.path().to_str().expect("a path in UTF-8")];
+    let Side { server, mut tables, .. } = Side::new("", Process::engine(&flags).await, &scripts, KEPT).await;
+    prepare(&server, &mut tables, Work::Move, PLAYED).await;
+    drop(server);
+    let began = Instant::now();
+    let server = Process::engine(&flags).await;
+    tables[0].look(&server.channel).await.expect("a game");
+    let took = began.elapsed();
+    prepare(&server, &mut tables, Work::Look, 1).await;
+    let size = std::fs::metadata(folder.path().join("games.db")).expect("the store").len() / 1_000_000;
+    println!("{KEPT} Hokm games at version {}, {size} MB on disk: serving {took:.2?} after a kill", PLAYED + 1);
+}

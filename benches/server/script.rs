@@ -1,0 +1,178 @@
+//! Games recorded once and then played again under the same seed, so that the load is real play and
+//! yet the client need not read a state to choose each move.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering},
+};
+
+use prost::Message;
+use rand::{SeedableRng, rngs::Xoshiro256PlusPlus, seq::IndexedRandom};
+use tonic::{Request, Status, client::Grpc, codegen::http::uri::PathAndQuery, transport::Channel};
+use tonic_prost::ProstCodec;
+
+use crate::{
+    process::Process,
+    proto::{game_engine_client::GameEngineClient, start_game_request::Rules, *},
+};
+
+pub fn hokm(target_points: i32) -> Rules {
+    Rules::Hokm(HokmRules { target_points: Some(target_points), ..Default::default() })
+}
+
+pub fn golf(rounds: i32) -> Rules {
+    Rules::Golf(GolfRules { rounds: Some(rounds), ..Default::default() })
+}
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    Deal,
+    NextRound,
+    Move(usize, Move),
+}
+
+pub struct Script {
+    rules: Rules,
+    seed: i64,
+    pub steps: Vec<Step>,
+    /// The reply to each step.
+    pub replies: Vec<View>,
+}
+
+impl Script {
+    /// Plays random legal moves, to the end of the game or for `most` steps.
+    pub async fn record(rules: Rules, seed: i64, most: usize) -> Arc<Self> {
+        let server = Process::engine(&[]).await;
+        let mut client = GameEngineClient::new(server.channel.clone());
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed.unsigned_abs());
+        let mut script = Self { rules, seed, steps: Vec::new(), replies: Vec::new() };
+        let mut table = Table::new(Arc::new(Self { steps: Vec::new(), replies: Vec::new(), ..script }));
+        let mut state =
+            client.start_game(table.start_request()).await.expect("a game").into_inner().state.expect("a state");
+        while state.phase() != Phase::GameOver && script.steps.len() < most {
+            let step = match state.waiting_for.first() {
+                None if state.phase() == Phase::AwaitingDeal => Step::Deal,
+                None => Step::NextRound,
+                Some(mover) => {
+                    let view =
+                        client.get_state(GetStateRequest { game_id: table.id(), player_id: mover.clone() }).await;
+                    let moves = view.expect("a view").into_inner().state.expect("a state").legal_moves;
+                    let seat = state.players.iter().position(|player| player.id == *mover).expect("a seat");
+                    Step::Move(seat, *moves.choose(&mut rng).expect("a move"))
+                }
+            };
+            let reply: View = table.send(&server.channel, step).await.expect("a legal move");
+            state = reply.state.clone().expect("a state");
+            script.steps.push(step);
+            script.replies.push(reply);
+        }
+        Arc::new(script)
+    }
+}
+
+/// `Reply` may be `()`, which spares the client the decoding.
+pub async fn call<Reply>(
+    channel: &Channel,
+    path: &'static str,
+    request: impl Message + 'static,
+) -> Result<Reply, Status>
+where
+    Reply: Message + Default + 'static,
+{
+    let mut grpc = Grpc::new(channel.clone());
+    grpc.ready().await.map_err(|error| Status::unavailable(error.to_string()))?;
+    Ok(grpc.unary(Request::new(request), PathAndQuery::from_static(path), ProstCodec::default()).await?.into_inner())
+}
+
+/// One playing of a script. Like a careful gateway, it sends `request_id` and `expected_version`.
+#[derive(Clone)]
+pub struct Table {
+    number: u64,
+    pub script: Arc<Script>,
+    /// How many steps have been played.
+    pub played: usize,
+}
+
+impl Table {
+    pub fn new(script: Arc<Script>) -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        // Scattered, as real ids are.
+        let number = (NEXT.fetch_add(1, Ordering::Relaxed) + (u64::from(std::process::id()) << 32))
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        Self { number, script, played: 0 }
+    }
+
+    /// 32 bytes, like those that the engine makes.
+    pub fn id(&self) -> String {
+        format!("{0:016x}{0:016x}", self.number)
+    }
+
+    /// 16 bytes.
+    pub fn player(&self, seat: usize) -> String {
+        format!("{:015x}{seat}", self.number >> 4)
+    }
+
+    pub fn start_request(&self) -> StartGameRequest {
+        StartGameRequest {
+            game_id: self.id(),
+            request_id: self.id(),
+            players: (0..4).map(|seat| Player { id: self.player(seat), ..Default::default() }).collect(),
+            rules: Some(self.script.rules),
+            seed: Some(self.script.seed),
+            ..Default::default()
+        }
+    }
+
+    pub async fn start(&self, channel: &Channel) -> Result<(), Status> {
+        call(channel, "/croupier.v1.GameEngine/StartGame", self.start_request()).await
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.played == self.script.steps.len()
+    }
+
+    pub async fn step(&mut self, channel: &Channel) -> Result<(), Status> {
+        self.send(channel, self.script.steps[self.played]).await
+    }
+
+    /// The state of whoever moves next, which is the largest.
+    pub async fn look(&self, channel: &Channel) -> Result<(), Status> {
+        call(channel, "/croupier.v1.GameEngine/GetState", self.look_request()).await
+    }
+
+    pub fn look_request(&self) -> GetStateRequest {
+        let seat = if let Some(&Step::Move(seat, _)) = self.script.steps.get(self.played) { seat } else { 0 };
+        GetStateRequest { game_id: self.id(), player_id: self.player(seat) }
+    }
+
+    async fn send<Reply: Message + Default + 'static>(
+        &mut self,
+        channel: &Channel,
+        step: Step,
+    ) -> Result<Reply, Status> {
+        let (game_id, request_id, expected_version) =
+            (self.id(), format!("{:036}", self.played), Some(self.played as i32 + 1));
+        let reply = match step {
+            Step::Deal => {
+                let request = DealFirstBatchRequest { game_id, request_id, expected_version, redeal: false };
+                call(channel, "/croupier.v1.GameEngine/DealFirstBatch", request).await?
+            }
+            Step::NextRound => {
+                let request = StartNextRoundRequest { game_id, request_id, expected_version, abandon_round: false };
+                call(channel, "/croupier.v1.GameEngine/StartNextRound", request).await?
+            }
+            Step::Move(seat, play) => {
+                let request = MakeMoveRequest {
+                    game_id,
+                    request_id,
+                    expected_version,
+                    player_id: self.player(seat),
+                    r#move: Some(play),
+                };
+                call(channel, "/croupier.v1.GameEngine/MakeMove", request).await?
+            }
+        };
+        self.played += 1;
+        Ok(reply)
+    }
+}
