@@ -63,6 +63,9 @@ impl GameEngine for Service {
 
     async fn start_game(&self, request: Request<StartGameRequest>) -> Reply<StartGameResponse> {
         let (setup, receipt) = requests::start_game(request.get_ref(), self.0.store().secret())?;
+        if request.get_ref().validate_only {
+            return Ok(Response::new(StartGameResponse::default()));
+        }
         trace(&setup.id);
         let change = self.0.start_game(setup, receipt).await?;
         let View { state, events } = Lens::new(&change.table, None).view(Some(&change.entry));

@@ -179,3 +179,13 @@ async fn a_refused_golf_call_changes_nothing() {
     game.delete().await.unwrap();
     assert_eq!(reason(game.delete().await), "GAME_NOT_FOUND");
 }
+
+#[tokio::test]
+async fn validate_only_checks_a_start_and_starts_nothing() {
+    let mut client = serve(&[]).await.client;
+    let reply = client.start_game(hokm_but(|r| r.validate_only = true)).await;
+    assert_eq!(reply.unwrap().into_inner(), StartGameResponse::default());
+    let short = client.start_game(hokm_but(|r| (r.validate_only, r.players) = (true, vec![]))).await;
+    assert_eq!(complaint(short), "WRONG_PLAYER_COUNT players");
+    assert_eq!(pages(&client, "", 0).await, [[""; 0]]);
+}
