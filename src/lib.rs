@@ -52,5 +52,7 @@ mod server;
 
 mod program;
 
+#[cfg(fuzzing)]
+pub use grpc::fuzzing;
 pub use program::run;
 pub use server::{Server, ServerError};

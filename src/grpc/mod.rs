@@ -3,6 +3,8 @@
 mod auth;
 mod cards;
 mod fields;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod gate;
 mod golf;
 mod hokm;

@@ -1,0 +1,52 @@
+//! The bodies of the fuzz targets; see `fuzz/README.md`.
+
+mod records;
+mod requests;
+
+pub use records::records;
+pub use requests::requests;
+
+/// The fuzzer's bytes. Past their end, they are zeros.
+struct Input<'a>(&'a [u8]);
+
+impl<'a> Input<'a> {
+    fn byte(&mut self) -> u8 {
+        self.take(1).first().copied().unwrap_or(0)
+    }
+
+    fn take(&mut self, count: usize) -> &'a [u8] {
+        let taken;
+        (taken, self.0) = self.0.split_at(count.min(self.0.len()));
+        taken
+    }
+
+    fn one_of<T: Clone>(&mut self, choices: &[T]) -> Option<T> {
+        choices.get(usize::from(self.byte()) % choices.len().max(1)).cloned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::Rng;
+
+    use crate::cards::Key;
+
+    fn run(target: fn(&[u8]), runs: u64, length: usize) {
+        for seed in 0..runs {
+            let mut input = vec![0; length];
+            Key::from_seed(0).stream(seed).fill_bytes(&mut input);
+            println!("seed {seed}");
+            target(&input);
+        }
+    }
+
+    #[test]
+    fn random_requests_break_nothing() {
+        run(super::requests, 100, 2_000);
+    }
+
+    #[test]
+    fn random_damage_causes_no_panic() {
+        run(super::records, 2_000, 12);
+    }
+}

@@ -1,0 +1,150 @@
+//! Sequences of calls to the service, on one game.
+
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use prost::Message;
+use tonic::{Request, Status};
+use tonic_types::StatusExt;
+
+use super::Input;
+use crate::{
+    clock::Clock,
+    engine::{Engine, Limits},
+    grpc::{generated::game_engine_server::GameEngine, service::Service},
+    proto::{start_game_request::Rules, *},
+    store::{self, Keep},
+};
+
+const GAME: &str = "g";
+const IDS: [&str; 8] = ["a", "b", "c", "d", "e", "f", "x", "croupier:bot-2"];
+
+/// Runs the calls that `input` describes.
+pub fn requests(input: &[u8]) {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
+    // Unconstrained, so that bots and clocks move only when the input lets time pass.
+    runtime.block_on(tokio::task::coop::unconstrained(async {
+        let clock = Clock::start();
+        let (store, kept) = store::open("memory", clock).await.unwrap();
+        let limits = Limits { max_games: 2, keep: Keep { idle: Some(200), finished: Some(100) } };
+        let service = Service(Engine::start(store, kept, clock, limits));
+        let input = &mut Input(input);
+        while !input.0.is_empty() {
+            step(&service, input).await;
+        }
+        if let Some(end) = state(&service, "").await {
+            let watch = WatchTableRequest { game_id: GAME.into(), after_version: Some(0) };
+            let mut replay = service.watch_table(Request::new(watch)).await.unwrap().into_inner();
+            let last = replay.by_ref().skip(end.version as usize - 1).next().await.unwrap().unwrap();
+            assert_eq!(last.views[0].state, Some(end));
+        }
+    }));
+}
+
+async fn state(service: &Service, viewer: &str) -> Option<GameState> {
+    let request = GetStateRequest { game_id: GAME.into(), player_id: viewer.into() };
+    service.get_state(Request::new(request)).await.ok()?.into_inner().state
+}
+
+/// Lays raw protobuf over a sound request, one time in four.
+fn garble<T: Message>(mut request: T, input: &mut Input<'_>) -> Request<T> {
+    let length = input.byte();
+    if length.is_multiple_of(4) {
+        request.merge(input.take(usize::from(length / 4))).ok();
+    }
+    Request::new(request)
+}
+
+/// Strong bots would take all of the fuzzer's time.
+fn weaken(player: &mut Player) {
+    if player.bot() == Bot::Strong {
+        player.set_bot(Bot::Easy);
+    }
+}
+
+fn start_request(input: &mut Input<'_>) -> Request<StartGameRequest> {
+    let (rules, count) = match input.byte() % 8 {
+        count @ 1..=6 => (Rules::Golf(GolfRules { rounds: Some(2), ..Default::default() }), count),
+        _ => (Rules::Hokm(HokmRules { target_points: Some(2), ..Default::default() }), 4),
+    };
+    let players = IDS[..count.into()].iter().map(|&id| Player { id: id.into(), ..Default::default() }).collect();
+    let mut pause =
+        || input.one_of(&[None, Some(0), Some(20_000_000)])?.map(|nanos| prost_types::Duration { seconds: 0, nanos });
+    let sound = StartGameRequest {
+        game_id: GAME.into(),
+        seed: Some(0),
+        players,
+        rules: Some(rules),
+        turn_timeout: pause(),
+        bot_delay: pause(),
+        auto_advance: pause(),
+        ..Default::default()
+    };
+    let mut request = garble(sound, input);
+    request.get_mut().players.iter_mut().for_each(weaken);
+    request
+}
+
+async fn step(service: &Service, input: &mut Input<'_>) {
+    let before = state(service, "").await;
+    let (game_id, flag) = (String::from(GAME), input.byte());
+    let request_id = if flag < 64 { (flag % 8).to_string() } else { String::new() };
+    let waiting = before.as_ref().and_then(|state| input.one_of(&state.waiting_for)).filter(|_| flag % 16 != 15);
+    let player_id = waiting.unwrap_or_else(|| IDS[usize::from(flag / 32)].into());
+
+    macro_rules! call {
+        ($method:ident($type:ident { $($field:ident $(: $value:expr)?),* })) => {{
+            #[allow(clippy::needless_update)]
+            let request = $type { $($field $(: $value)?,)* ..Default::default() };
+            service.$method(garble(request, input)).await.map(drop)
+        }};
+    }
+    let outcome: Result<(), Status> = match input.byte() {
+        _ if before.is_none() => service.start_game(start_request(input)).await.map(drop),
+        0..=3 => service.start_game(start_request(input)).await.map(drop),
+        4..=19 => call!(deal_first_batch(DealFirstBatchRequest { game_id, request_id, redeal: flag > 240 })),
+        20..=35 => call!(start_next_round(StartNextRoundRequest { game_id, request_id, abandon_round: flag > 240 })),
+        36..=39 => call!(select_trump(SelectTrumpRequest { game_id, request_id, player_id, suit: (flag % 6).into() })),
+        40..=42 => call!(remove_player(RemovePlayerRequest { game_id, request_id, player_id })),
+        43..=50 => {
+            let successor = Player {
+                id: input.one_of(&IDS).unwrap_or_default().into(),
+                bot: (flag % 3).into(),
+                name: String::new(),
+            };
+            let sound = ReplacePlayerRequest {
+                game_id,
+                request_id,
+                player_id,
+                successor: Some(successor),
+                expected_version: None,
+            };
+            let mut request = garble(sound, input);
+            request.get_mut().successor.iter_mut().for_each(weaken);
+            service.replace_player(request).await.map(drop)
+        }
+        51..=53 => call!(get_state(GetStateRequest { game_id, player_id })),
+        54..=56 => call!(watch_game(WatchGameRequest { game_id, player_id, after_version: Some(flag.into()) })),
+        57..=59 => call!(list_games(ListGamesRequest { player_id })),
+        60 => call!(delete_game(DeleteGameRequest { game_id })),
+        // A hint waits for another thread, and bots may move meanwhile.
+        61 if flag == 0 => return call!(suggest_move(SuggestMoveRequest { game_id, player_id })).unwrap_or(()),
+        62..=69 => return tokio::time::sleep(Duration::from_millis(flag.into())).await,
+        _ => {
+            let r#move = state(service, &player_id).await.and_then(|state| input.one_of(&state.legal_moves));
+            call!(make_move(MakeMoveRequest { game_id, request_id, player_id, r#move }))
+        }
+    };
+
+    let after = state(service, "").await;
+    if let Err(status) = outcome {
+        assert!(
+            status.get_details_error_info().is_some() && !status.message().contains(char::is_control),
+            "{status:?}"
+        );
+        assert_eq!(after, before);
+    } else if let (Some(before), Some(after)) = (before, after) {
+        assert!(after == before || after.version == before.version + 1);
+        service.0.read(GAME, |table| Ok(table.audit())).await.unwrap().unwrap();
+    }
+}
