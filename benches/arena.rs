@@ -8,7 +8,6 @@ mod pure;
 
 use std::{
     collections::BTreeMap,
-    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -20,7 +19,7 @@ use games::{
 use indicatif::{ProgressBar, ProgressIterator};
 use pure::{cards, games, seating, table};
 use seating::Seat;
-use table::{Actor, Clocks, Command, Player, Setup, Table, Time};
+use table::{Actor, Command, Time};
 
 /// Time spent and moves made, by game and skill.
 type Thinking = BTreeMap<String, (Duration, u32)>;
@@ -28,18 +27,7 @@ type Thinking = BTreeMap<String, (Duration, u32)>;
 /// Plays one round, with `sides[0]` in the even seats and `sides[1]` in the odd, and returns each side's result:
 /// in Hokm 100 for the winners, and in Golf its two players' mean score.
 fn play_round(options: Options, seed: i64, sides: [Skill; 2], thinking: &mut Thinking) -> [f64; 2] {
-    let player = |seat: usize| Player { id: seat.to_string().into(), name: Box::default(), bot: Some(sides[seat % 2]) };
-    let setup = Setup {
-        id: "arena".into(),
-        players: (0..4).map(player).collect(),
-        options,
-        draw_for_dealer: false,
-        key: cards::Key::from_seed(seed),
-        fixed_deal: true,
-        decks: Vec::new(),
-        clocks: Clocks::default(),
-    };
-    let mut table = Table::start(Arc::new(setup), Time(0)).table;
+    let mut table = pure::start(options, seed, sides).table;
     while !matches!(table.phase(), Phase::RoundOver | Phase::GameOver) {
         let command = table.waiting_for().iter().next().map_or(Command::Deal { redeal: false }, |seat| {
             let skill = sides[seat.number() % 2];

@@ -50,10 +50,11 @@ async fn flood(
             Err(_) => "given up after 2 s".into(),
         });
     let mut outcomes: BTreeMap<String, usize> = BTreeMap::new();
-    let mut calls = std::pin::pin!(calls.buffer_unordered(usize::MAX));
+    let mut calls = Box::pin(calls.buffer_unordered(usize::MAX));
     while let Some(outcome) = calls.next().await {
         *outcomes.entry(outcome).or_default() += 1;
     }
+    drop(calls);
     let took = began.elapsed();
     after.paced(server, tables, Work::Look, 1_000).await;
     println!(

@@ -13,6 +13,7 @@ use futures_util::{
 };
 use parking_lot::RwLock;
 use prost::Message;
+use rand::seq::IndexedRandom;
 use tokio::{net::TcpListener, sync::mpsc};
 use tonic::{Request, Response, Status};
 
@@ -26,7 +27,10 @@ mod generated {
 /// Starts this program again as the floor, to answer calls with `replies` and feed watches with `pushes`.
 pub async fn start(replies: Vec<View>, pushes: Vec<View>) -> Process {
     let file = tempfile::NamedTempFile::new().expect("a temporary file");
-    let canned = [replies, pushes].map(|views| WatchTableResponse { views }.encode_length_delimited_to_vec());
+    // A sample that stays in the processor's cache, since misses would make the floor look higher than it is.
+    let sample = |views: Vec<View>| views.sample(&mut rand::rng(), 100).cloned().collect();
+    let canned =
+        [replies, pushes].map(|views| WatchTableResponse { views: sample(views) }.encode_length_delimited_to_vec());
     std::fs::write(&file, canned.concat()).expect("the canned messages");
     Process::start(Command::new(std::env::current_exe().expect("this program")).arg("--floor").arg(file.path())).await
 }

@@ -22,8 +22,10 @@ use crate::{
 
 const GAMES: usize = 1_000;
 /// Each side of a comparison takes this many turns, of this many calls for each game.
-const TURNS: usize = 8;
-const CALLS: usize = 25;
+const TURNS: usize = 50;
+const CALLS: usize = 5;
+/// Calls for each game at the fixed rate.
+const PACED: usize = 25;
 const STEPS: usize = TURNS * CALLS;
 const FIXED_RATE: u32 = 5_000;
 
@@ -75,7 +77,7 @@ fn report(what: &str, sides: &mut [Side]) {
 async fn compare_with_floor(what: &str, sides: &mut [Side], work: Work) {
     take_turns(sides, work).await;
     report(what, sides);
-    for _ in 0..CALLS {
+    for _ in 0..PACED {
         for Side { server, tables, cost, .. } in &mut *sides {
             cost.paced(server, tables, work, FIXED_RATE).await;
         }
@@ -85,7 +87,7 @@ async fn compare_with_floor(what: &str, sides: &mut [Side], work: Work) {
 
 pub async fn calls() {
     for (name, rules) in [("Hokm", hokm(99)), ("Golf", golf(99))] {
-        let scripts = scripts(rules, STEPS + CALLS).await;
+        let scripts = scripts(rules, STEPS + PACED).await;
         let canned = replies(&scripts);
         let what = format!("{name} MakeMove, {} bytes", mean_size(&canned));
         let floor = Side::new("floor", floor::start(canned, Vec::new()).await, &scripts, GAMES).await;
@@ -196,7 +198,7 @@ pub async fn memory() {
 }
 
 pub async fn many_games() {
-    const SLICE: usize = 25_000;
+    const SLICE: usize = 5_000;
     let scripts = scripts(golf(9), TURNS).await;
     let few = Side::new("100,000 games", Process::engine(&[]).await, &scripts, 100_000).await;
     let mut sides = [few, Side::new("1,000,000 games", Process::engine(&[]).await, &scripts, 1_000_000).await];

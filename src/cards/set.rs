@@ -2,10 +2,13 @@
 
 use std::{
     fmt,
+    hint::select_unpredictable,
     ops::{BitAnd, BitOr, BitOrAssign, Sub, SubAssign},
 };
 
-use super::{Card, Suit};
+use rand::Rng;
+
+use super::{Card, Suit, below};
 
 /// Sixteen bits a suit, so the order is by suit and then from two to ace.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -13,6 +16,22 @@ pub struct CardSet(u64);
 
 const TWO_TO_ACE: u64 = 0x7ffc;
 const EVERY_SUIT: u64 = 0x0001_0001_0001_0001;
+
+const EVERY_BYTE: u64 = 0x0101_0101_0101_0101;
+
+/// `NTH_BIT[byte][n]` is where that byte's nth set bit is.
+const NTH_BIT: [[u8; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut entry = 0;
+    while entry < 256 * 8 {
+        let (byte, bit) = (entry / 8, entry % 8);
+        if byte >> bit & 1 == 1 {
+            table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u8;
+        }
+        entry += 1;
+    }
+    table
+};
 
 impl CardSet {
     pub const EMPTY: Self = Self(0);
@@ -45,7 +64,7 @@ impl CardSet {
 
     /// This set, or `other` if it is empty.
     pub fn or(self, other: Self) -> Self {
-        if self.is_empty() { other } else { self }
+        select_unpredictable(self.is_empty(), other, self)
     }
 
     /// The first card in the set's order: within one suit, the lowest.
@@ -56,6 +75,20 @@ impl CardSet {
     /// The last card in the set's order: within one suit, the highest.
     pub fn last(self) -> Option<Card> {
         self.0.checked_ilog2().map(|bit| Card(bit as u8))
+    }
+
+    /// A card at random. It has no loop, whose unforeseeable end would cost a playout most of its time.
+    #[inline]
+    pub fn pick(self, rng: &mut impl Rng) -> Option<Card> {
+        let pairs = self.0 - (self.0 >> 1 & (0x55 * EVERY_BYTE));
+        let nibbles = (pairs & (0x33 * EVERY_BYTE)) + (pairs >> 2 & (0x33 * EVERY_BYTE));
+        // Each byte counts the cards in that byte of the set and in all below it.
+        let running = ((nibbles + (nibbles >> 4)) & (0x0f * EVERY_BYTE)).wrapping_mul(EVERY_BYTE);
+        let nth = below((running >> 56) as usize, rng) as u64;
+        // A byte's top bit comes on if its count is more than `nth`; the first such byte has the card.
+        let shift = ((running + (127 - nth) * EVERY_BYTE) & (0x80 * EVERY_BYTE)).trailing_zeros() & 56;
+        let (byte, before) = (self.0 >> shift & 0xff, running << 8 >> shift & 0xff);
+        (!self.is_empty()).then(|| Card(shift as u8 + NTH_BIT[byte as usize][(nth - before) as usize % 8]))
     }
 
     /// A card of the lowest rank, whatever its suit.
@@ -159,6 +192,17 @@ mod tests {
     fn the_lowest_card_may_be_of_any_suit() {
         assert_eq!(hand("KC 9H 3S AS").lowest(), Some(card("3S")));
         assert_eq!(CardSet::EMPTY.lowest(), None);
+    }
+
+    #[test]
+    fn a_pick_is_the_card_that_counting_would_reach() {
+        let key = crate::cards::Key::from_seed(1);
+        for stream in 0..2_000 {
+            let set = CardSet(key.stream(stream).next_u64() >> (stream % 60)) & CardSet::DECK;
+            let nth = below(set.len(), &mut key.stream(!stream));
+            assert_eq!(set.pick(&mut key.stream(!stream)), set.into_iter().nth(nth));
+        }
+        assert_eq!(CardSet::EMPTY.pick(&mut key.stream(0)), None);
     }
 
     #[test]

@@ -4,13 +4,16 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Entry, Event, Receipt, Setup, Table, TableRefusal, Time, receipts::Receipts};
+use super::{
+    Change, Entry, Event, Receipt, Setup, Table, TableRefusal, Time,
+    history::{History, Mark},
+    receipts::Receipts,
+};
 
 #[derive(Debug)]
 pub struct Ledger {
     table: Table,
-    /// Every entry, encoded end to end: some nine bytes a move.
-    history: Vec<u8>,
+    history: History,
     receipts: Receipts,
 }
 
@@ -42,7 +45,7 @@ pub struct Damage {
 #[derive(Debug)]
 pub struct Cursor {
     table: Table,
-    offset: usize,
+    mark: Mark,
 }
 
 impl Cursor {
@@ -60,7 +63,7 @@ impl Ledger {
 
     /// A ledger at version 0, for stored records to be [restored](Self::restore) into.
     pub fn empty(setup: Arc<Setup>) -> Self {
-        Self { table: Table::new(setup), history: Vec::new(), receipts: Receipts::default() }
+        Self { table: Table::new(setup), history: History::default(), receipts: Receipts::default() }
     }
 
     pub fn table(&self) -> &Table {
@@ -83,12 +86,9 @@ impl Ledger {
     }
 
     fn note(&mut self, entry: &Entry, receipt: Option<Receipt>) {
-        postcard::to_io(entry, &mut self.history).expect("a Vec takes any bytes");
+        self.history.push(entry);
         if let Some(receipt) = receipt {
             self.receipts.add(receipt, self.table.version);
-        }
-        if self.table.is_over() {
-            self.history.shrink_to_fit();
         }
     }
 
@@ -105,9 +105,9 @@ impl Ledger {
             return Err(TableRefusal::VersionAhead { after: version, actual: self.table.version });
         }
         if version == self.table.version {
-            return Ok(Cursor { table: self.table.clone(), offset: self.history.len() });
+            return Ok(Cursor { table: self.table.clone(), mark: self.history.end() });
         }
-        let mut cursor = Cursor { table: Table::new(self.table.setup.clone()), offset: 0 };
+        let mut cursor = Cursor { table: Table::new(self.table.setup.clone()), mark: Mark::default() };
         for _ in 0..version {
             self.advance(&mut cursor);
         }
@@ -116,21 +116,15 @@ impl Ledger {
 
     /// Moves `cursor` on by one version, unless it is at the latest.
     pub fn advance(&self, cursor: &mut Cursor) -> Option<Entry> {
-        let entry = self.read(&mut cursor.offset)?;
+        let entry = self.history.read(&mut cursor.mark)?;
         cursor.table.apply(&entry);
         Some(entry)
     }
 
     pub fn has_seated(&self, id: &str) -> bool {
-        let mut offset = 0;
-        let mut events = std::iter::from_fn(|| self.read(&mut offset)).flat_map(|entry| entry.events);
+        let mut mark = Mark::default();
+        let mut events = std::iter::from_fn(|| self.history.read(&mut mark)).flat_map(|entry| entry.events);
         self.table.setup.players.iter().any(|player| *player.id == *id)
             || events.any(|event| matches!(event, Event::PlayerReplaced { successor, .. } if *successor.id == *id))
-    }
-
-    fn read(&self, offset: &mut usize) -> Option<Entry> {
-        let (entry, rest) = postcard::take_from_bytes(self.history.get(*offset..)?).ok()?;
-        *offset = self.history.len() - rest.len();
-        Some(entry)
     }
 }

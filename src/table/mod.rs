@@ -4,6 +4,7 @@
 mod change;
 mod chores;
 mod events;
+mod history;
 mod ledger;
 mod players;
 mod receipts;

@@ -1,7 +1,5 @@
 //! The request ids that a game remembers.
 
-use std::collections::VecDeque;
-
 use serde::{Deserialize, Serialize};
 
 use super::TableRefusal;
@@ -10,16 +8,31 @@ use super::TableRefusal;
 const REMEMBERED: usize = 64;
 
 /// Digests of a request's id and of its content. The reply is not kept: the history can make it again.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Receipt {
     pub request: [u8; 16],
     pub content: [u8; 8],
 }
 
+impl Receipt {
+    fn tag(&self) -> u16 {
+        u16::from_le_bytes([self.request[0], self.request[1]])
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Receipts {
     start: Option<Receipt>,
-    recent: VecDeque<(Receipt, u32)>,
+    recent: Option<Box<Ring>>,
+    count: usize,
+}
+
+#[derive(Debug)]
+struct Ring {
+    /// Nearly every id is new, and these show it in two cache lines rather than thirty.
+    tags: [u16; REMEMBERED],
+    /// Each with the version that it made.
+    receipts: [(Receipt, u32); REMEMBERED],
 }
 
 impl Receipts {
@@ -28,15 +41,17 @@ impl Receipts {
             self.start = Some(receipt);
             return;
         }
-        if self.recent.len() == REMEMBERED {
-            self.recent.pop_front();
-        }
-        self.recent.push_back((receipt, version));
+        let blank = || Box::new(Ring { tags: [0; REMEMBERED], receipts: [Default::default(); REMEMBERED] });
+        let (ring, oldest) = (self.recent.get_or_insert_with(blank), self.count % REMEMBERED);
+        (ring.tags[oldest], ring.receipts[oldest]) = (receipt.tag(), (receipt, version));
+        self.count += 1;
     }
 
     /// The version that this request made, if it has been accepted before.
     pub fn version_of(&self, receipt: &Receipt) -> Result<Option<u32>, TableRefusal> {
-        let mut known = self.start.map(|start| (start, 1)).into_iter().chain(self.recent.iter().copied());
+        let recent = self.recent.iter().flat_map(|ring| ring.tags.iter().zip(&ring.receipts).take(self.count));
+        let alike = recent.filter(|&(&tag, _)| tag == receipt.tag()).map(|(_, &known)| known);
+        let mut known = self.start.map(|start| (start, 1)).into_iter().chain(alike);
         match known.find(|(known, _)| known.request == receipt.request) {
             Some((known, _)) if known.content != receipt.content => Err(TableRefusal::RequestIdReused),
             found => Ok(found.map(|(_, version)| version)),

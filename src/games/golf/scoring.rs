@@ -130,7 +130,7 @@ pub fn score_round(
 
 /// The rounds that have ended. Shared, so that a move costs no more in round 99 than in round 1.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Scorecard(Arc<Lines>);
+pub struct Scorecard(Option<Arc<Lines>>);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Lines {
@@ -143,7 +143,7 @@ struct Lines {
 impl Scorecard {
     /// Adds a line; with no `scores`, that of an abandoned round.
     pub fn add(&mut self, scores: &[Score], seats: SeatSet) {
-        let lines = Arc::make_mut(&mut self.0);
+        let lines = Arc::make_mut(self.0.get_or_insert_default());
         lines.any_scored |= !scores.is_empty();
         for seat in seats.iter() {
             let score = scores.iter().find(|score| score.seat == seat);
@@ -155,20 +155,21 @@ impl Scorecard {
     }
 
     pub fn scores(&self, seat: Seat) -> &[i32] {
-        &self.0.scores[seat]
+        self.0.as_ref().map_or(&[], |lines| &lines.scores[seat])
     }
 
     pub fn total(&self, seat: Seat) -> i32 {
-        self.0.totals[seat]
+        self.0.as_ref().map_or(0, |lines| lines.totals[seat])
     }
 
     pub fn rounds_won(&self, seat: Seat) -> u8 {
-        self.0.rounds_won[seat]
+        self.0.as_ref().map_or(0, |lines| lines.rounds_won[seat])
     }
 
     /// The lowest totals among `seats`; nobody if no round was scored.
     pub fn leaders(&self, seats: SeatSet) -> SeatSet {
-        let lowest = seats.iter().map(|seat| self.total(seat)).min().filter(|_| self.0.any_scored);
+        let any_scored = self.0.as_ref().is_some_and(|lines| lines.any_scored);
+        let lowest = seats.iter().map(|seat| self.total(seat)).min().filter(|_| any_scored);
         seats.iter().filter(|&seat| Some(self.total(seat)) == lowest).collect()
     }
 }

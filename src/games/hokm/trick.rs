@@ -1,5 +1,7 @@
 //! One trick: what may be played to it, and who wins it.
 
+use std::hint::select_unpredictable;
+
 use super::SEATS;
 use crate::{
     cards::{Card, CardSet, Suit},
@@ -56,9 +58,8 @@ impl Trick {
         if self.is_complete() {
             return;
         }
-        if self.winning().is_some_and(|(_, best)| beating(best, trump).contains(card)) {
-            self.best = self.len;
-        }
+        let wins = self.winning().is_some_and(|(_, best)| beating(best, trump).contains(card));
+        self.best = select_unpredictable(wins, self.len, self.best);
         self.cards[self.played()] = card;
         self.len += 1;
     }

@@ -87,10 +87,7 @@ impl Sampler {
     fn step(&self, hands: &mut Hands, odds: &mut BySeat<f32, SEATS>, rng: &mut impl Rng) -> Option<()> {
         let first = below(SEATS - 1, rng);
         let [one, other] = [first, first + 1].map(|nth| others(self.seat)[nth % (SEATS - 1)]);
-        let mut offer = |giver: Seat, taker: Seat| {
-            let cards = hands[giver] - self.lacks[taker];
-            cards.into_iter().nth(below(cards.len(), rng)).map(CardSet::from)
-        };
+        let mut offer = |giver: Seat, taker: Seat| (hands[giver] - self.lacks[taker]).pick(rng).map(CardSet::from);
         let (given, taken) = (offer(one, other)?, offer(other, one)?);
         let exchanged = [(hands[one] - given) | taken, (hands[other] - taken) | given];
         let new_odds = [self.odds(one, exchanged[0]), self.odds(other, exchanged[1])];

@@ -1,0 +1,77 @@
+//! Micro-benchmarks of the pure core: `cargo bench --bench rules`.
+
+#[path = "support/pure.rs"]
+mod pure;
+
+use std::{hint::black_box, time::Instant};
+
+use cards::{Card, Key, Suit};
+use games::{Chance, Options, Phase, Skill, golf, hokm};
+use pure::{cards, games, seating, table};
+use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
+use seating::{BySeat, Seat};
+use table::{Actor, Command, Ledger, Time};
+
+/// Repeats `work`, which returns how many of `unit` it did, and prints the median of nine fifths of a second.
+fn measure(name: &str, unit: &str, mut work: impl FnMut() -> usize) {
+    let mut nanos = [0.0; 9].map(|_| {
+        let (began, mut count) = (Instant::now(), 0);
+        while began.elapsed().as_millis() < 200 {
+            count += work();
+        }
+        began.elapsed().as_secs_f64() * 1e9 / count as f64
+    });
+    nanos.sort_by(f64::total_cmp);
+    println!("{name:36} {:7.1} ns a {unit}, {:6.1} million a second", nanos[4], 1e3 / nanos[4]);
+}
+
+/// A whole game between normal bots: its commands, and its history.
+fn record(options: Options) -> (Vec<Command>, Ledger) {
+    let (mut commands, mut ledger) = (Vec::new(), Ledger::open(&pure::start(options, 1, [Skill::Normal; 2]), None));
+    while !ledger.table().is_over() {
+        let table = ledger.table();
+        let command = match table.chores().next() {
+            Some((_, chore)) => table.command_for(chore).expect("a move").0,
+            None if table.phase() == Phase::AwaitingDeal => Command::Deal { redeal: false },
+            None => Command::NextRound { abandon: false },
+        };
+        ledger.install(&table.decide(&command, Actor::Bot, Time(0)).expect("a legal move"), None);
+        commands.push(command);
+    }
+    (commands, ledger)
+}
+
+fn main() {
+    let key = Key::from_seed(1);
+    let shuffled = |deal: u32| Chance { key: &key, deal }.shuffle(cards::deck().collect());
+    measure("Shuffling one deck", "shuffle", || (1..=100).map(|deal| black_box(shuffled(deal))).count());
+
+    let hands = |pack: Vec<Card>| BySeat(std::array::from_fn(|seat| pack[13 * seat..][..13].iter().copied().collect()));
+    let deals: Vec<hokm::Hands> = (1..=1_000).map(shuffled).map(hands).collect();
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    measure("Hokm, random playouts", "card", || {
+        let play_out = |(&hands, &trump)| {
+            let mut board = hokm::Board::new(trump, Seat::HOST);
+            board.play_out(hands, |board, hand| board.trick.playable(hand).pick(&mut rng));
+            black_box(&board).gone.len()
+        };
+        deals.iter().zip(Suit::ALL.iter().cycle()).map(play_out).sum()
+    });
+
+    for (name, options) in
+        [("Hokm", Options::Hokm(hokm::Options::default())), ("Golf", Options::Golf(golf::Options::standard(4)))]
+    {
+        let (commands, ledger) = record(options);
+        let first = ledger.cursor_at(1).expect("version 1");
+        measure(&format!("{name}, deciding a change"), "change", || {
+            let decide =
+                |table: table::Table, command| table.decide(command, Actor::Bot, Time(0)).expect("a legal move").table;
+            black_box(commands.iter().fold(first.table().clone(), decide));
+            commands.len()
+        });
+        measure(&format!("{name}, replaying a history"), "version", || {
+            black_box(ledger.cursor_at(commands.len() as u32).expect("a past version"));
+            commands.len()
+        });
+    }
+}
