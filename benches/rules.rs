@@ -70,8 +70,8 @@ fn main() {
             commands.len()
         });
         measure(&format!("{name}, replaying a history"), "version", || {
-            black_box(ledger.cursor_at(commands.len() as u32).expect("a past version"));
-            commands.len()
+            let mut cursor = first.clone();
+            std::iter::from_fn(|| ledger.advance(&mut cursor)).count()
         });
     }
 }

@@ -1,6 +1,9 @@
 //! What a replica does because others write to its store too. None of it talks to another replica.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use futures_util::{StreamExt, stream};
 
@@ -23,7 +26,9 @@ fn extend(mut ledger: Option<Ledger>, id: &str, tail: &Tail) -> Result<Ledger, D
     for stored in &tail.records {
         record::restore(&mut ledger, id, stored.version, &stored.bytes)?;
     }
-    record::finish(ledger, tail.version)
+    let ledger = record::finish(ledger, tail.version)?;
+    let astray = Damage { version: tail.version, cause: "the records do not add up to the game's row" };
+    if ledger.table().updated() == tail.updated { Ok(ledger) } else { Err(astray) }
 }
 
 impl Visit {
@@ -33,25 +38,34 @@ impl Visit {
         if !engine.is_replica() {
             return Ok(false);
         }
-        let known = self.with_ledger(|serial, ledger| Ok((serial, ledger.table().version()))).ok();
-        let tail = engine.store.fetch(&room.id, known).await?;
-        if known == tail.as_ref().map(|tail| (tail.serial, tail.version)) && known.is_some() {
-            return Ok(false);
+        loop {
+            let known = self
+                .with_ledger(|serial, ledger| Ok((serial, ledger.table().version(), ledger.table().updated())))
+                .ok();
+            let asked = Instant::now();
+            let tail = engine.store.fetch(&room.id, known.map(|(serial, version, _)| (serial, version))).await?;
+            if known.is_none() && tail.is_some() {
+                engine.make_room();
+            }
+            let mut state = room.state.lock();
+            state.checked = Some(asked);
+            if known.is_some() && known == tail.as_ref().map(|tail| (tail.serial, tail.version, tail.updated)) {
+                return Ok(false);
+            }
+            let cached = engine.move_out(room, &mut state, Holding::Nothing);
+            let Some(tail) = tail else { return Ok(true) };
+            let cached = cached.filter(|_| state.serial == tail.serial);
+            let was_cached = cached.is_some();
+            match extend(cached, &room.id, &tail) {
+                // The cache may be what is wrong: a failover can lose writes that it holds. Read the game afresh.
+                Err(_) if was_cached => (state.rewinds, state.checked) = (state.rewinds.wrapping_add(1), None),
+                game => {
+                    state.standby = true;
+                    engine.move_in(room, &mut state, tail.serial, game);
+                    return Ok(true);
+                }
+            }
         }
-        if known.is_none() && tail.is_some() {
-            engine.make_room();
-        }
-        let mut state = room.state.lock();
-        let cached = engine.move_out(room, &mut state, Holding::Nothing);
-        if let Some(tail) = tail {
-            // A store that has lost its latest writes, as in a failover, is behind the cache, and sends the whole game.
-            let rewound = known.is_some_and(|(serial, version)| serial == tail.serial && version > tail.version);
-            state.rewinds += u32::from(rewound);
-            let cached = cached.filter(|_| state.serial == tail.serial && !rewound);
-            state.standby = true;
-            engine.move_in(room, &mut state, tail.serial, extend(cached, &room.id, &tail));
-        }
-        Ok(true)
     }
 }
 

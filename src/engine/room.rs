@@ -1,6 +1,6 @@
 //! One game's place in memory, and everything that changes what it holds.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use parking_lot::Mutex;
 use tokio::sync::Notify;
@@ -25,7 +25,7 @@ pub struct Room {
 pub struct RoomState {
     pub holding: Holding,
     pub serial: Serial,
-    /// How often the store has turned out to be behind this room. A watch cannot go on across that.
+    /// How often this room has turned out to hold writes that the store lost. A watch cannot go on across that.
     pub rewinds: u32,
     /// When this room's one entry in the alarm queue falls due.
     pub alarm: Option<Time>,
@@ -33,6 +33,8 @@ pub struct RoomState {
     pub thinking: bool,
     /// Whether another replica made the latest version, and so is first in line for its chores.
     pub standby: bool,
+    /// When the latest look at a shared store began that found, or made, this room up to date.
+    pub checked: Option<Instant>,
     /// Whether the game has been used since the cache last looked for one to evict.
     pub used: bool,
 }
@@ -62,7 +64,14 @@ impl Engine {
         state.used = true;
         match &mut state.holding {
             Holding::Game(ledger) => {
-                ledger.renew_clock(self.store.condition().resumed());
+                // One outage after another, so that every replica arrives at the same deadline.
+                if let Some(deadline) = ledger.table().deadline() {
+                    self.store
+                        .condition()
+                        .resumptions_since(deadline)
+                        .into_iter()
+                        .for_each(|at| ledger.renew_clock(at));
+                }
                 Ok(ledger)
             }
             Holding::Damaged(damage) => Err(Error::GameDamaged(room.id.clone(), damage.clone())),

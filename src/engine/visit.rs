@@ -1,6 +1,6 @@
 //! Getting into a room. Whoever holds a [`Visit`] is the only one who can change its game.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use tokio::sync::OwnedMutexGuard;
 
@@ -91,8 +91,12 @@ impl Engine {
         if !self.is_replica() {
             return look_in(&self.registry.get(id).ok_or_else(|| Error::GameNotFound(id.into()))?);
         }
+        let arrived = Instant::now();
         let visit = self.visit(id).await?;
-        visit.catch_up().await?;
+        // A crowd of readers shares one look at the store, so that moves do not queue behind one each.
+        if visit.room.state.lock().checked.is_none_or(|checked| checked <= arrived) {
+            visit.catch_up().await?;
+        }
         look_in(&visit.room)
     }
 }

@@ -5,19 +5,24 @@ use std::{
     sync::atomic::{AtomicI64, Ordering},
 };
 
+use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::Unavailable;
 use crate::table::Time;
 
+pub const OUTAGES_REMEMBERED: usize = 64;
+
 pub struct Condition {
     working: watch::Sender<bool>,
-    resumed: AtomicI64,
+    /// When each of the latest outages ended, in order, and the last of them again for a quick look.
+    resumptions: Mutex<Vec<Time>>,
+    latest: AtomicI64,
 }
 
 impl Condition {
-    pub fn working_since(resumed: Time) -> Self {
-        Self { working: watch::Sender::new(true), resumed: resumed.0.into() }
+    pub fn working() -> Self {
+        Self { working: watch::Sender::new(true), resumptions: Mutex::default(), latest: i64::MIN.into() }
     }
 
     /// While a store is down, calls are refused at once rather than each waiting to find out.
@@ -25,9 +30,12 @@ impl Condition {
         if *self.working.borrow() { Ok(()) } else { Err(Unavailable) }
     }
 
-    /// When the latest outage ended: the last time that no player could have moved.
-    pub fn resumed(&self) -> Time {
-        Time(self.resumed.load(Ordering::Acquire))
+    /// When each outage ended that did so at `time` or later.
+    pub fn resumptions_since(&self, time: Time) -> Vec<Time> {
+        if self.latest.load(Ordering::Acquire) < time.0 {
+            return Vec::new();
+        }
+        self.resumptions.lock().iter().copied().filter(|&resumed| resumed >= time).collect()
     }
 
     pub fn subscribe(&self) -> watch::Receiver<bool> {
@@ -41,12 +49,19 @@ impl Condition {
         Unavailable
     }
 
-    pub(super) fn note_resumed(&self, resumed: Time) {
-        self.resumed.fetch_max(resumed.0, Ordering::Release);
+    pub(super) fn note_resumptions(&self, times: &[Time]) {
+        let mut known = self.resumptions.lock();
+        known.extend(times);
+        known.sort_unstable();
+        known.dedup();
+        let excess = known.len().saturating_sub(OUTAGES_REMEMBERED);
+        known.drain(..excess);
+        self.latest.store(known.last().map_or(i64::MIN, |time| time.0), Ordering::Release);
     }
 
-    pub(super) fn recover(&self, resumed: Time) {
-        self.note_resumed(resumed);
+    /// `resumptions` include this one.
+    pub(super) fn recover(&self, resumptions: &[Time]) {
+        self.note_resumptions(resumptions);
         if self.working.send_if_modified(|working| !std::mem::replace(working, true)) {
             tracing::info!("the store is working again");
         }

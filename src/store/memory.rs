@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Condition, Deletion, Reach, Serial, Store, Unavailable, Verdict};
-use crate::table::{Change, Receipt, Time};
+use crate::table::{Change, Receipt};
 
 pub struct Memory {
     condition: Condition,
@@ -12,7 +12,7 @@ pub struct Memory {
 
 impl Memory {
     pub fn new() -> Self {
-        Self { condition: Condition::working_since(Time::default()), secret: rand::random() }
+        Self { condition: Condition::working(), secret: rand::random() }
     }
 }
 

@@ -68,7 +68,9 @@ pub struct Kept {
 /// What a reader lacks of a game.
 pub struct Tail {
     pub serial: Serial,
+    /// The latest version, and when it was made.
     pub version: u32,
+    pub updated: Time,
     pub records: Vec<Stored>,
 }
 

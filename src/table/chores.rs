@@ -35,14 +35,14 @@ impl Table {
             _ => None,
         };
         let bot = bot.map(|chore| (self.updated + clocks.bot_delay, chore));
-        let advance = clocks.auto_advance.map(|pause| self.updated + pause).zip(advance);
+        let advance = clocks.auto_advance.map(|pause| self.played + pause).zip(advance);
         [timeout, bot, advance].into_iter().flatten()
     }
 
     /// Gives a fresh clock to a turn that ran out before service `resumed`, so that an outage costs
     /// nobody a move. This makes no version; the next one records the new deadline.
     pub fn renew_clock(&mut self, resumed: Time) {
-        if self.deadline.is_some_and(|deadline| self.updated < deadline && deadline <= resumed) {
+        if self.deadline().is_some_and(|deadline| self.updated < deadline && deadline <= resumed) {
             self.renewed = self.setup.clocks.turn_timeout.map(|timeout| resumed + timeout);
         }
     }

@@ -43,6 +43,12 @@ pub enum Event {
     GameEnded(Ending),
 }
 
+impl Event {
+    pub fn changes_seats(&self) -> bool {
+        matches!(self, Self::SeatClosed { .. } | Self::PlayerReplaced { .. })
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ending {
     pub reason: EndReason,

@@ -10,10 +10,15 @@ use super::{
     receipts::Receipts,
 };
 
+/// Resuming a watch and repeating a request replay from the latest checkpoint before them, and both
+/// are nearly always about recent versions, so the last two checkpoints are enough.
+const CHECKPOINT_EVERY: u32 = 1_024;
+
 #[derive(Debug)]
 pub struct Ledger {
     table: Table,
     history: History,
+    checkpoints: Vec<Cursor>,
     receipts: Receipts,
 }
 
@@ -42,7 +47,7 @@ pub struct Damage {
 }
 
 /// A position in a history. It holds one table, however far behind it is.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Cursor {
     table: Table,
     mark: Mark,
@@ -63,7 +68,12 @@ impl Ledger {
 
     /// A ledger at version 0, for stored records to be [restored](Self::restore) into.
     pub fn empty(setup: Arc<Setup>) -> Self {
-        Self { table: Table::new(setup), history: History::default(), receipts: Receipts::default() }
+        Self {
+            table: Table::new(setup),
+            history: History::default(),
+            checkpoints: Vec::new(),
+            receipts: Receipts::default(),
+        }
     }
 
     pub fn table(&self) -> &Table {
@@ -87,6 +97,10 @@ impl Ledger {
 
     fn note(&mut self, entry: &Entry, receipt: Option<Receipt>) {
         self.history.push(entry);
+        if self.table.version.is_multiple_of(CHECKPOINT_EVERY) {
+            self.checkpoints.truncate(1);
+            self.checkpoints.insert(0, self.latest());
+        }
         if let Some(receipt) = receipt {
             self.receipts.add(receipt, self.table.version);
         }
@@ -100,15 +114,21 @@ impl Ledger {
         Ok(self.advance(&mut cursor).map(|entry| Change { table: cursor.table, entry }))
     }
 
+    fn latest(&self) -> Cursor {
+        Cursor { table: self.table.clone(), mark: self.history.end() }
+    }
+
     pub fn cursor_at(&self, version: u32) -> Result<Cursor, TableRefusal> {
         if version > self.table.version {
             return Err(TableRefusal::VersionAhead { after: version, actual: self.table.version });
         }
         if version == self.table.version {
-            return Ok(Cursor { table: self.table.clone(), mark: self.history.end() });
+            return Ok(self.latest());
         }
-        let mut cursor = Cursor { table: Table::new(self.table.setup.clone()), mark: Mark::default() };
-        for _ in 0..version {
+        let checkpoint = self.checkpoints.iter().find(|checkpoint| checkpoint.table.version <= version).cloned();
+        let start = || Cursor { table: Table::new(self.table.setup.clone()), mark: Mark::default() };
+        let mut cursor = checkpoint.unwrap_or_else(start);
+        for _ in cursor.table.version..version {
             self.advance(&mut cursor);
         }
         Ok(cursor)

@@ -19,6 +19,8 @@ pub struct Table {
     pub(super) round: u32,
     pub(super) deals: u32,
     pub(super) updated: Time,
+    /// Like `updated`, but a change of seats does not move it.
+    pub(super) played: Time,
     /// As the latest version recorded it.
     pub(super) deadline: Option<Time>,
     /// What an outage has put in its place.
@@ -48,6 +50,7 @@ impl Table {
             round: 0,
             deals: 0,
             updated: Time::default(),
+            played: Time::default(),
             deadline: None,
             renewed: None,
             ending: None,
@@ -168,6 +171,9 @@ impl Table {
         self.version += 1;
         self.renewed = None;
         self.updated = self.updated + entry.elapsed;
+        if !entry.events.iter().all(Event::changes_seats) {
+            self.played = self.updated;
+        }
         self.deadline = entry.clock.map(|left| self.updated + left);
     }
 

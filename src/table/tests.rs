@@ -104,6 +104,7 @@ fn one_clock_covers_the_opening_flips_and_one_each_whole_turn() {
     game.table.renew_clock(Time(33_999));
     assert_eq!(game.table.deadline(), Some(Time(34_000)), "the turn outlasted the outage");
     game.table.renew_clock(Time(100_000));
+    game.table.renew_clock(Time(110_000));
     game.play("x", Move::Golf(golf::Move::Draw)).unwrap();
     assert_eq!(game.table.deadline(), Some(Time(130_000)));
 }

@@ -75,8 +75,10 @@ async fn auto_advance_takes_one_step_after_each_pause() {
     let time = PausedTime::start();
     let game = start(StartGameRequest { auto_advance: millis(1_000), ..hokm(7) }).await;
     let mut watch = game.watch("", Some(1)).await.unwrap();
-    time.advance(1_010).await;
-    assert_eq!(watch.one().await.actor(), Actor::AutoAdvance);
+    time.advance(600).await;
+    game.replace("a", person("a")).await.unwrap();
+    time.advance(410).await;
+    assert_eq!(watch.until(3).await[1].actor(), Actor::AutoAdvance, "a change of seats does not put it off");
     while game.step().await.unwrap().state().phase() != Phase::RoundOver {}
     for (wait, phase) in [(990, Phase::RoundOver), (20, Phase::AwaitingDeal), (1_010, Phase::TrumpSelection)] {
         time.advance(wait).await;

@@ -38,7 +38,8 @@ impl Folder {
         let unreadable = |error: rusqlite::Error| format!("cannot be read: {error}");
         let secret = database.query_row("SELECT secret FROM meta", [], |row| row.get(0)).map_err(unreadable)?;
         let (kept, sweep) = load::load(&database).map_err(unreadable)?;
-        let condition = Arc::new(Condition::working_since(clock.now()));
+        let condition = Arc::new(Condition::working());
+        condition.recover(&[clock.now()]);
         let (jobs, inbox) = mpsc::channel();
         let writer = Writer { database, lock, sweep, condition: condition.clone(), clock };
         let thread = thread::Builder::new().name("folder-store".into()).spawn(move || writer.run(&inbox));

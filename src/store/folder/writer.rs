@@ -62,7 +62,7 @@ impl Writer {
 
             if !working {
                 if batch.is_empty() && self.probe().is_ok() {
-                    self.condition.recover(self.clock.now());
+                    self.condition.recover(&[self.clock.now()]);
                 }
             } else if batch.is_empty() && !sweeping {
                 if std::mem::take(&mut swept) {

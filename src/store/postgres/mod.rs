@@ -13,7 +13,7 @@ use std::{fmt, sync::Arc};
 
 use batch::Batcher;
 use pool::Database;
-use tokio::sync::{Mutex, mpsc};
+use tokio::sync::{Mutex, Semaphore, mpsc};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{Condition, Deletion, Keep, Listing, Notice, Reach, Serial, Store, Tail, Unavailable, Verdict};
@@ -24,6 +24,8 @@ use crate::{
 
 /// Past this, notices are dropped, and watches catch up at the next patrol.
 const NOTICES_WAITING: usize = 4_096;
+/// Lists are not batched, and a crowd of them must not take the connections that moves need.
+const LISTS_AT_ONCE: usize = 2;
 
 pub struct Postgres {
     database: Arc<Database>,
@@ -32,6 +34,7 @@ pub struct Postgres {
     appends: Batcher<writes::Append, Verdict>,
     deletions: Batcher<Deletion, Verdict>,
     fetches: Batcher<reads::Fetch, Option<Tail>>,
+    lists: Semaphore,
     notices: Mutex<mpsc::Receiver<Notice>>,
     presence: DropGuard,
 }
@@ -45,7 +48,7 @@ impl Postgres {
         let mut session = presence.connect().await.map_err(|error| format!("cannot be reached: {error}"))?;
         let (name, secret) =
             schema::migrate(&mut session.client).await.map_err(|error| format!("cannot be opened: {error}"))?;
-        presence.join(&session, false).await.map_err(|error| format!("cannot be joined: {error}"))?;
+        presence.join(&session).await.map_err(|error| format!("cannot be joined: {error}"))?;
         let stop = CancellationToken::new();
         tokio::spawn(stop.clone().run_until_cancelled_owned(presence.keep(session)));
         Ok(Self {
@@ -55,6 +58,7 @@ impl Postgres {
             deletions: Batcher::new(database.clone(), writes::delete),
             fetches: Batcher::new(database.clone(), reads::fetch),
             database,
+            lists: Semaphore::new(LISTS_AT_ONCE),
             notices: Mutex::new(notices),
             presence: stop.drop_guard(),
         })
@@ -94,10 +98,23 @@ impl Store for Postgres {
     }
 
     async fn fetch(&self, id: &Arc<str>, known: Option<(Serial, u32)>) -> Result<Option<Tail>, Unavailable> {
-        self.fetches.ask(reads::Fetch { id: id.clone(), known }).await
+        let (mut known, mut earlier) = (known, Vec::new());
+        while let Some(mut tail) = self.fetches.ask(reads::Fetch { id: id.clone(), known }).await? {
+            let next = tail.records.get(reads::PAGE - 1).map(|last| (tail.serial, last.version));
+            if known.is_none_or(|(serial, _)| serial != tail.serial) {
+                earlier.clear();
+            }
+            earlier.append(&mut tail.records);
+            if next.is_none() {
+                return Ok(Some(Tail { records: earlier, ..tail }));
+            }
+            known = next;
+        }
+        Ok(None)
     }
 
     async fn list(&self, listing: &Listing) -> Result<Vec<Summary>, Unavailable> {
+        let _turn = self.lists.acquire().await;
         reads::list(&self.database, listing).await
     }
 

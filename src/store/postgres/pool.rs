@@ -7,12 +7,9 @@ use tokio::time::{error::Elapsed, timeout};
 use tokio_postgres::{Row, error::SqlState, types::ToSql};
 
 use super::connect::Target;
-use crate::{
-    store::{Condition, Unavailable},
-    table::Time,
-};
+use crate::store::{Condition, Unavailable};
 
-/// Enough for every batcher's lanes, with some to spare for lists and sweeps.
+/// Enough for every batcher's lanes, the lists and the patrol, so that none waits for another.
 const CONNECTIONS: usize = 10;
 pub const DEADLINE: Duration = Duration::from_secs(5);
 
@@ -81,11 +78,7 @@ impl Database {
         });
         let pool = Pool::builder(Manager::new(target.config.clone(), target.tls.clone())).max_size(CONNECTIONS);
         let pool = pool.post_create(prepare).build().map_err(|error| error.to_string())?;
-        Ok(Self {
-            pool,
-            condition: Condition::working_since(Time::default()),
-            tag: format!("{:x}", rand::random::<u64>()),
-        })
+        Ok(Self { pool, condition: Condition::working(), tag: format!("{:x}", rand::random::<u64>()) })
     }
 
     /// Runs `sql` as a transaction of its own. Any failure takes the store out of service, except

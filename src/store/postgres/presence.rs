@@ -1,5 +1,5 @@
-//! The one connection that a replica keeps outside the pool. It hears other replicas' notices, shows
-//! that this one is alive, and is how the store is found to be back.
+//! The one connection that a replica keeps outside the pool. It hears other replicas' notices, keeps
+//! the shared account of outages, and is how the store is found to be back.
 
 use std::{future::poll_fn, sync::Arc, time::Duration};
 
@@ -7,7 +7,7 @@ use tokio::{
     sync::mpsc,
     time::{sleep, timeout},
 };
-use tokio_postgres::{AsyncMessage, Client};
+use tokio_postgres::{AsyncMessage, Client, Row};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{
@@ -16,19 +16,29 @@ use super::{
 };
 use crate::{
     clock::Clock,
-    store::{GRACE, Notice, Unavailable},
+    store::{Notice, Unavailable, condition::OUTAGES_REMEMBERED},
     table::Time,
 };
 
 const HEARTBEAT: Duration = Duration::from_secs(1);
 const RETRY: Duration = Duration::from_millis(250);
 
-/// Every live replica shares an advisory lock, so one that can take it for itself is alone: nobody
-/// has been serving, and an outage ends now. The update also proves that the database takes writes.
+/// Proves that the log takes writes, and can grow, before the store is said to be working.
+const PROBE: &str = "
+    BEGIN;
+    SET LOCAL statement_timeout = '5s';
+    INSERT INTO croupier_log SELECT 0, 0, string_agg(uuid_send(gen_random_uuid()), '') FROM generate_series(1, 2048);
+    ROLLBACK;
+    LISTEN croupier";
+
+/// A replica that joins may be ending an outage. If others were serving all along, no turn has run
+/// out unattended, and the entry changes nothing.
 const JOIN: &str = "
-    UPDATE croupier_meta
-    SET resumed = CASE WHEN pg_try_advisory_xact_lock(tableoid::int4, 0) OR $2 THEN greatest(resumed, $1) ELSE resumed END
-    RETURNING resumed, pg_advisory_lock_shared(tableoid::int4, 0)::text";
+    UPDATE croupier_meta SET resumptions = ($1::int8 || resumptions)[:$2] RETURNING resumptions";
+
+fn times(row: &Row) -> Result<Vec<Time>, tokio_postgres::Error> {
+    Ok(row.try_get::<_, Vec<i64>>(0)?.into_iter().map(Time).collect())
+}
 
 pub struct Presence {
     pub target: Target,
@@ -56,14 +66,12 @@ impl Presence {
         Ok(Session { client, listener: AbortOnDropHandle::new(listener) })
     }
 
-    /// `was_cut_off` says that players who reach this replica could not move for a while, whatever others could.
-    pub async fn join(&self, session: &Session, was_cut_off: bool) -> Result<(), Failure> {
+    pub async fn join(&self, session: &Session) -> Result<(), Failure> {
         let join = async {
-            // The timeout frees the lock of a replica whose machine has vanished.
-            session.client.batch_execute("SET idle_session_timeout = '10s'; LISTEN croupier").await?;
-            session.client.query_one(JOIN, &[&self.clock.now().0, &was_cut_off]).await?.try_get(0)
+            session.client.batch_execute(PROBE).await?;
+            times(&session.client.query_one(JOIN, &[&self.clock.now().0, &(OUTAGES_REMEMBERED as i32)]).await?)
         };
-        self.database.condition.recover(Time(timeout(DEADLINE, join).await??));
+        self.database.condition.recover(&timeout(DEADLINE, join).await??);
         Ok(())
     }
 
@@ -84,9 +92,9 @@ impl Presence {
     async fn beat(&self, client: &Client) -> Failure {
         loop {
             sleep(HEARTBEAT).await;
-            let resumed = async { client.query_one("SELECT resumed FROM croupier_meta", &[]).await?.try_get(0) };
+            let resumed = async { times(&client.query_one("SELECT resumptions FROM croupier_meta", &[]).await?) };
             match timeout(DEADLINE, resumed).await {
-                Ok(Ok(resumed)) => self.database.condition.note_resumed(Time(resumed)),
+                Ok(Ok(resumed)) => self.database.condition.note_resumptions(&resumed),
                 Ok(Err(error)) => return error.into(),
                 Err(late) => return late.into(),
             }
@@ -94,11 +102,10 @@ impl Presence {
     }
 
     async fn rejoin(&self) -> Session {
-        let failed = self.clock.now();
         loop {
             sleep(RETRY).await;
             if let Ok(session) = self.connect().await
-                && self.join(&session, self.clock.now().since(failed) >= GRACE).await.is_ok()
+                && self.join(&session).await.is_ok()
             {
                 return session;
             }

@@ -8,7 +8,7 @@ use super::pool::Database;
 use crate::{
     games::{Game, Phase},
     store::{Listing, Serial, Tail, Unavailable, record::Stored},
-    table::Summary,
+    table::{Summary, Time},
 };
 
 const PHASES: [(Phase, &str); 7] = [
@@ -31,16 +31,18 @@ pub struct Fetch {
     pub known: Option<(Serial, u32)>,
 }
 
+/// The most records of one game that one statement reads, so that long games cannot run it past its deadline.
+pub const PAGE: usize = 1_000;
+
 /// A row for each record that is wanted; for a game that is up to date, one row without a record.
 const FETCH: &str = "
-    SELECT wanted.nth, game.serial, game.version, log.version, log.record
+    SELECT wanted.nth, game.serial, game.version, log.version, log.record, game.updated
     FROM unnest($1::text[], $2::int8[], $3::int4[]) WITH ORDINALITY AS wanted (id, serial, version, nth)
-    CROSS JOIN LATERAL (SELECT serial, version FROM croupier_games WHERE id = wanted.id OFFSET 0) AS game
+    CROSS JOIN LATERAL (SELECT serial, version, updated FROM croupier_games WHERE id = wanted.id OFFSET 0) AS game
     LEFT JOIN LATERAL (
         SELECT version, record FROM croupier_log
-        WHERE croupier_log.game = game.serial
-          AND version > CASE WHEN game.serial = wanted.serial AND game.version >= wanted.version THEN wanted.version ELSE 0 END
-        OFFSET 0
+        WHERE croupier_log.game = game.serial AND version > CASE WHEN game.serial = wanted.serial THEN wanted.version ELSE 0 END
+        ORDER BY version LIMIT $4
     ) AS log ON true
     ORDER BY wanted.nth, log.version";
 
@@ -49,9 +51,14 @@ pub async fn fetch(database: Arc<Database>, batch: Vec<Fetch>) -> Result<Vec<Opt
     let known = batch.iter().map(|wanted| wanted.known.map(|(serial, version)| (serial, version as i32)).unzip());
     let (serials, versions): (Vec<_>, Vec<_>) = known.unzip();
     let mut tails: Vec<Option<Tail>> = batch.iter().map(|_| None).collect();
-    database.read(&database.query(FETCH, &[&ids, &serials, &versions]).await?, |row| {
+    database.read(&database.query(FETCH, &[&ids, &serials, &versions, &(PAGE as i64)]).await?, |row| {
         let (nth, serial, version): (i64, _, i32) = (row.try_get(0)?, row.try_get(1)?, row.try_get(2)?);
-        let tail = tails[nth as usize - 1].get_or_insert(Tail { serial, version: version as u32, records: Vec::new() });
+        let tail = tails[nth as usize - 1].get_or_insert(Tail {
+            serial,
+            version: version as u32,
+            updated: Time(row.try_get(5)?),
+            records: Vec::new(),
+        });
         if let Some(version) = row.try_get::<_, Option<i32>>(3)? {
             tail.records.push(Stored { version: version as u32, bytes: row.try_get(4)? });
         }

@@ -7,12 +7,13 @@ use crate::store::record::{FORMAT, newer_format};
 
 /// Each takes the schema from the format that is its index to the next.
 const MIGRATIONS: [&str; FORMAT as usize] = [r#"
-    CREATE TABLE croupier_meta (format int4 NOT NULL, secret bytea NOT NULL, resumed int8 NOT NULL);
+    CREATE TABLE croupier_meta (format int4 NOT NULL, secret bytea NOT NULL, resumptions int8[] NOT NULL);
     CREATE TABLE croupier_games (
         serial int8 PRIMARY KEY,
         id text COLLATE "C" NOT NULL UNIQUE,
         game text NOT NULL,
         version int4 NOT NULL,
+        updated int8 NOT NULL,
         phase text NOT NULL,
         over bool NOT NULL,
         changed int8 NOT NULL,
@@ -57,7 +58,7 @@ pub async fn migrate(client: &mut Client) -> Result<(String, Vec<u8>), Failure> 
         transaction.batch_execute(migration).await?;
         if reached == 1 {
             transaction
-                .execute("INSERT INTO croupier_meta VALUES (0, $1, 0)", &[&&rand::random::<[u8; 32]>()[..]])
+                .execute("INSERT INTO croupier_meta VALUES (0, $1, '{}')", &[&&rand::random::<[u8; 32]>()[..]])
                 .await?;
         }
         transaction.execute("UPDATE croupier_meta SET format = $1", &[&reached]).await?;

@@ -20,8 +20,9 @@ pub struct Append {
     version: i32,
     phase: &'static str,
     over: bool,
-    /// In seconds, rounded up: it is indexed, and moves within one second need not touch the index.
-    changed: i64,
+    /// When this version was made, and the one before.
+    updated: i64,
+    previous: i64,
     wake: Option<i64>,
     /// The players encoded, and their ids a line each; only when they have changed.
     seats: Option<(Vec<u8>, String)>,
@@ -31,8 +32,7 @@ pub struct Append {
 impl Append {
     pub fn new(serial: Serial, change: &Change, receipt: Option<Receipt>) -> Self {
         let Change { table, entry } = change;
-        let reseats = |event: &Event| matches!(event, Event::SeatClosed { .. } | Event::PlayerReplaced { .. });
-        let seats = (table.version() == 1 || entry.events.iter().any(reseats)).then(|| {
+        let seats = (table.version() == 1 || entry.events.iter().any(Event::changes_seats)).then(|| {
             let players: Vec<_> = table.seated().collect();
             let ids: Vec<&str> = players.iter().map(|player| &*player.id).collect();
             (postcard::to_stdvec(&players).expect("a Vec takes any bytes"), ids.join("\n"))
@@ -44,7 +44,8 @@ impl Append {
             version: table.version() as i32,
             phase: phase_name(table.phase()),
             over: table.is_over(),
-            changed: (table.updated() + 999).0.div_euclid(1_000),
+            updated: table.updated().0,
+            previous: (table.updated() + -entry.elapsed).0,
             wake: table.chores().map(|(at, _)| at.0).min(),
             seats,
             record: record::encode(change, receipt),
@@ -53,30 +54,37 @@ impl Append {
 }
 
 /// Returns the serials of those that won. Its one notification costs far less than one for each game.
+///
+/// The time of the version before is checked with its number: after a failover that lost writes, a
+/// cache may hold another version of that number. `changed` is that time in seconds, rounded up; it
+/// is indexed, and moves within one second need not touch the index.
 const APPEND: &str = r"
     WITH batch AS MATERIALIZED (
-        SELECT serial, id, game, version, phase, over, changed, wake, players, string_to_array(ids, E'\n') AS seated, record
+        SELECT *, (updated + 999) / 1000 AS changed, string_to_array(ids, E'\n') AS seated
         FROM unnest($1::int8[], $2::text[], $3::text[], $4::int4[], $5::text[], $6::bool[], $7::int8[], $8::int8[],
-                    $9::bytea[], $10::text[], $11::bytea[])
-            AS batch (serial, id, game, version, phase, over, changed, wake, players, ids, record)
+                    $9::int8[], $10::bytea[], $11::text[], $12::bytea[])
+            AS batch (serial, id, game, version, phase, over, updated, previous, wake, players, ids, record)
     ), started AS (
         INSERT INTO croupier_games
-        SELECT serial, id, game, version, phase, over, changed, wake, players, seated FROM batch WHERE version = 1 ORDER BY id
+        SELECT serial, id, game, version, updated, phase, over, changed, wake, players, seated
+        FROM batch WHERE version = 1 ORDER BY id
         ON CONFLICT DO NOTHING
         RETURNING serial
     ), moved AS (
-        UPDATE croupier_games AS old
-        SET version = new.version, phase = new.phase, over = new.over, changed = new.changed, wake = new.wake,
-            players = coalesce(new.players, old.players), seated = coalesce(new.seated, old.seated)
-        FROM batch AS new
-        WHERE old.serial = new.serial AND old.version = new.version - 1 AND old.serial = ANY ($1)
-        RETURNING old.serial
+        UPDATE croupier_games AS kept
+        SET version = batch.version, updated = batch.updated, phase = batch.phase, over = batch.over,
+            changed = batch.changed, wake = batch.wake,
+            players = coalesce(batch.players, kept.players), seated = coalesce(batch.seated, kept.seated)
+        FROM batch
+        WHERE kept.serial = batch.serial AND kept.serial = ANY ($1)
+          AND kept.version = batch.version - 1 AND kept.updated = batch.previous
+        RETURNING kept.serial
     ), won AS MATERIALIZED (
         SELECT ARRAY(SELECT serial FROM started UNION ALL SELECT serial FROM moved) AS serials
     ), logged AS (
         INSERT INTO croupier_log SELECT serial, version, record FROM batch, won WHERE serial = ANY (serials)
     )
-    SELECT serials, (SELECT count(pg_notify('croupier', payload)) FROM unnest($12::text[]) AS payload) FROM won";
+    SELECT serials, (SELECT count(pg_notify('croupier', payload)) FROM unnest($13::text[]) AS payload) FROM won";
 
 fn column<'a, Row, T>(rows: &[&'a Row], value: impl Fn(&'a Row) -> T) -> Vec<T> {
     rows.iter().map(|&row| value(row)).collect()
@@ -106,7 +114,8 @@ pub async fn append(database: Arc<Database>, batch: Vec<Append>) -> Result<Vec<V
                 &column(&rows, |row| row.version),
                 &column(&rows, |row| row.phase),
                 &column(&rows, |row| row.over),
-                &column(&rows, |row| row.changed),
+                &column(&rows, |row| row.updated),
+                &column(&rows, |row| row.previous),
                 &column(&rows, |row| row.wake),
                 &column(&rows, |row| row.seats.as_ref().map(|(players, _)| players)),
                 &column(&rows, |row| row.seats.as_ref().map(|(_, ids)| ids)),

@@ -113,14 +113,91 @@ async fn a_watch_catches_up_when_no_notice_comes() {
     let place = Place::postgres().await;
     let replica = place.run(&[]).await;
     let game = Game::start(&replica.client, golf_in_play()).await;
+    save(&place, "before").await;
     let reply = game.play("b", draw()).await.unwrap();
-    // The move is hidden, so that the replica goes back to version 1, and then put back without a word.
+    save(&place, "after").await;
     let mut ahead = game.watch("b", Some(2)).await.unwrap();
-    place.tamper("", "UPDATE croupier_games SET version = 1; CREATE TABLE hidden AS SELECT * FROM croupier_log WHERE version = 2; DELETE FROM croupier_log WHERE version = 2").await;
+    go_back_to(&place, "before").await;
     assert_eq!(reason(ahead.next().await), "STORE_UNAVAILABLE");
+
     let mut watch = game.watch("b", Some(1)).await.unwrap();
-    place.tamper("", "UPDATE croupier_games SET version = 2; INSERT INTO croupier_log SELECT * FROM hidden").await;
+    go_back_to(&place, "after").await;
     assert_eq!(watch.one().await, reply);
+}
+
+async fn save(place: &Place, name: &str) {
+    place
+        .tamper(
+            "",
+            &format!(
+                "CREATE TABLE {name}_games AS TABLE croupier_games; CREATE TABLE {name}_log AS TABLE croupier_log"
+            ),
+        )
+        .await;
+}
+
+/// Changes the database without a word to any replica, as a failover would.
+async fn go_back_to(place: &Place, name: &str) {
+    let replace =
+        |table: &str| format!("DELETE FROM croupier_{table}; INSERT INTO croupier_{table} TABLE {name}_{table};");
+    place.tamper("", &format!("SET session_replication_role = replica; {} {}", replace("games"), replace("log"))).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_cache_that_holds_a_write_which_the_database_lost_is_not_believed() {
+    let place = Place::postgres().await;
+    let (stale, other) = two(&place).await;
+    let games = join_all([(); 3].map(|()| Game::start(&stale.client, golf_in_play()))).await;
+    save(&place, "before").await;
+    for game in &games {
+        game.play("b", draw()).await.unwrap();
+    }
+    go_back_to(&place, "before").await;
+    for game in &games {
+        game.on(&other).play("b", take_discard(0)).await.unwrap();
+    }
+    games[2].on(&other).play("a", take_discard(0)).await.unwrap();
+
+    assert_eq!(reason(games[0].play("b", discard()).await), "NOT_YOUR_TURN");
+    for game in &games {
+        assert_eq!(game.history("b").await, game.on(&other).history("b").await);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_game_longer_than_one_statement_reads_is_loaded_whole() {
+    let place = Place::postgres().await;
+    let (one, other) = two(&place).await;
+    let game =
+        Game::start(&one.client, StartGameRequest { players: bots(Bot::Easy), auto_advance: millis(0), ..hokm(40) })
+            .await;
+    let live = game.watch("a", Some(0)).await.unwrap().rest().await;
+    assert!(live.len() > 2_100);
+    for after in [0, 1_023, 1_024, 2_047, 2_048, live.len() - 1] {
+        assert_eq!(game.on(&other).watch("a", Some(after as i32)).await.unwrap().rest().await, live[after..]);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_move_that_the_database_held_up_does_not_cost_its_turn() {
+    let place = Place::postgres().await;
+    let replica = place.run(&[]).await;
+    let game = Game::start(&replica.client, StartGameRequest { turn_timeout: millis(3_000), ..golf_in_play() }).await;
+    let blocker = connect(&place.store).await;
+    blocker.batch_execute("BEGIN; LOCK croupier_log").await.unwrap();
+    let request = MakeMoveRequest { request_id: "draw".into(), ..game.move_request("b", draw()) };
+    assert_eq!(reason(game.send(request.clone()).await), "STORE_UNAVAILABLE");
+    eventually("health to say so", async || (!is_serving(channel(replica.address)).await).then_some(())).await;
+    drop(blocker);
+
+    // A replica that starts later leaves the fresh clock as it is.
+    let renewed = eventually("service to return", async || game.try_state("").await.ok()).await;
+    let latecomer = place.run(&[]).await;
+    assert_eq!(game.on(&latecomer).state("").await, renewed);
+    assert_eq!(game.send(request).await.unwrap().state().version, 2);
 }
 
 #[tokio::test(flavor = "multi_thread")]
