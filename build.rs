@@ -20,6 +20,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     tonic_prost_build::configure()
         .build_client(false)
         .extern_path(".croupier.v1", "crate::proto")
+        .codec_path("super::Codec")
         .out_dir(out_dir.join("server"))
         .compile_fds(compiler.file_descriptor_set())?;
     Ok(())

@@ -35,7 +35,7 @@ fn record(options: Options) -> (Vec<Command>, Ledger) {
             None if table.phase() == Phase::AwaitingDeal => Command::Deal { redeal: false },
             None => Command::NextRound { abandon: false },
         };
-        ledger.install(&table.decide(&command, Actor::Bot, Time(0)).expect("a legal move"), None);
+        ledger.append(&table.decide(&command, Actor::Bot, Time(0)).expect("a legal move").entry, None);
         commands.push(command);
     }
     (commands, ledger)
@@ -44,7 +44,7 @@ fn record(options: Options) -> (Vec<Command>, Ledger) {
 fn main() {
     let key = Key::from_seed(1);
     let shuffled = |deal: u32| Chance { key: &key, deal }.shuffle(cards::deck().collect());
-    measure("Shuffling one deck", "shuffle", || (1..=100).map(|deal| black_box(shuffled(deal))).count());
+    measure("Shuffling one deck", "shuffle", || black_box(Vec::from_iter((1..=100).map(shuffled))).len());
 
     let hands = |pack: Vec<Card>| BySeat(std::array::from_fn(|seat| pack[13 * seat..][..13].iter().copied().collect()));
     let deals: Vec<hokm::Hands> = (1..=1_000).map(shuffled).map(hands).collect();

@@ -34,7 +34,7 @@ pub struct Server {
     health: HealthReporter,
     transport: tonic::transport::Server,
     listener: Listener,
-    metrics: Option<(Listener, Arc<Metrics>)>,
+    metrics: Option<(Listener, Metrics)>,
 }
 
 /// Stops the engine's background tasks when it is dropped, whether or not it was ever served.
@@ -75,9 +75,9 @@ impl Server {
         }
         config.check_exposure()?;
         let listener = Listener::bind("--listen", config.listen).await?;
-        let metrics = Arc::new(Metrics::new());
-        let metrics_page = match config.metrics_listen {
-            Some(address) => Some((Listener::bind("--metrics-listen", address).await?, metrics.clone())),
+        let metrics = Metrics::new();
+        let metrics_listener = match config.metrics_listen {
+            Some(address) => Some(Listener::bind("--metrics-listen", address).await?),
             None => None,
         };
 
@@ -86,8 +86,8 @@ impl Server {
         let engine = Running(Engine::start(store, kept, clock, config.limits()));
         let health = HealthReporter::new();
         report(&health, true).await;
-        let gate = Gate::new(engine.0.clone(), health.clone(), tokens, metrics).map_err(|error| error.to_string())?;
-        Ok(Self { engine, gate, health, transport, listener, metrics: metrics_page })
+        let gate = Gate::new(engine.0.clone(), health.clone(), tokens, &metrics).map_err(|error| error.to_string())?;
+        Ok(Self { engine, gate, health, transport, listener, metrics: metrics_listener.zip(Some(metrics)) })
     }
 
     /// The address of the gRPC service.

@@ -45,7 +45,10 @@ async fn flood(
         offered.map(async |(_, table)| match timeout(Duration::from_secs(2), send(table, &server.channel)).await {
             Ok(Ok(())) => "served".into(),
             Ok(Err(status)) => {
-                status.get_details_error_info().unwrap_or_else(|| panic!("an unclear refusal: {status:?}")).reason
+                status
+                    .get_details_error_info()
+                    .unwrap_or_else(|| panic!("an unclear refusal: {status}: {:?}", std::error::Error::source(&status)))
+                    .reason
             }
             Err(_) => "given up after 2 s".into(),
         });

@@ -21,6 +21,8 @@ use self::generated::game_engine_server::{GameEngine, GameEngineServer};
 use crate::{process::Process, proto::*, transport};
 
 mod generated {
+    use tonic_prost::ProstCodec as Codec;
+
     include!(concat!(env!("OUT_DIR"), "/server/croupier.v1.rs"));
 }
 

@@ -18,20 +18,21 @@ pub struct Request {
     pub expected_version: Option<u32>,
 }
 
+/// A change is boxed, since each future on the way to the store would otherwise hold a copy.
 enum Decision {
-    New(Serial, Change),
+    New(Serial, Box<Change>),
     /// This request has been accepted before.
-    Repeat(Change),
+    Repeat(Box<Change>),
 }
 
 impl Engine {
-    pub async fn start_game(self: &Arc<Self>, setup: Setup, receipt: Option<Receipt>) -> Result<Change, Error> {
+    pub async fn start_game(self: &Arc<Self>, setup: Setup, receipt: Option<Receipt>) -> Result<Box<Change>, Error> {
         let setup = Arc::new(setup);
         let visit = self.visit_or_open(&setup.id).await;
         self.see_through(async move { visit.settle(receipt, || visit.decide_start(&setup, receipt)).await }).await
     }
 
-    pub async fn change(self: &Arc<Self>, id: &str, request: Request) -> Result<Change, Error> {
+    pub async fn change(self: &Arc<Self>, id: &str, request: Request) -> Result<Box<Change>, Error> {
         let visit = self.visit(id).await?;
         self.see_through(async move { visit.settle(request.receipt, || visit.decide(&request)).await }).await
     }
@@ -78,7 +79,7 @@ impl Visit {
         &self,
         receipt: Option<Receipt>,
         decide: impl Fn() -> Result<Decision, Error>,
-    ) -> Result<Change, Error> {
+    ) -> Result<Box<Change>, Error> {
         let mut current = !self.engine.is_replica();
         for _ in 0..ATTEMPTS {
             match decide() {
@@ -99,23 +100,26 @@ impl Visit {
     fn decide(&self, request: &Request) -> Result<Decision, Error> {
         self.with_ledger(|serial, ledger| {
             if let Some(change) = ledger.repeat(request.receipt)? {
-                return Ok(Decision::Repeat(change));
+                return Ok(Decision::Repeat(change.into()));
             }
             let actual = ledger.table().version();
             if let Some(expected) = request.expected_version.filter(|&expected| expected != actual) {
                 return Err(TableRefusal::VersionMismatch { expected, actual }.into());
             }
-            Ok(Decision::New(serial, ledger.table().decide(&request.command, request.actor, self.engine.clock.now())?))
+            Ok(Decision::New(
+                serial,
+                ledger.table().decide(&request.command, request.actor, self.engine.clock.now())?.into(),
+            ))
         })
     }
 
     fn decide_start(&self, setup: &Arc<Setup>, receipt: Option<Receipt>) -> Result<Decision, Error> {
         match self.with_ledger(|_, ledger| Ok(ledger.repeat(receipt)?)) {
-            Ok(Some(change)) => Ok(Decision::Repeat(change)),
+            Ok(Some(change)) => Ok(Decision::Repeat(change.into())),
             Ok(None) => Err(Error::GameExists(setup.id.clone())),
             Err(Error::GameNotFound(_)) => {
                 self.reserve()?;
-                Ok(Decision::New(rand::random(), Table::start(setup.clone(), self.engine.clock.now())))
+                Ok(Decision::New(rand::random(), Table::start(setup.clone(), self.engine.clock.now()).into()))
             }
             Err(error) => Err(error),
         }

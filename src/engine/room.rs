@@ -8,7 +8,7 @@ use tokio::sync::Notify;
 use super::{Engine, Error};
 use crate::{
     store::Serial,
-    table::{Change, Damage, Ledger, Receipt, Table, Time},
+    table::{Change, Damage, Event, Ledger, Receipt, Table, Time},
 };
 
 pub struct Room {
@@ -110,10 +110,10 @@ impl Engine {
         let Holding::Game(ledger) = &mut state.holding else {
             return self.move_in(room, &mut state, serial, Ok(Ledger::open(change, receipt)));
         };
-        if !ledger.table().has_same_players(&change.table) {
+        if change.entry.events.iter().any(Event::changes_seats) {
             self.index_seats(room, Some(ledger.table()), Some(&change.table));
         }
-        ledger.install(change, receipt);
+        ledger.append(&change.entry, receipt);
         self.set_alarm(room, &mut state);
         drop(state);
         room.bell.notify_waiters();

@@ -6,12 +6,13 @@ use std::{
     task::{Context, Poll},
 };
 
-use tokio::sync::Semaphore;
+use http_body_util::BodyExt;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tonic::{
     Code, Status,
     body::Body,
     codegen::{
-        BoxFuture, Service as _,
+        BoxFuture, Bytes, Service as _,
         http::{HeaderMap, Request, Response},
     },
     service::Routes,
@@ -25,17 +26,20 @@ use tracing::Instrument;
 use super::{Tokens, generated::game_engine_server::GameEngineServer, service::Service};
 use crate::{
     engine::{Engine, Error},
-    telemetry::{Call, Metrics},
+    telemetry::{Call, Meter, Metrics},
 };
 
 const DESCRIPTOR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptor.bin"));
 const MAX_REQUEST: usize = 256 * 1024;
 /// Calls that have yet to be answered. An open watch is not one.
 const CALLS_AT_ONCE: usize = 10_000;
+/// A page can be a thousand times the size of any other reply, so these count until it has been sent.
+const LISTS_AT_ONCE: usize = 256;
 
 const ENGINE: &str = "/croupier.v1.GameEngine/";
 const HEALTH: &str = "health";
-const METHODS: [&str; 13] = [
+/// The only values of the `method` label, whatever paths are asked for.
+const METHODS: [&str; 16] = [
     "MakeMove",
     "GetState",
     "StartGame",
@@ -49,6 +53,9 @@ const METHODS: [&str; 13] = [
     "SuggestMove",
     "ListGames",
     "DeleteGame",
+    HEALTH,
+    "reflection",
+    "unknown",
 ];
 
 #[derive(Clone)]
@@ -60,7 +67,9 @@ struct Inner {
     others: Routes,
     tokens: Tokens,
     admission: Semaphore,
-    metrics: Arc<Metrics>,
+    lists: Arc<Semaphore>,
+    /// One for each of `METHODS`, in that order.
+    meters: [Meter; METHODS.len()],
 }
 
 impl Gate {
@@ -68,7 +77,7 @@ impl Gate {
         engine: Arc<Engine>,
         health: HealthReporter,
         tokens: Tokens,
-        metrics: Arc<Metrics>,
+        metrics: &Metrics,
     ) -> Result<Self, tonic_reflection::server::Error> {
         // With google.rpc's descriptors, grpcurl can print an error's details.
         let reflection = || {
@@ -87,29 +96,36 @@ impl Gate {
             others: others.prepare(),
             tokens,
             admission: Semaphore::new(CALLS_AT_ONCE),
-            metrics,
+            lists: Arc::new(Semaphore::new(LISTS_AT_ONCE)),
+            meters: METHODS.map(|method| metrics.meter(method)),
         })))
     }
 }
 
 impl Inner {
     async fn answer(&self, method: &str, request: Request<Body>) -> Result<Response<Body>, Status> {
+        let busy = |limit: usize, what: &str| {
+            Error::LimitReached(format!("{limit} {what} are already under way; try again in a moment"))
+        };
         // Probes carry no credentials, and must get through when the engine is at its busiest.
         let _admitted = if method == HEALTH {
             None
         } else {
             self.tokens.check(request.headers())?;
-            Some(self.admission.try_acquire().map_err(|_| {
-                Error::LimitReached(format!("{CALLS_AT_ONCE} calls are already under way; try again in a moment"))
-            })?)
+            Some(self.admission.try_acquire().map_err(|_| busy(CALLS_AT_ONCE, "calls"))?)
         };
+        let listing = (method == "ListGames").then(|| self.lists.clone().try_acquire_owned());
+        let listing = listing.transpose().map_err(|_| busy(LISTS_AT_ONCE, "lists"))?;
         // Both services are always ready.
         let Ok(response) = if request.uri().path().starts_with(ENGINE) {
             self.engine.clone().call(request).await
         } else {
             self.others.clone().call(request).await
         };
-        Ok(response)
+        Ok(match listing {
+            Some(place) => response.map(|page| hold_until_sent(page, place)),
+            None => response,
+        })
     }
 }
 
@@ -125,9 +141,10 @@ impl tonic::codegen::Service<Request<Body>> for Gate {
     fn call(&mut self, request: Request<Body>) -> Self::Future {
         let gate = self.0.clone();
         Box::pin(async move {
-            let method = method(request.uri().path());
-            let mut call = Call::begin(&gate.metrics, method, || trace_id(request.headers()));
-            let response = gate.answer(method, request).instrument(call.span()).await.unwrap_or_else(Status::into_http);
+            let meter = &gate.meters[method(request.uri().path())];
+            let mut call = Call::begin(meter, || trace_id(request.headers()));
+            let response =
+                gate.answer(meter.method, request).instrument(call.span()).await.unwrap_or_else(Status::into_http);
             // A refusal has its status in the headers; any other reply is a success so far.
             call.end(response.headers().get("grpc-status").map_or(Code::Ok, |code| Code::from_bytes(code.as_bytes())));
             Ok(response)
@@ -135,14 +152,34 @@ impl tonic::codegen::Service<Request<Body>> for Gate {
     }
 }
 
-/// One of a fixed few names, whatever the path, since it becomes a label.
-fn method(path: &str) -> &'static str {
-    match path.strip_prefix(ENGINE) {
-        Some(name) => METHODS.into_iter().find(|&method| method == name).unwrap_or("unknown"),
-        None if path.starts_with("/grpc.health.v1.Health/") => HEALTH,
-        None if path.starts_with("/grpc.reflection.") => "reflection",
-        None => "unknown",
+/// The transport buffers a whole reply for a slow reader, so `place` goes with the bytes themselves.
+fn hold_until_sent(reply: Body, place: OwnedSemaphorePermit) -> Body {
+    struct Held {
+        bytes: Bytes,
+        _place: Option<OwnedSemaphorePermit>,
     }
+    impl AsRef<[u8]> for Held {
+        fn as_ref(&self) -> &[u8] {
+            &self.bytes
+        }
+    }
+    let mut place = Some(place);
+    Body::new(
+        reply.map_frame(move |frame| frame.map_data(|bytes| Bytes::from_owner(Held { bytes, _place: place.take() }))),
+    )
+}
+
+/// The path's place in [`METHODS`].
+fn method(path: &str) -> usize {
+    let (of_engine, others) = METHODS.split_at(METHODS.len() - 3);
+    let found = match path.strip_prefix(ENGINE) {
+        Some(name) => of_engine.iter().position(|&method| method == name),
+        None => ["/grpc.health.v1.Health/", "/grpc.reflection."]
+            .iter()
+            .position(|service| path.starts_with(service))
+            .map(|nth| of_engine.len() + nth),
+    };
+    found.unwrap_or(of_engine.len() + others.len() - 1)
 }
 
 /// The trace id of a W3C `traceparent` header, if it is well formed.
@@ -161,9 +198,11 @@ mod tests {
     fn every_call_has_its_own_label() {
         let files = prost_types::FileDescriptorSet::decode(DESCRIPTOR).unwrap().file;
         let methods: Vec<_> = files.iter().flat_map(|file| &file.service).flat_map(|service| &service.method).collect();
-        assert_eq!(methods.len(), METHODS.len());
+        assert_eq!(methods.len(), 13);
+        let others = ["/grpc.health.v1.Health/Check", "/grpc.reflection.v1.X/Y", "/croupier.v1.GameEngine/health"];
+        assert_eq!(others.map(|path| METHODS[method(path)]), ["health", "reflection", "unknown"]);
         for described in methods {
-            assert_eq!(method(&format!("{ENGINE}{}", described.name())), described.name());
+            assert_eq!(METHODS[method(&format!("{ENGINE}{}", described.name()))], described.name());
         }
     }
 }

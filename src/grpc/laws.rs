@@ -49,7 +49,7 @@ fn keeps_the_laws<G: Lawful>() {
             if let Ok(change) = table.decide(&command, Actor::Gateway, table.updated() + 1) {
                 script.deals += deals_in(&change);
                 script.commands.push(command);
-                ledger.install(&change, None);
+                ledger.append(&change.entry, None);
                 changes.push(change);
             }
         }

@@ -2,6 +2,7 @@
 
 mod auth;
 mod cards;
+mod codec;
 mod fields;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
@@ -20,6 +21,8 @@ pub use auth::Tokens;
 pub use gate::Gate;
 
 mod generated {
+    use super::codec::Codec;
+
     include!(concat!(env!("OUT_DIR"), "/server/croupier.v1.rs"));
 }
 

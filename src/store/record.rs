@@ -55,11 +55,12 @@ pub fn restore(ledger: &mut Option<Ledger>, id: &str, version: u32, bytes: &[u8]
         return Err(damage("the record is missing"));
     }
     let record = decode(id, version, bytes).map_err(damage)?;
-    match (ledger.as_mut(), &record.setup) {
-        (Some(ledger), None) => ledger.restore(&record),
-        (None, Some(setup)) if *setup.id == *id => ledger.insert(Ledger::empty(setup.clone())).restore(&record),
+    let ledger = match (ledger.as_mut(), record.setup) {
+        (Some(ledger), None) => ledger,
+        (None, Some(setup)) if *setup.id == *id => ledger.insert(Ledger::empty(setup)),
         _ => return Err(damage("the record is out of place")),
-    }
+    };
+    ledger.append(&record.entry, record.receipt);
     Ok(())
 }
 

@@ -18,7 +18,7 @@ const CHECKPOINT_EVERY: u32 = 1_024;
 pub struct Ledger {
     table: Table,
     history: History,
-    checkpoints: Vec<Cursor>,
+    checkpoints: Box<[Cursor]>,
     receipts: Receipts,
 }
 
@@ -62,16 +62,16 @@ impl Cursor {
 impl Ledger {
     pub fn open(first: &Change, receipt: Option<Receipt>) -> Self {
         let mut ledger = Self::empty(first.table.setup.clone());
-        ledger.install(first, receipt);
+        ledger.append(&first.entry, receipt);
         ledger
     }
 
-    /// A ledger at version 0, for stored records to be [restored](Self::restore) into.
+    /// A ledger at version 0, for stored records to be appended to.
     pub fn empty(setup: Arc<Setup>) -> Self {
         Self {
             table: Table::new(setup),
             history: History::default(),
-            checkpoints: Vec::new(),
+            checkpoints: Box::default(),
             receipts: Receipts::default(),
         }
     }
@@ -84,22 +84,12 @@ impl Ledger {
         self.table.renew_clock(resumed);
     }
 
-    /// `change` must have been decided on the present table.
-    pub fn install(&mut self, change: &Change, receipt: Option<Receipt>) {
-        self.table = change.table.clone();
-        self.note(&change.entry, receipt);
-    }
-
-    pub fn restore(&mut self, record: &Record) {
-        self.table.apply(&record.entry);
-        self.note(&record.entry, record.receipt);
-    }
-
-    fn note(&mut self, entry: &Entry, receipt: Option<Receipt>) {
+    /// Adds the next version. Live play, replay and recovery all come this way.
+    pub fn append(&mut self, entry: &Entry, receipt: Option<Receipt>) {
+        self.table.apply(entry);
         self.history.push(entry);
         if self.table.version.is_multiple_of(CHECKPOINT_EVERY) {
-            self.checkpoints.truncate(1);
-            self.checkpoints.insert(0, self.latest());
+            self.checkpoints = [self.latest()].into_iter().chain(self.checkpoints.first().cloned()).collect();
         }
         if let Some(receipt) = receipt {
             self.receipts.add(receipt, self.table.version);

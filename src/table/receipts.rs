@@ -24,11 +24,11 @@ impl Receipt {
 pub(super) struct Receipts {
     start: Option<Receipt>,
     recent: Option<Box<Ring>>,
-    count: usize,
 }
 
 #[derive(Debug)]
 struct Ring {
+    count: usize,
     /// Nearly every id is new, and these show it in two cache lines rather than thirty.
     tags: [u16; REMEMBERED],
     /// Each with the version that it made.
@@ -41,15 +41,16 @@ impl Receipts {
             self.start = Some(receipt);
             return;
         }
-        let blank = || Box::new(Ring { tags: [0; REMEMBERED], receipts: [Default::default(); REMEMBERED] });
-        let (ring, oldest) = (self.recent.get_or_insert_with(blank), self.count % REMEMBERED);
+        let blank = || Box::new(Ring { count: 0, tags: [0; REMEMBERED], receipts: [Default::default(); REMEMBERED] });
+        let ring = self.recent.get_or_insert_with(blank);
+        let oldest = ring.count % REMEMBERED;
         (ring.tags[oldest], ring.receipts[oldest]) = (receipt.tag(), (receipt, version));
-        self.count += 1;
+        ring.count += 1;
     }
 
     /// The version that this request made, if it has been accepted before.
     pub fn version_of(&self, receipt: &Receipt) -> Result<Option<u32>, TableRefusal> {
-        let recent = self.recent.iter().flat_map(|ring| ring.tags.iter().zip(&ring.receipts).take(self.count));
+        let recent = self.recent.iter().flat_map(|ring| ring.tags.iter().zip(&ring.receipts).take(ring.count));
         let alike = recent.filter(|&(&tag, _)| tag == receipt.tag()).map(|(_, &known)| known);
         let mut known = self.start.map(|start| (start, 1)).into_iter().chain(alike);
         match known.find(|(known, _)| known.request == receipt.request) {

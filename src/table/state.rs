@@ -119,11 +119,6 @@ impl Table {
         self.seating.open().iter().map(|seat| self.player(seat))
     }
 
-    /// True only if nobody has come or gone between the two. It is quick, and may be false regardless.
-    pub fn has_same_players(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.players, &other.players)
-    }
-
     /// The seats held by people, on autopilot or not.
     pub fn people(&self) -> SeatSet {
         self.seating.open().iter().filter(|&seat| self.players.is_person(seat)).collect()

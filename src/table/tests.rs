@@ -116,7 +116,7 @@ fn a_game_remembers_its_start_and_its_last_64_requests() {
     let mut ledger = Ledger::open(&first, receipt(1));
     for number in 2..=100 {
         let change = ledger.table().decide(&Command::NextRound { abandon: true }, Actor::Gateway, Time(0)).unwrap();
-        ledger.install(&change, receipt(number));
+        ledger.append(&change.entry, receipt(number));
     }
     let version = |number| ledger.repeat(receipt(number)).unwrap().map(|change| change.table.version());
     assert_eq!([1, 36, 37, 100].map(version), [Some(1), None, Some(37), Some(100)]);

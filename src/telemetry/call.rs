@@ -5,24 +5,23 @@ use std::time::Instant;
 use tonic::Code;
 use tracing::{Span, field::Empty};
 
-use super::Metrics;
+use super::Meter;
 
 /// Reports when it is dropped, so that a call whose client gives up is reported too, as cancelled.
 pub struct Call<'a> {
-    metrics: &'a Metrics,
-    method: &'static str,
+    meter: &'a Meter,
     began: Instant,
     span: Span,
     code: Code,
 }
 
 impl<'a> Call<'a> {
-    pub fn begin<'h>(metrics: &'a Metrics, method: &'static str, trace_id: impl FnOnce() -> Option<&'h str>) -> Self {
-        let span = tracing::debug_span!("call", method, game = Empty, trace_id = Empty, outcome = Empty);
+    pub fn begin<'h>(meter: &'a Meter, trace_id: impl FnOnce() -> Option<&'h str>) -> Self {
+        let span = tracing::debug_span!("call", method = meter.method, game = Empty, trace_id = Empty, outcome = Empty);
         if !span.is_disabled() {
             span.record("trace_id", trace_id());
         }
-        Self { metrics, method, began: Instant::now(), span, code: Code::Cancelled }
+        Self { meter, began: Instant::now(), span, code: Code::Cancelled }
     }
 
     pub fn span(&self) -> Span {
@@ -37,7 +36,7 @@ impl<'a> Call<'a> {
 impl Drop for Call<'_> {
     fn drop(&mut self) {
         let (code, took) = (name(self.code), self.began.elapsed());
-        self.metrics.count_call(self.method, code, took);
+        self.meter.count(code, took);
         self.span.record("outcome", code);
         tracing::debug!(parent: &self.span, micros = took.as_micros() as u64, "answered");
     }

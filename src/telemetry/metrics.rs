@@ -27,6 +27,24 @@ pub struct Metrics {
     store_up: Gauge,
 }
 
+/// One method's series, looked up once rather than for each call.
+pub struct Meter {
+    pub method: &'static str,
+    ok: Counter,
+    calls: Family<Labels<2>, Counter>,
+    latency: Histogram,
+}
+
+impl Meter {
+    pub(super) fn count(&self, code: &'static str, took: Duration) {
+        match code {
+            "OK" => self.ok.inc(),
+            _ => self.calls.get_or_create(&[("method", self.method), ("code", code)]).inc(),
+        };
+        self.latency.observe(took.as_secs_f64());
+    }
+}
+
 impl Metrics {
     pub fn new() -> Self {
         let mut metrics = Self {
@@ -47,15 +65,20 @@ impl Metrics {
         metrics
     }
 
-    pub(super) fn count_call(&self, method: &'static str, code: &'static str, took: Duration) {
-        self.calls.get_or_create(&[("method", method), ("code", code)]).inc();
-        self.latency.get_or_create(&[("method", method)]).observe(took.as_secs_f64());
+    pub fn meter(&self, method: &'static str) -> Meter {
+        Meter {
+            method,
+            ok: self.calls.get_or_create_owned(&[("method", method), ("code", "OK")]),
+            calls: self.calls.clone(),
+            latency: self.latency.get_or_create_owned(&[("method", method)]),
+        }
     }
 
     /// The page at `/metrics`.
-    pub fn page(self: Arc<Self>, engine: Arc<Engine>) -> Router {
+    pub fn page(self, engine: Arc<Engine>) -> Router {
+        let metrics = Arc::new(self);
         let content_type = [(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")];
-        Router::new().route("/metrics", get(async move || (content_type, self.render(&engine))))
+        Router::new().route("/metrics", get(async move || (content_type, metrics.render(&engine))))
     }
 
     fn render(&self, engine: &Engine) -> String {

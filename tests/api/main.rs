@@ -3,6 +3,7 @@
 mod clocks;
 mod errors;
 mod keeping;
+mod limits;
 mod operation;
 mod play;
 mod retries;
