@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import grpc
 from google.protobuf.duration_pb2 import Duration
-from google.rpc.error_details_pb2 import ErrorInfo
+from google.rpc.error_details_pb2 import ErrorInfo  # type: ignore[import-untyped]
 from grpc_status import rpc_status
 
 from croupier.v1 import engine_pb2, engine_pb2_grpc, game_pb2, hokm_pb2

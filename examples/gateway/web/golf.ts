@@ -35,7 +35,7 @@ export function golfLayout(scene: Scene, golf: GolfState): Layout {
           press: playerId === state.viewerId ? slotPress(scene, position) : undefined,
         }),
       );
-      return { cards: h("div.grid", {}, ...cards), notes: [`shows ${showing}`] };
+      return { cards: h("div.grid", {}, ...cards), notes: [`${showing} pts`] };
     },
     middle: piles(scene, golf),
     prompt: prompt(scene),

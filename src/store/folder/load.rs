@@ -1,8 +1,8 @@
 //! Reading every game back, in one pass over the log.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, ops::Range, sync::Arc};
 
-use rusqlite::Connection;
+use rusqlite::{Connection, Rows};
 
 use super::sweep::Sweep;
 use crate::{
@@ -16,12 +16,53 @@ struct Reading {
 }
 
 impl Reading {
+    fn add(&mut self, version: u32, bytes: &[u8]) {
+        if let Ok(ledger) = &mut self.game
+            && let Err(damage) = record::restore(ledger, &self.id, version, bytes)
+        {
+            self.game = Err(damage);
+        }
+    }
+
     fn version(&self) -> u32 {
         self.game.as_ref().ok().and_then(Option::as_ref).map_or(0, |ledger| ledger.table().version())
     }
 }
 
-/// A damaged value may be of any type, so none is trusted to be of its column's.
+/// A stretch of the log, sorted by game. Replaying a game's records together keeps it in the processor's cache.
+#[derive(Default)]
+struct Stretch {
+    rows: Vec<Row>,
+    bytes: Vec<u8>,
+}
+
+struct Row {
+    game: Serial,
+    seq: i64,
+    version: u32,
+    bytes: Range<usize>,
+}
+
+impl Stretch {
+    const ROWS: usize = 1 << 20;
+
+    /// Returns whether there was any more. A damaged value may be of any type, so none is trusted to be of its column's.
+    fn refill(&mut self, log: &mut Rows<'_>) -> rusqlite::Result<bool> {
+        self.rows.clear();
+        self.bytes.clear();
+        while self.rows.len() < Self::ROWS
+            && let Some(row) = log.next()?
+        {
+            let start = self.bytes.len();
+            self.bytes.extend_from_slice(row.get_ref(2)?.as_bytes().unwrap_or_default());
+            let (game, version) = (row.get(0).unwrap_or(0), row.get(1).unwrap_or(0));
+            self.rows.push(Row { game, seq: row.get(3)?, version, bytes: start..self.bytes.len() });
+        }
+        self.rows.sort_unstable_by_key(|row| (row.game, row.seq));
+        Ok(!self.rows.is_empty())
+    }
+}
+
 pub fn load(database: &Connection) -> rusqlite::Result<(Vec<Kept>, Sweep)> {
     // `None` is a deleted game whose records have yet to be swept.
     let mut games: HashMap<Serial, Option<Box<Reading>>> = HashMap::new();
@@ -38,19 +79,16 @@ pub fn load(database: &Connection) -> rusqlite::Result<(Vec<Kept>, Sweep)> {
     let (mut total, mut dead, mut strays) = (0, 0, Vec::new());
     let mut select = database.prepare("SELECT game, version, record, seq FROM log ORDER BY seq")?;
     let mut rows = select.query([])?;
-    while let Some(row) = rows.next()? {
-        total += 1;
-        let (version, bytes) = (row.get(1).unwrap_or(0), row.get_ref(2)?.as_bytes().unwrap_or_default());
-        match row.get(0).ok().and_then(|serial: Serial| games.get_mut(&serial)) {
-            Some(Some(reading)) => {
-                if let Ok(ledger) = &mut reading.game
-                    && let Err(damage) = record::restore(ledger, &reading.id, version, bytes)
-                {
-                    reading.game = Err(damage);
-                }
+    let mut stretch = Stretch::default();
+    while stretch.refill(&mut rows)? {
+        total += stretch.rows.len();
+        for run in stretch.rows.chunk_by(|one, other| one.game == other.game) {
+            let records = run.iter().map(|row| (row.seq, row.version, &stretch.bytes[row.bytes.clone()]));
+            match games.get_mut(&run[0].game) {
+                Some(Some(reading)) => records.for_each(|(_, version, bytes)| reading.add(version, bytes)),
+                Some(None) => dead += run.len(),
+                None => strays.extend(records.map(|(seq, version, bytes)| (seq, version, bytes.to_vec()))),
             }
-            Some(None) => dead += 1,
-            None => strays.push((row.get::<_, i64>(3)?, version, bytes.to_vec())),
         }
     }
 
