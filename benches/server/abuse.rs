@@ -47,7 +47,7 @@ async fn flood(
             Ok(Err(status)) => {
                 status
                     .get_details_error_info()
-                    .unwrap_or_else(|| panic!("an unclear refusal: {status}: {:?}", std::error::Error::source(&status)))
+                    .unwrap_or_else(|| panic!("an unclear refusal: {status}\n{}", server.log()))
                     .reason
             }
             Err(_) => "given up after 2 s".into(),

@@ -17,7 +17,7 @@ use croupier::proto;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const BY_DEFAULT: [&str; 8] = ["calls", "watches", "memory", "many", "long", "bots", "stores", "restart"];
+const BY_DEFAULT: [&str; 9] = ["calls", "watches", "memory", "watchers", "many", "long", "bots", "stores", "restart"];
 
 fn main() {
     let mut names: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
@@ -38,6 +38,7 @@ fn main() {
                 "calls" => scenarios::calls().await,
                 "watches" => scenarios::watches().await,
                 "memory" => scenarios::memory().await,
+                "watchers" => scenarios::watch_memory().await,
                 "many" => scenarios::many_games().await,
                 "long" => scenarios::long_game().await,
                 "bots" => scenarios::beside_bots().await,

@@ -185,7 +185,9 @@ pub async fn memory() {
         let versions = 1 + scripts.iter().map(|script| script.steps.len()).sum::<usize>() / scripts.len();
         println!("{name}, at version {versions}: {:.0} bytes resident", (resident[1] - resident[0]) / games as f64);
     }
+}
 
+pub async fn watch_memory() {
     let server = Process::engine(&[]).await;
     let mut tables = start_tables(&server, &scripts(hokm(7), 10).await, 2_500).await;
     let (before, mut readers) = (server.resident_bytes(), JoinSet::new());

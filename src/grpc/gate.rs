@@ -4,10 +4,11 @@ use std::{
     convert::Infallible,
     sync::Arc,
     task::{Context, Poll},
+    time::Duration,
 };
 
 use http_body_util::BodyExt;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 use tonic::{
     Code, Status,
     body::Body,
@@ -103,19 +104,33 @@ impl Gate {
 }
 
 impl Inner {
-    async fn answer(&self, method: &str, request: Request<Body>) -> Result<Response<Body>, Status> {
+    /// A call holds the first permit until it is answered, and a list the second until it has been sent.
+    fn admit(
+        &self,
+        method: &str,
+        headers: &HeaderMap,
+    ) -> Result<(Option<SemaphorePermit<'_>>, Option<OwnedSemaphorePermit>), Status> {
+        // Probes carry no credentials, and must get through when the engine is at its busiest.
+        if method == HEALTH {
+            return Ok((None, None));
+        }
+        self.tokens.check(headers)?;
         let busy = |limit: usize, what: &str| {
             Error::LimitReached(format!("{limit} {what} are already under way; try again in a moment"))
         };
-        // Probes carry no credentials, and must get through when the engine is at its busiest.
-        let _admitted = if method == HEALTH {
-            None
-        } else {
-            self.tokens.check(request.headers())?;
-            Some(self.admission.try_acquire().map_err(|_| busy(CALLS_AT_ONCE, "calls"))?)
-        };
+        let call = self.admission.try_acquire().map_err(|_| busy(CALLS_AT_ONCE, "calls"))?;
         let listing = (method == "ListGames").then(|| self.lists.clone().try_acquire_owned());
-        let listing = listing.transpose().map_err(|_| busy(LISTS_AT_ONCE, "lists"))?;
+        Ok((Some(call), listing.transpose().map_err(|_| busy(LISTS_AT_ONCE, "lists"))?))
+    }
+
+    async fn answer(&self, method: &str, request: Request<Body>) -> Result<Response<Body>, Status> {
+        let (_admitted, listing) = match self.admit(method, request.headers()) {
+            Ok(permits) => permits,
+            Err(refusal) => {
+                tokio::spawn(discard(request.into_body()));
+                return Err(refusal);
+            }
+        };
         // Both services are always ready.
         let Ok(response) = if request.uri().path().starts_with(ENGINE) {
             self.engine.clone().call(request).await
@@ -150,6 +165,13 @@ impl tonic::codegen::Service<Request<Body>> for Gate {
             Ok(response)
         })
     }
+}
+
+/// Reads a refused request to its end. Dropped unread, its late frames would count as the peer's
+/// protocol errors, and enough of those close the connection, with every watch on it.
+async fn discard(mut request: Body) {
+    let read = async { while let Some(Ok(_)) = request.frame().await {} };
+    tokio::time::timeout(Duration::from_secs(10), read).await.ok();
 }
 
 /// The transport buffers a whole reply for a slow reader, so `place` goes with the bytes themselves.
