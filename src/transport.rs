@@ -10,10 +10,14 @@ use tonic::transport::{Server, server::TcpIncoming};
 const KEEPALIVE: Duration = Duration::from_secs(20);
 /// A watch is a stream, and a gateway may hold all of its watches on one connection.
 const STREAMS_PER_CONNECTION: u32 = 100_000;
+/// h2 closes a connection whose unread small frames, at 256 bytes each, pass half of its window. With
+/// the default, a burst of some 2,000 calls would do that; with this, a request on every stream does not.
+const CONNECTION_WINDOW: u32 = 2 * 256 * STREAMS_PER_CONNECTION;
 
 pub fn server() -> Server {
     Server::builder()
         .max_concurrent_streams(STREAMS_PER_CONNECTION)
+        .initial_connection_window_size(CONNECTION_WINDOW)
         .http2_keepalive_interval(Some(KEEPALIVE))
         .http2_keepalive_timeout(Some(KEEPALIVE))
         // The default of 20 would cut off a gateway whose players' calls happen to be cancelled together.

@@ -90,3 +90,25 @@ async fn pages_that_nobody_reads_cannot_pile_up() {
     unread.pop();
     assert_eq!(eventually("a place", async || list().await.ok()).await.get_ref().games.len(), 11);
 }
+
+#[tokio::test]
+async fn a_burst_of_small_frames_does_not_close_the_connection() {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    let frame = |kind: u8, flags: u8, stream: u32, payload: &[u8]| {
+        [&(payload.len() as u32).to_be_bytes()[1..], &[kind, flags], &stream.to_be_bytes(), payload].concat()
+    };
+    // Written by hand, so that they all arrive before any is read: SETTINGS, a call, 5,000 small DATA frames, a PING.
+    let path = b"/croupier.v1.GameEngine/GetState";
+    let headers = [&[0x83, 0x86, 0x04, path.len() as u8], &path[..]].concat();
+    let mut burst =
+        [&b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"[..], &frame(4, 0, 0, &[]), &frame(1, 4, 1, &headers)].concat();
+    burst.extend(frame(0, 0, 1, &[0, 0, 1, 0, 0]));
+    burst.extend(frame(0, 0, 1, &[0]).repeat(5_000));
+    burst.extend(frame(6, 0, 0, b"alive???"));
+    let mut socket = tokio::net::TcpStream::connect(serve(&[]).await.address).await.unwrap();
+    socket.write_all(&burst).await.unwrap();
+    let mut heard = Vec::new();
+    while !heard.windows(8).any(|bytes| bytes == b"alive???") {
+        assert_ne!(socket.read_buf(&mut heard).await.unwrap(), 0, "{}", String::from_utf8_lossy(&heard));
+    }
+}
