@@ -34,7 +34,7 @@ mod games;
 mod table;
 
 mod clock;
-mod typed_files;
+mod text_files;
 
 mod store;
 
@@ -52,7 +52,10 @@ mod server;
 
 mod program;
 
-#[cfg(fuzzing)]
-pub use grpc::fuzzing;
+#[cfg(any(test, fuzzing))]
+mod testing;
+
 pub use program::run;
 pub use server::{Server, ServerError};
+#[cfg(fuzzing)]
+pub use testing::fuzzing;

@@ -4,7 +4,7 @@ use rustls::sign::CertifiedKey;
 use tonic::transport::{Certificate, Identity, ServerTlsConfig};
 
 use super::Config;
-use crate::typed_files::{certificates, load, private_key};
+use crate::text_files::{certificates, load, private_key};
 
 fn token(text: &str) -> Result<String, &'static str> {
     match text {

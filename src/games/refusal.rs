@@ -2,14 +2,24 @@
 
 use crate::cards::{Card, Suit};
 
-/// Neither the variant nor its text may depend on a card that the player cannot see.
+/// Neither the variant nor its text may depend on a card that the player cannot see. The text gives
+/// the fact; which call would help is for the API to add.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
-    #[error("this is a game of {0}, which has no such call or move; choose from legal_moves")]
+    #[error("this is a game of {0}, which has no such call or move")]
     WrongGame(&'static str),
+    #[error("no cards have been dealt yet")]
+    NotDealt,
+    #[error("the cards have been dealt")]
+    AlreadyDealt,
+    #[error("the round is over")]
+    RoundOver,
+    #[error("the round is not over")]
+    RoundNotOver,
+    /// Any other move that belongs to another part of the round.
     #[error("{0}")]
     WrongPhase(&'static str),
-    #[error("it is not your turn; wait until waiting_for lists you")]
+    #[error("it is not your turn")]
     NotYourTurn,
     #[error("you do not hold the {0}; play a card from your hand")]
     CardNotInHand(Card),
@@ -17,9 +27,4 @@ pub enum Refusal {
     MustFollowSuit { led: Suit },
     #[error("{0}")]
     IllegalMove(&'static str),
-}
-
-impl Refusal {
-    pub const NOT_DEALT: Self = Self::WrongPhase("no cards have been dealt yet; DealFirstBatch deals them");
-    pub const ROUND_OVER: Self = Self::WrongPhase("the round is over; StartNextRound opens the next");
 }

@@ -7,7 +7,7 @@ use tonic::{
     codegen::http::{HeaderMap, header::AUTHORIZATION},
 };
 
-use super::status::status;
+use super::wire::status;
 
 /// Digests are kept and compared, so that timing gives away neither a token's bytes nor its length.
 pub struct Tokens(Vec<Digest>);

@@ -1,26 +1,18 @@
 //! The edge: requests are parsed into domain values here, and views and refusals rendered for the wire.
 
+pub mod wire;
+
 mod auth;
-mod cards;
 mod codec;
-mod fields;
-#[cfg(any(test, fuzzing))]
-pub mod fuzzing;
+
+pub mod service;
+
 mod gate;
-mod golf;
-mod hokm;
-#[cfg(test)]
-mod laws;
-mod paging;
-mod render;
-mod requests;
-mod service;
-mod status;
 
 pub use auth::Tokens;
 pub use gate::Gate;
 
-mod generated {
+pub mod generated {
     use super::codec::Codec;
 
     include!(concat!(env!("OUT_DIR"), "/server/croupier.v1.rs"));

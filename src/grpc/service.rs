@@ -6,11 +6,11 @@ use futures_util::stream::{self, BoxStream, StreamExt};
 use tonic::{Request, Response, Status};
 
 use super::{
-    fields,
     generated::game_engine_server::GameEngine,
-    paging,
-    render::{self, Lens},
-    requests::{self, ChangeRequest},
+    wire::{
+        Viewpoint, fields, paging, render, render_move,
+        requests::{self, ChangeRequest},
+    },
 };
 use crate::{
     engine::{Engine, Watch},
@@ -52,7 +52,7 @@ impl Service {
             _ => None,
         };
         let change = self.0.change(id, request).await?;
-        Ok(Lens::new(&change.table, mover.as_deref()).view(Some(&change.entry)))
+        Ok(Viewpoint::new(&change.table, mover.as_deref()).view(Some(&change.entry)))
     }
 }
 
@@ -68,7 +68,7 @@ impl GameEngine for Service {
         }
         trace(&setup.id);
         let change = self.0.start_game(setup, receipt).await?;
-        let View { state, events } = Lens::new(&change.table, None).view(Some(&change.entry));
+        let View { state, events } = Viewpoint::new(&change.table, None).view(Some(&change.entry));
         Ok(Response::new(StartGameResponse { state, events }))
     }
 
@@ -107,7 +107,7 @@ impl GameEngine for Service {
         let (id, viewer) = (game_id(&request.game_id)?, fields::optional_id("player_id", request.player_id)?);
         let state = self.0.read(id, |table| {
             let viewer = viewer.map(|id| table.seat_of(&id)).transpose()?;
-            Ok(Lens { table, viewer }.state())
+            Ok(Viewpoint { table, viewer }.state())
         });
         Ok(Response::new(GetStateResponse { state: Some(state.await?) }))
     }
@@ -117,7 +117,7 @@ impl GameEngine for Service {
         let (id, viewer) = (game_id(&request.game_id)?, fields::optional_id("player_id", request.player_id)?);
         let watch = self.0.watch(id, viewer, fields::version("after_version", request.after_version)?).await?;
         Ok(follow(watch, |watch, entry| {
-            let View { state, events } = Lens::new(watch.table(), watch.viewer()).view(entry);
+            let View { state, events } = Viewpoint::new(watch.table(), watch.viewer()).view(entry);
             WatchGameResponse { state, events }
         }))
     }
@@ -129,7 +129,7 @@ impl GameEngine for Service {
         Ok(follow(watch, |watch, entry| {
             let table = watch.table();
             let viewers = iter::once(None).chain(table.people().iter().map(Some));
-            WatchTableResponse { views: viewers.map(|viewer| Lens { table, viewer }.view(entry)).collect() }
+            WatchTableResponse { views: viewers.map(|viewer| Viewpoint { table, viewer }.view(entry)).collect() }
         }))
     }
 
@@ -138,7 +138,7 @@ impl GameEngine for Service {
         let id = game_id(&request.game_id)?;
         fields::id("player_id", &request.player_id)?;
         let (play, version) = self.0.suggest(id, &request.player_id).await?;
-        Ok(Response::new(SuggestMoveResponse { r#move: Some(render::play(play)), version: version as i32 }))
+        Ok(Response::new(SuggestMoveResponse { r#move: Some(render_move(play)), version: version as i32 }))
     }
 
     async fn list_games(&self, request: Request<ListGamesRequest>) -> Reply<ListGamesResponse> {

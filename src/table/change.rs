@@ -59,8 +59,8 @@ impl Table {
     pub fn seat_to_move(&self, player: &str) -> Result<Seat, TableRefusal> {
         let seat = self.seat_in_play(player)?;
         match self.phase() {
-            Phase::AwaitingDeal => Err(Refusal::NOT_DEALT.into()),
-            Phase::RoundOver => Err(Refusal::ROUND_OVER.into()),
+            Phase::AwaitingDeal => Err(Refusal::NotDealt.into()),
+            Phase::RoundOver => Err(Refusal::RoundOver.into()),
             _ if !self.waiting_for().contains(seat) => Err(Refusal::NotYourTurn.into()),
             _ => Ok(seat),
         }
@@ -112,10 +112,8 @@ impl Draft {
         self.table.check_in_play()?;
         let refusal = match self.table.phase() {
             _ if !self.table.game.dealt_on_request() => Refusal::WrongGame(self.table.game_name()),
-            Phase::RoundOver => Refusal::ROUND_OVER,
-            phase if phase != Phase::AwaitingDeal && !redeal => {
-                Refusal::WrongPhase("the cards have been dealt; set redeal to throw the hand in")
-            }
+            Phase::RoundOver => Refusal::RoundOver,
+            phase if phase != Phase::AwaitingDeal && !redeal => Refusal::AlreadyDealt,
             _ => {
                 self.deal();
                 return Ok(());
@@ -129,7 +127,7 @@ impl Draft {
         self.table.check_in_play()?;
         if self.table.phase() != Phase::RoundOver {
             if !abandon {
-                return Err(Refusal::WrongPhase("the round is not over; finish it, or set abandon_round").into());
+                return Err(Refusal::RoundNotOver.into());
             }
             self.push(Event::RoundAbandoned);
         }

@@ -76,7 +76,7 @@ impl Round {
         play: Move,
         chance: Chance<'_>,
     ) -> Result<Vec<Event>, Refusal> {
-        let step = self.step().ok_or(Refusal::ROUND_OVER)?;
+        let step = self.step().ok_or(Refusal::RoundOver)?;
         if self.stage == Stage::Flipping && !matches!(play, Move::Flip(_)) {
             return Err(Refusal::WrongPhase("play starts once everybody has made the opening flips"));
         }

@@ -111,8 +111,8 @@ impl Rules for Hokm {
 
     fn decide(&self, seating: Seating, seat: Seat, play: Move, _: Chance<'_>) -> Result<Vec<Event>, Refusal> {
         match (&self.stage, play) {
-            (Stage::AwaitingDeal, _) => Err(Refusal::NOT_DEALT),
-            (Stage::RoundOver(_), _) => Err(Refusal::ROUND_OVER),
+            (Stage::AwaitingDeal, _) => Err(Refusal::NotDealt),
+            (Stage::RoundOver(_), _) => Err(Refusal::RoundOver),
             (Stage::Dealing(_), Move::PlayCard(_)) => {
                 Err(Refusal::WrongPhase("no card is played until the Hakem has named trump"))
             }

@@ -17,7 +17,7 @@ use rustls::{
 use tokio_postgres::{Config, config::SslMode};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use crate::typed_files;
+use crate::text_files;
 
 pub struct Target {
     pub config: Config,
@@ -70,7 +70,7 @@ impl Target {
 fn roots(file: Option<&str>) -> Result<RootCertStore, String> {
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(match file {
-        Some(path) => typed_files::load("cannot be verified: sslrootcert", path.as_ref(), typed_files::certificates)?.1,
+        Some(path) => text_files::load("cannot be verified: sslrootcert", path.as_ref(), text_files::certificates)?.1,
         None => rustls_native_certs::load_native_certs().certs,
     });
     Ok(roots)

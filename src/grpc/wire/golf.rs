@@ -1,6 +1,6 @@
 //! Golf on the wire.
 
-use super::{cards, fields, render::Lens, status::Invalid};
+use super::{Viewpoint, cards, fields, status::Invalid};
 use crate::{
     cards::Card,
     games::golf::{Event, FlipMode, HouseRule, Jokers, Move, Options, SLOTS, Score, Slot, View},
@@ -98,7 +98,7 @@ fn position(slot: Slot) -> i32 {
     u8::from(slot).into()
 }
 
-pub fn play(play: Move) -> proto::GolfMove {
+pub fn render_move(play: Move) -> proto::GolfMove {
     use golf_move::Kind;
     let kind = match play {
         Move::Flip(slot) => Kind::Flip(position(slot)),
@@ -112,9 +112,9 @@ pub fn play(play: Move) -> proto::GolfMove {
     proto::GolfMove { kind: Some(kind) }
 }
 
-pub fn state(lens: Lens<'_>, view: &View) -> proto::GolfState {
+pub fn render_state(at: Viewpoint<'_>, view: &View) -> proto::GolfState {
     let grid = |seat: Seat| proto::GolfGrid {
-        player_id: lens.id(seat),
+        player_id: at.id(seat),
         slots: view.grids[seat].map(|card| proto::GolfSlot { card: card.map(cards::card) }).into(),
         round_scores: view.scorecard.scores(seat).to_vec(),
         total_score: view.scorecard.total(seat),
@@ -129,55 +129,55 @@ pub fn state(lens: Lens<'_>, view: &View) -> proto::GolfState {
         stock_count: view.stock_count as i32,
         has_drawn_card: view.has_drawn_card,
         drawn_card: view.drawn_card().map(cards::card),
-        finisher_id: lens.id_or_empty(view.finisher),
+        finisher_id: at.id_or_empty(view.finisher),
     }
 }
 
-pub fn event(lens: Lens<'_>, event: &Event) -> proto::event::Kind {
+pub fn render_event(at: Viewpoint<'_>, event: &Event) -> proto::event::Kind {
     use golf_event::*;
     let up = |card: Card| Some(cards::card(card));
     let flipped =
-        |seat, slot, card| CardFlipped { player_id: lens.id(seat), position: Some(position(slot)), card: up(card) };
+        |seat, slot, card| CardFlipped { player_id: at.id(seat), position: Some(position(slot)), card: up(card) };
     let placed = |seat, slot, card, discarded| CardPlaced {
-        player_id: lens.id(seat),
+        player_id: at.id(seat),
         position: Some(position(slot)),
         card: up(card),
         discarded: up(discarded),
     };
     let kind = match *event {
-        Event::GridsDealt => return lens.dealt(1, flights(lens)),
+        Event::GridsDealt => return at.dealt(1, flights(at)),
         Event::PileStarted { card } => Kind::PileStarted(PileStarted { card: up(card) }),
-        Event::TurnStarted { seat } => Kind::TurnStarted(TurnStarted { player_id: lens.id(seat) }),
+        Event::TurnStarted { seat } => Kind::TurnStarted(TurnStarted { player_id: at.id(seat) }),
         Event::Flipped { seat, slot, card } => Kind::CardFlipped(flipped(seat, slot, card)),
         Event::Reshuffled { ref stock } => Kind::Reshuffled(Reshuffled { stock_count: stock.count() as i32 }),
         Event::Drew(drawn) => {
-            Kind::CardDrawn(CardDrawn { player_id: lens.id(drawn.seat), card: drawn.seen_by(lens.viewer).and_then(up) })
+            Kind::CardDrawn(CardDrawn { player_id: at.id(drawn.seat), card: drawn.seen_by(at.viewer).and_then(up) })
         }
         Event::Swapped { seat, slot, card, discarded } => Kind::CardSwapped(placed(seat, slot, card, discarded)),
         Event::TookDiscard { seat, slot, card, discarded } => Kind::DiscardTaken(placed(seat, slot, card, discarded)),
         Event::Discarded { seat, card, .. } => {
-            Kind::CardDiscarded(CardDiscarded { player_id: lens.id(seat), card: up(card) })
+            Kind::CardDiscarded(CardDiscarded { player_id: at.id(seat), card: up(card) })
         }
-        Event::SkippedFlip { seat } => Kind::FlipSkipped(FlipSkipped { player_id: lens.id(seat) }),
-        Event::Knocked { seat } => Kind::Knocked(Knocked { player_id: lens.id(seat) }),
+        Event::SkippedFlip { seat } => Kind::FlipSkipped(FlipSkipped { player_id: at.id(seat) }),
+        Event::Knocked { seat } => Kind::Knocked(Knocked { player_id: at.id(seat) }),
         Event::Revealed { seat, slot, card } => Kind::CardRevealed(flipped(seat, slot, card)),
-        Event::WentOut { seat } => Kind::WentOut(WentOut { player_id: lens.id(seat) }),
+        Event::WentOut { seat } => Kind::WentOut(WentOut { player_id: at.id(seat) }),
         Event::RoundScored(ref scores) => {
-            Kind::RoundScored(RoundScored { scores: scores.iter().map(|each| score(lens, each)).collect() })
+            Kind::RoundScored(RoundScored { scores: scores.iter().map(|each| score(at, each)).collect() })
         }
     };
     proto::event::Kind::Golf(proto::GolfEvent { kind: Some(kind) })
 }
 
-fn flights(lens: Lens<'_>) -> Vec<proto::DealtCard> {
-    let seating = lens.table.seating();
+fn flights(at: Viewpoint<'_>) -> Vec<proto::DealtCard> {
+    let seating = at.table.seating();
     let players = seating.open().len();
     let flight =
-        |(nth, seat)| proto::DealtCard { player_id: lens.id(seat), card: None, position: Some((nth / players) as i32) };
+        |(nth, seat)| proto::DealtCard { player_id: at.id(seat), card: None, position: Some((nth / players) as i32) };
     (0..players * SLOTS).zip(seating.dealing_order()).map(flight).collect()
 }
 
-fn score(lens: Lens<'_>, score: &Score) -> proto::GolfScore {
+fn score(at: Viewpoint<'_>, score: &Score) -> proto::GolfScore {
     let adjustment = |&(rule, points): &(HouseRule, i8)| {
         let rule = match rule {
             HouseRule::Wolfpack => Rule::Wolfpack,
@@ -191,7 +191,7 @@ fn score(lens: Lens<'_>, score: &Score) -> proto::GolfScore {
         proto::GolfAdjustment { rule: rule.into(), points: points.into() }
     };
     proto::GolfScore {
-        player_id: lens.id(score.seat),
+        player_id: at.id(score.seat),
         columns: score.columns.map(i32::from).into(),
         adjustments: score.adjustments.iter().map(adjustment).collect(),
         score: score.total(),

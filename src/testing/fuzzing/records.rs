@@ -6,7 +6,7 @@ use super::Input;
 use crate::{
     cards::Key,
     games::{Options, Phase, Skill, golf, hokm},
-    grpc::render::Lens,
+    grpc::wire::Viewpoint,
     store::record,
     table::{Actor, Change, Clocks, Command, Player, Setup, Table, Time},
 };
@@ -88,7 +88,7 @@ pub fn records(input: &[u8]) {
     let Ok(ledger) = record::finish(ledger, bodies.len() as u32) else { return };
     let mut cursor = ledger.cursor_at(0).unwrap();
     while let Some(entry) = ledger.advance(&mut cursor) {
-        Lens { table: cursor.table(), viewer: cursor.table().turn() }.view(Some(&entry));
+        Viewpoint { table: cursor.table(), viewer: cursor.table().turn() }.view(Some(&entry));
     }
     assert_eq!(cursor.table().version(), ledger.table().version());
     let mut table = ledger.table().clone();
@@ -96,7 +96,7 @@ pub fn records(input: &[u8]) {
         table.renew_clock(table.updated() + 5);
         std::hint::black_box(table.chores().count());
         let Some(change) = play_on(&table, skill) else { break };
-        Lens { table: &change.table, viewer: change.table.turn() }.view(Some(&change.entry));
+        Viewpoint { table: &change.table, viewer: change.table.turn() }.view(Some(&change.entry));
         table = change.table;
     }
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use aws_lc_rs::{digest, hmac};
 use prost::Message;
 
-use super::{cards, fields, golf, hokm, status::Invalid};
+use super::{cards, fields, games, status::Invalid};
 use crate::{
     cards::{Card, Key, same_cards},
     engine::Request,
-    games::{self, FaceDown, Game, Move, Options, Skill},
-    proto::{self, start_game_request::Rules},
+    games::{FaceDown, Game, Move, Skill, hokm},
+    proto,
     table::{Actor, Clocks, Command, Player, Receipt, Setup},
 };
 
@@ -54,11 +54,11 @@ macro_rules! change_request {
 change_request!("DealFirstBatch", DealFirstBatchRequest, |request| Command::Deal { redeal: request.redeal });
 change_request!("SelectTrump", SelectTrumpRequest, |request| Command::Move {
     player: player_id(&request.player_id)?,
-    play: Move::Hokm(games::hokm::Move::SelectTrump(cards::parse_suit("suit", request.suit)?)),
+    play: Move::Hokm(hokm::Move::SelectTrump(cards::parse_suit("suit", request.suit)?)),
 });
 change_request!("MakeMove", MakeMoveRequest, |request| Command::Move {
     player: player_id(&request.player_id)?,
-    play: play(request.r#move)?,
+    play: games::parse_move(request.r#move)?,
 });
 change_request!("StartNextRound", StartNextRoundRequest, |request| Command::NextRound {
     abandon: request.abandon_round
@@ -88,14 +88,6 @@ fn receipt(method: &str, request_id: &str, request: &impl Message) -> Result<Opt
 
 fn player_id(id: &str) -> Result<String, Invalid> {
     fields::id("player_id", id).map(|()| id.into())
-}
-
-fn play(play: Option<proto::Move>) -> Result<Move, Invalid> {
-    match play.and_then(|play| play.game) {
-        Some(proto::r#move::Game::Golf(play)) => golf::parse_move(play).map(Move::Golf),
-        Some(proto::r#move::Game::Hokm(play)) => hokm::parse_move(play).map(Move::Hokm),
-        None => Err(Invalid::field("move", "is required; send one of legal_moves")),
-    }
 }
 
 fn player(player: &proto::Player) -> Result<Player, Invalid> {
@@ -129,11 +121,7 @@ pub fn start_game(request: &proto::StartGameRequest, secret: &[u8]) -> Result<(S
         "" => invent_game_id(&request.request_id, secret),
         id => fields::new_id("game_id", id).map(|()| id.into())?,
     };
-    let options = match request.rules {
-        Some(Rules::Golf(rules)) => Options::Golf(golf::parse_rules(rules, request.players.len())?),
-        Some(Rules::Hokm(rules)) => Options::Hokm(hokm::parse_rules(rules)?),
-        None => return Err(Invalid::field("rules", format!("are required; set one of {}", Game::NAMES.join(", ")))),
-    };
+    let options = games::parse_rules(request.rules, request.players.len())?;
     let game = Game::new(options);
     let setup = Setup {
         id,

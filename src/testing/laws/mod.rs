@@ -7,11 +7,11 @@ use prost::Message;
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus, seq::IndexedRandom};
 use tonic::Status;
 
-use super::{render::Lens, requests::ChangeRequest};
 use crate::{
     cards::{Card, Key, same_cards, shuffle},
     engine::Error,
     games::{Game, Options, Phase, Skill, golf::Golf, hokm::Hokm, lawful::Lawful},
+    grpc::wire::{Viewpoint, requests::ChangeRequest},
     proto,
     seating::Seat,
     store::record,
@@ -132,7 +132,7 @@ fn viewers(table: &Table) -> Vec<Option<Seat>> {
 }
 
 fn sent_to(viewer: Option<Seat>, change: &Change) -> Vec<u8> {
-    Lens { table: &change.table, viewer }.view(Some(&change.entry)).encode_to_vec()
+    Viewpoint { table: &change.table, viewer }.view(Some(&change.entry)).encode_to_vec()
 }
 
 fn cards_are_conserved(table: &Table) {
@@ -148,7 +148,7 @@ fn somebody_can_act(table: &Table) {
 
 fn exactly_the_listed_moves_are_accepted<G: Lawful>(table: &Table) {
     for seat in table.seating().open().iter() {
-        let state = Lens { table, viewer: Some(seat) }.state();
+        let state = Viewpoint { table, viewer: Some(seat) }.state();
         let send_back = |&play: &proto::Move| {
             let request =
                 proto::MakeMoveRequest { player_id: state.viewer_id.clone(), r#move: Some(play), ..Default::default() };

@@ -58,7 +58,12 @@ impl From<Error> for Status {
             Error::ShuttingDown => (Code::Unavailable, "SHUTTING_DOWN"),
             Error::Refused(refusal) => classify(refusal),
         };
-        status(code, reason, error)
+        match &error {
+            Error::Refused(TableRefusal::Rules(refusal)) if let Some(advice) = advice(refusal) => {
+                status(code, reason, format_args!("{error}; {advice}"))
+            }
+            _ => status(code, reason, error),
+        }
     }
 }
 
@@ -71,11 +76,33 @@ fn classify(refusal: &TableRefusal) -> (Code, &'static str) {
         TableRefusal::PlayerExists(_) => return (Code::AlreadyExists, "PLAYER_EXISTS"),
         TableRefusal::GameOver => "GAME_OVER",
         TableRefusal::Rules(Refusal::WrongGame(_)) => "WRONG_GAME",
-        TableRefusal::Rules(Refusal::WrongPhase(_)) => "WRONG_PHASE",
+        TableRefusal::Rules(
+            Refusal::NotDealt
+            | Refusal::AlreadyDealt
+            | Refusal::RoundOver
+            | Refusal::RoundNotOver
+            | Refusal::WrongPhase(_),
+        ) => "WRONG_PHASE",
         TableRefusal::Rules(Refusal::NotYourTurn) => "NOT_YOUR_TURN",
         TableRefusal::Rules(Refusal::CardNotInHand(_)) => "CARD_NOT_IN_HAND",
         TableRefusal::Rules(Refusal::MustFollowSuit { .. }) => "MUST_FOLLOW_SUIT",
         TableRefusal::Rules(Refusal::IllegalMove(_)) => "ILLEGAL_MOVE",
     };
     (Code::FailedPrecondition, reason)
+}
+
+/// What to do about a refusal, in the API's names, which the rules do not know.
+fn advice(refusal: &Refusal) -> Option<&'static str> {
+    match refusal {
+        Refusal::WrongGame(_) => Some("choose from legal_moves"),
+        Refusal::NotDealt => Some("DealFirstBatch deals them"),
+        Refusal::AlreadyDealt => Some("set redeal to throw the hand in"),
+        Refusal::RoundOver => Some("StartNextRound opens the next"),
+        Refusal::RoundNotOver => Some("finish it, or set abandon_round"),
+        Refusal::NotYourTurn => Some("wait until waiting_for lists you"),
+        Refusal::WrongPhase(_)
+        | Refusal::CardNotInHand(_)
+        | Refusal::MustFollowSuit { .. }
+        | Refusal::IllegalMove(_) => None,
+    }
 }

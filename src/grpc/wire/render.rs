@@ -3,53 +3,15 @@
 
 use prost_types::Timestamp;
 
-use super::{cards, golf, hokm};
+use super::{Viewpoint, games};
 use crate::{
-    cards::Card,
-    games::{GameEvent, Move, Phase, Skill, View},
-    proto::{self, event::Kind, game_state},
+    games::{Phase, Skill},
+    proto::{self, event::Kind},
     seating::{Seat, SeatSet},
-    table::{Actor, EndReason, Entry, Event, Player, Summary, Table, Time},
+    table::{Actor, EndReason, Entry, Event, Player, Summary, Time},
 };
 
-/// A table, and whose eyes it is being shown to: those at a seat, or a spectator's.
-#[derive(Clone, Copy)]
-pub struct Lens<'a> {
-    pub table: &'a Table,
-    pub viewer: Option<Seat>,
-}
-
-impl<'a> Lens<'a> {
-    /// Somebody who is not seated gets a spectator's view.
-    pub fn new(table: &'a Table, viewer: Option<&str>) -> Self {
-        Self { table, viewer: viewer.and_then(|id| table.find(id)) }
-    }
-
-    pub fn id(self, seat: Seat) -> String {
-        String::from(&*self.table.player(seat).id)
-    }
-
-    pub fn id_or_empty(self, seat: Option<Seat>) -> String {
-        seat.map(|seat| self.id(seat)).unwrap_or_default()
-    }
-
-    pub fn ids(self, seats: SeatSet) -> Vec<String> {
-        seats.iter().map(|seat| self.id(seat)).collect()
-    }
-
-    pub fn played(self, (seat, card): (Seat, Card)) -> proto::PlayedCard {
-        proto::PlayedCard { player_id: self.id(seat), card: Some(cards::card(card)) }
-    }
-
-    pub fn dealt(self, batch: u8, cards: Vec<proto::DealtCard>) -> Kind {
-        Kind::CardsDealt(proto::CardsDealt { dealer_id: self.id_or_empty(self.dealer()), batch: batch.into(), cards })
-    }
-
-    fn dealer(self) -> Option<Seat> {
-        let seating = self.table.seating();
-        seating.open().contains(seating.dealer()).then_some(seating.dealer())
-    }
-
+impl Viewpoint<'_> {
     pub fn state(self) -> proto::GameState {
         let Self { table, viewer } = self;
         let view = table.view(viewer);
@@ -69,16 +31,17 @@ impl<'a> Lens<'a> {
             current_player_id: self.id_or_empty(turn),
             current_player_idx: index(turn),
             waiting_for: self.ids(waiting_for),
-            legal_moves: if may_move { view.legal_moves().into_iter().map(play).collect() } else { Vec::new() },
+            legal_moves: if may_move {
+                view.legal_moves().into_iter().map(games::render_move).collect()
+            } else {
+                Vec::new()
+            },
             turn_deadline: table.deadline().map(timestamp),
             winner_ids: self.ids(table.ending().map_or(SeatSet::EMPTY, |ending| ending.winners)),
             fixed_deal: table.is_fixed_deal(),
             autopilot_ids: self.ids(table.people().iter().filter(|&seat| table.player(seat).bot.is_some()).collect()),
             end_reason: table.ending().map_or(proto::EndReason::Unspecified, |ending| end_reason(ending.reason)).into(),
-            game: Some(match &view {
-                View::Golf(view) => game_state::Game::Golf(golf::state(self, view)),
-                View::Hokm(view) => game_state::Game::Hokm(hokm::state(self, view)),
-            }),
+            game: Some(games::render_state(self, &view)),
         }
     }
 
@@ -103,8 +66,7 @@ impl<'a> Lens<'a> {
                 first_player_id: self.id(self.table.seating().next(dealer)),
             }),
             Event::PackGathered(pack) => Kind::PackGathered(proto::PackGathered { card_count: pack.count() as i32 }),
-            Event::Game(GameEvent::Golf(event)) => golf::event(self, event),
-            Event::Game(GameEvent::Hokm(event)) => hokm::event(self, event),
+            Event::Game(event) => games::render_event(self, event),
             Event::RoundAbandoned => Kind::RoundAbandoned(proto::RoundAbandoned {}),
             &Event::SeatClosed { seat } => Kind::SeatClosed(proto::SeatClosed {
                 player_id: self.id(seat),
@@ -120,14 +82,6 @@ impl<'a> Lens<'a> {
             }),
         }
     }
-}
-
-pub fn play(play: Move) -> proto::Move {
-    let game = match play {
-        Move::Golf(play) => proto::r#move::Game::Golf(golf::play(play)),
-        Move::Hokm(play) => proto::r#move::Game::Hokm(hokm::play(play)),
-    };
-    proto::Move { game: Some(game) }
 }
 
 pub fn summary(summary: &Summary) -> proto::GameSummary {

@@ -1,12 +1,12 @@
 //! Hokm on the wire.
 
-use super::{cards, fields, render::Lens, status::Invalid};
+use super::{Viewpoint, cards, fields, status::Invalid};
 use crate::{
     games::hokm::{Event, Move, Options, Team, Trick, View},
     proto::{self, hokm_event, hokm_move},
 };
 
-pub fn parse_rules(rules: proto::HokmRules) -> Result<Options, Invalid> {
+pub fn parse_rules(rules: proto::HokmRules, _players: usize) -> Result<Options, Invalid> {
     let target_points = fields::number("hokm.target_points", rules.target_points, 1..=99)?;
     Ok(Options {
         target_points: target_points.unwrap_or(Options::default().target_points),
@@ -27,7 +27,7 @@ pub fn parse_move(play: proto::HokmMove) -> Result<Move, Invalid> {
     }
 }
 
-pub fn play(play: Move) -> proto::HokmMove {
+pub fn render_move(play: Move) -> proto::HokmMove {
     let kind = match play {
         Move::SelectTrump(suit) => hokm_move::Kind::SelectTrump(cards::suit(suit)),
         Move::PlayCard(card) => hokm_move::Kind::PlayCard(cards::card(card)),
@@ -35,20 +35,19 @@ pub fn play(play: Move) -> proto::HokmMove {
     proto::HokmMove { kind: Some(kind) }
 }
 
-pub fn state(lens: Lens<'_>, view: &View) -> proto::HokmState {
+pub fn render_state(at: Viewpoint<'_>, view: &View) -> proto::HokmState {
     let Options { target_points, no_kot, rotate_every_round } = view.options;
-    let trick = |trick: Option<Trick>| {
-        trick.map_or_else(Vec::new, |trick| trick.plays().map(|play| lens.played(play)).collect())
-    };
+    let trick =
+        |trick: Option<Trick>| trick.map_or_else(Vec::new, |trick| trick.plays().map(|play| at.played(play)).collect());
     let last_trick = view.tricks.last().copied();
     let team = |team: Team| proto::HokmTeam {
-        player_ids: lens.ids(team.seats()),
+        player_ids: at.ids(team.seats()),
         tricks: view.board.map_or(0, |board| board.tricks(team).into()),
         points: view.points[team as usize].into(),
     };
     proto::HokmState {
         rules: Some(proto::HokmRules { target_points: Some(target_points.into()), no_kot, rotate_every_round }),
-        hakem_id: lens.id(view.hakem),
+        hakem_id: at.id(view.hakem),
         trump: view.board.map_or(0, |board| cards::suit(board.trump)),
         hand: view.hand.into_iter().map(cards::card).collect(),
         hand_sizes: view.hand_sizes.0.map(|size| size as i32).into(),
@@ -56,30 +55,30 @@ pub fn state(lens: Lens<'_>, view: &View) -> proto::HokmState {
         trick: trick(view.board.map(|board| board.trick)),
         last_trick: trick(last_trick),
         teams: Team::BOTH.map(team).into(),
-        last_trick_winner_id: lens.id_or_empty(last_trick.and_then(|trick| trick.winning()).map(|(seat, _)| seat)),
+        last_trick_winner_id: at.id_or_empty(last_trick.and_then(|trick| trick.winning()).map(|(seat, _)| seat)),
     }
 }
 
-pub fn event(lens: Lens<'_>, event: &Event) -> proto::event::Kind {
+pub fn render_event(at: Viewpoint<'_>, event: &Event) -> proto::event::Kind {
     use hokm_event::Kind;
     let kind = match *event {
         Event::BatchDealt { batch, ref cards } => {
             let flights = cards.iter().map(|dealt| proto::DealtCard {
-                player_id: lens.id(dealt.seat),
-                card: dealt.seen_by(lens.viewer).map(cards::card),
+                player_id: at.id(dealt.seat),
+                card: dealt.seen_by(at.viewer).map(cards::card),
                 position: None,
             });
-            return lens.dealt(batch, flights.collect());
+            return at.dealt(batch, flights.collect());
         }
         Event::TrumpSelected { hakem, trump } => {
-            Kind::TrumpSelected(hokm_event::TrumpSelected { player_id: lens.id(hakem), suit: cards::suit(trump) })
+            Kind::TrumpSelected(hokm_event::TrumpSelected { player_id: at.id(hakem), suit: cards::suit(trump) })
         }
-        Event::CardPlayed { seat, card } => Kind::CardPlayed(lens.played((seat, card))),
+        Event::CardPlayed { seat, card } => Kind::CardPlayed(at.played((seat, card))),
         Event::TrickWon { seat, card } => {
-            Kind::TrickWon(hokm_event::TrickWon { player_id: lens.id(seat), card: Some(cards::card(card)) })
+            Kind::TrickWon(hokm_event::TrickWon { player_id: at.id(seat), card: Some(cards::card(card)) })
         }
         Event::RoundScored { winners, points } => Kind::RoundScored(hokm_event::RoundScored {
-            winner_ids: lens.ids(winners.seats()),
+            winner_ids: at.ids(winners.seats()),
             points: points.into(),
             kot_bonus: i32::from(points) - 1,
         }),

@@ -1,0 +1,40 @@
+//! Hands each message to its game's own file. A new game adds its name to the list at the end.
+
+use super::{Viewpoint, status::Invalid};
+use crate::{
+    games::{Game, GameEvent, Move, Options, View},
+    proto::{self, game_state, r#move, start_game_request::Rules},
+};
+
+macro_rules! wire {
+    ($($game:ident in $file:ident),+) => {
+        pub fn parse_rules(rules: Option<Rules>, players: usize) -> Result<Options, Invalid> {
+            match rules {
+                $(Some(Rules::$game(rules)) => super::$file::parse_rules(rules, players).map(Options::$game),)+
+                None => Err(Invalid::field("rules", format!("are required; set one of {}", Game::NAMES.join(", ")))),
+            }
+        }
+
+        pub fn parse_move(play: Option<proto::Move>) -> Result<Move, Invalid> {
+            match play.and_then(|play| play.game) {
+                $(Some(r#move::Game::$game(play)) => super::$file::parse_move(play).map(Move::$game),)+
+                None => Err(Invalid::field("move", "is required; send one of legal_moves")),
+            }
+        }
+
+        pub fn render_move(play: Move) -> proto::Move {
+            let game = match play { $(Move::$game(play) => r#move::Game::$game(super::$file::render_move(play))),+ };
+            proto::Move { game: Some(game) }
+        }
+
+        pub fn render_state(at: Viewpoint<'_>, view: &View) -> game_state::Game {
+            match view { $(View::$game(view) => game_state::Game::$game(super::$file::render_state(at, view))),+ }
+        }
+
+        pub fn render_event(at: Viewpoint<'_>, event: &GameEvent) -> proto::event::Kind {
+            match event { $(GameEvent::$game(event) => super::$file::render_event(at, event)),+ }
+        }
+    };
+}
+
+wire!(Golf in golf, Hokm in hokm);

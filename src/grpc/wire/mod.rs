@@ -1,0 +1,26 @@
+//! Between the API's messages and the domain's values. Each file imports only from the groups above its own.
+
+// What all games share.
+mod status;
+
+pub mod fields;
+
+mod cards;
+
+mod viewpoint;
+
+// A file for each game.
+mod golf;
+mod hokm;
+
+// The list of them.
+mod games;
+
+// Whole requests and replies.
+pub mod paging;
+pub mod render;
+pub mod requests;
+
+pub use games::render_move;
+pub use status::status;
+pub use viewpoint::Viewpoint;
