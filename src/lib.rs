@@ -34,6 +34,7 @@ mod games;
 mod table;
 
 mod clock;
+mod format;
 mod text_files;
 
 mod store;

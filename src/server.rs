@@ -11,7 +11,7 @@ use crate::{
     config::{self, Config},
     engine::Engine,
     grpc::{Gate, SERVICE_NAME, Tokens},
-    store,
+    store::Storage,
     telemetry::Metrics,
     transport,
 };
@@ -82,8 +82,9 @@ impl Server {
         };
 
         let clock = Clock::start();
-        let (store, kept) = store::open(&config.store, clock).await.map_err(|cause| format!("--store: {cause}"))?;
-        let engine = Running(Engine::start(store, kept, clock, config.limits()));
+        let (storage, inventory) =
+            Storage::open(&config.store, clock).await.map_err(|cause| format!("--store: {cause}"))?;
+        let engine = Running(Engine::start(storage, inventory, clock, config.limits()));
         let health = HealthReporter::new();
         report(&health, true).await;
         let gate = Gate::new(engine.0.clone(), health.clone(), tokens, &metrics).map_err(|error| error.to_string())?;
@@ -112,7 +113,7 @@ impl Server {
             let page = axum::serve(socket, metrics.page(engine.clone()));
             tokio::spawn(hang_up.clone().run_until_cancelled_owned(page.into_future()));
         }
-        tracing::info!(address = %listener.address, "listening; {}", engine.store());
+        tracing::info!(address = %listener.address, "listening; {}", engine.storage());
         let connections = transport::connections(listener.socket);
         let mut serving = pin!(transport.serve_with_incoming_shutdown(gate, connections, hang_up.cancelled()));
         tokio::select! {
@@ -146,7 +147,7 @@ async fn report(health: &HealthReporter, serving: bool) {
 
 /// Keeps health in step with the store.
 async fn follow_store(engine: &Engine, health: &HealthReporter) {
-    let mut working = engine.store().condition().subscribe();
+    let mut working = engine.storage().health().subscribe();
     let mut reported = true;
     while working.wait_for(|&working| working != reported).await.is_ok() {
         reported = !reported;

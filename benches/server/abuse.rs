@@ -159,5 +159,5 @@ pub async fn soak() {
         let finished: usize = finished.iter().sum();
         println!("{name}: {finished} games played out, none stuck or left behind; MB resident by tenths {megabytes:?}");
     };
-    join_all(process::stores(&folder).into_iter().map(soak_one)).await;
+    join_all(process::stores(&folder).await.into_iter().map(soak_one)).await;
 }

@@ -9,6 +9,7 @@ mod load;
 mod process;
 mod scenarios;
 mod script;
+mod stores;
 #[path = "../../src/transport.rs"]
 mod transport;
 
@@ -17,7 +18,8 @@ use croupier::proto;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const BY_DEFAULT: [&str; 9] = ["calls", "watches", "memory", "watchers", "many", "long", "bots", "stores", "restart"];
+const BY_DEFAULT: [&str; 10] =
+    ["calls", "watches", "memory", "watchers", "many", "long", "bots", "stores", "restart", "archive"];
 
 fn main() {
     let mut names: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
@@ -42,11 +44,13 @@ fn main() {
                 "many" => scenarios::many_games().await,
                 "long" => scenarios::long_game().await,
                 "bots" => scenarios::beside_bots().await,
-                "stores" => scenarios::stores().await,
-                "restart" => scenarios::restart().await,
+                "stores" => stores::stores().await,
+                "restart" => stores::restart().await,
+                "archive" => stores::archive().await,
+                "baseline" => stores::against_baseline().await,
                 "overload" => abuse::overload().await,
                 "soak" => abuse::soak().await,
-                _ => panic!("choose from {BY_DEFAULT:?}, overload and soak"),
+                _ => panic!("choose from {BY_DEFAULT:?}, baseline, overload and soak"),
             }
         }
     });

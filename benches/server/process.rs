@@ -9,6 +9,13 @@ use std::{
 use tempfile::{NamedTempFile, TempDir};
 use tonic::transport::{Channel, Endpoint};
 
+pub const ENGINE: &str = env!("CARGO_BIN_EXE_croupier");
+
+/// The program of an earlier release, to compare with.
+pub fn baseline() -> Option<String> {
+    std::env::var("CROUPIER_BASELINE").ok()
+}
+
 pub struct Process {
     child: Child,
     log: NamedTempFile,
@@ -18,7 +25,11 @@ pub struct Process {
 
 impl Process {
     pub async fn engine(flags: &[&str]) -> Self {
-        Self::start(Command::new(env!("CARGO_BIN_EXE_croupier")).args(["--listen", "127.0.0.1:0"]).args(flags)).await
+        Self::program(ENGINE, flags).await
+    }
+
+    pub async fn program(path: &str, flags: &[&str]) -> Self {
+        Self::start(Command::new(path).args(["--listen", "127.0.0.1:0"]).args(flags)).await
     }
 
     /// Waits for the line in which the server gives its address.
@@ -77,10 +88,17 @@ pub fn folder() -> TempDir {
 }
 
 /// Each store's name and `--store`. PostgreSQL is among them under `.ci/postgres run`.
-pub fn stores(folder: &TempDir) -> Vec<(&'static str, String)> {
+pub async fn stores(folder: &TempDir) -> Vec<(&'static str, String)> {
     let mut stores = vec![("memory", "memory".into()), ("folder", folder.path().display().to_string())];
     match std::env::var("CROUPIER_TEST_POSTGRES") {
-        Ok(server) => stores.push(("postgres", format!("{server}/postgres?sslmode=disable"))),
+        Ok(server) => {
+            let connected = tokio_postgres::connect(&format!("{server}/postgres"), tokio_postgres::NoTls).await;
+            let ((client, connection), name) =
+                (connected.expect("PostgreSQL"), format!("bench_{:x}", rand::random::<u64>()));
+            tokio::spawn(connection);
+            client.batch_execute(&format!("CREATE DATABASE {name}")).await.expect("a database");
+            stores.push(("postgres", format!("{server}/{name}?sslmode=disable")));
+        }
         Err(_) => println!("PostgreSQL is not measured; to include it, put `.ci/postgres run` before the command"),
     }
     stores

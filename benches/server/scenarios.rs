@@ -1,9 +1,6 @@
-//! What is measured.
+//! What is measured with games in memory.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Duration};
 
 use futures_util::future::join_all;
 use prost::Message;
@@ -15,21 +12,21 @@ use tonic_prost::ProstCodec;
 use crate::{
     floor,
     load::{Cost, Work, prepare, start_tables},
-    process::{self, Process},
+    process::Process,
     proto::{game_engine_client::GameEngineClient, start_game_request::Rules, *},
     script::{Script, Step, Table, golf, hokm},
 };
 
-const GAMES: usize = 1_000;
+pub const GAMES: usize = 1_000;
 /// Each side of a comparison takes this many turns, of this many calls for each game.
 const TURNS: usize = 50;
 const CALLS: usize = 5;
 /// Calls for each game at the fixed rate.
 const PACED: usize = 25;
-const STEPS: usize = TURNS * CALLS;
+pub const STEPS: usize = TURNS * CALLS;
 const FIXED_RATE: u32 = 5_000;
 
-async fn scripts(rules: Rules, steps: usize) -> Vec<Arc<Script>> {
+pub async fn scripts(rules: Rules, steps: usize) -> Vec<Arc<Script>> {
     join_all((1..=8).map(|seed| Script::record(rules, seed, steps))).await
 }
 
@@ -42,20 +39,20 @@ fn mean_size(views: &[View]) -> usize {
 }
 
 /// A server with its games, and what the work on it has cost so far.
-struct Side {
+pub struct Side {
     name: &'static str,
-    server: Process,
-    tables: Vec<Table>,
-    cost: Cost,
+    pub server: Process,
+    pub tables: Vec<Table>,
+    pub cost: Cost,
 }
 
 impl Side {
-    async fn new(name: &'static str, server: Process, scripts: &[Arc<Script>], games: usize) -> Self {
+    pub async fn new(name: &'static str, server: Process, scripts: &[Arc<Script>], games: usize) -> Self {
         Self { name, tables: start_tables(&server, scripts, games).await, server, cost: Cost::default() }
     }
 }
 
-async fn take_turns(sides: &mut [Side], work: Work) {
+pub async fn take_turns(sides: &mut [Side], work: Work) {
     for _ in 0..TURNS {
         for Side { server, tables, cost, .. } in &mut *sides {
             cost.flat_out(server, tables, work, CALLS).await;
@@ -64,7 +61,7 @@ async fn take_turns(sides: &mut [Side], work: Work) {
 }
 
 /// Prints each side's cost against the first's, and starts the count afresh.
-fn report(what: &str, sides: &mut [Side]) {
+pub fn report(what: &str, sides: &mut [Side]) {
     let (cpu, rate) = (sides[0].cost.cpu(), sides[0].cost.rate());
     println!("{what}");
     for Side { name, server, cost, .. } in sides {
@@ -265,34 +262,4 @@ pub async fn beside_bots() {
         busy.percentile(50),
         busy.percentile(99)
     );
-}
-
-pub async fn stores() {
-    let (scripts, folder) = (scripts(hokm(99), STEPS).await, process::folder());
-    let mut sides = Vec::new();
-    for (name, store) in process::stores(&folder) {
-        sides.push(Side::new(name, Process::engine(&["--store", &store]).await, &scripts, GAMES).await);
-    }
-    take_turns(&mut sides, Work::Move).await;
-    report("Hokm MakeMove", &mut sides);
-    take_turns(&mut sides, Work::Look).await;
-    report("Hokm GetState", &mut sides);
-}
-
-pub async fn restart() {
-    const KEPT: usize = 100_000;
-    /// The deal, trump and five tricks: about half a hand.
-    const PLAYED: usize = 22;
-    let (scripts, folder) = (scripts(hokm(7), PLAYED).await, process::folder());
-    let flags = ["--store", folder.path().to_str().expect("a path in UTF-8")];
-    let Side { server, mut tables, .. } = Side::new("", Process::engine(&flags).await, &scripts, KEPT).await;
-    prepare(&server, &mut tables, Work::Move, PLAYED).await;
-    drop(server);
-    let began = Instant::now();
-    let server = Process::engine(&flags).await;
-    tables[0].look(&server.channel).await.expect("a game");
-    let took = began.elapsed();
-    prepare(&server, &mut tables, Work::Look, 1).await;
-    let size = std::fs::metadata(folder.path().join("games.db")).expect("the store").len() / 1_000_000;
-    println!("{KEPT} Hokm games at version {}, {size} MB on disk: serving {took:.2?} after a kill", PLAYED + 1);
 }

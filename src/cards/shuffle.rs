@@ -4,10 +4,9 @@
 use std::fmt;
 
 use rand::{Rng, SeedableRng, rngs::ChaCha20Rng};
-use serde::{Deserialize, Serialize};
 
 /// The secret that all of one game's chance comes from.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Key([u8; 32]);
 
 impl Key {
@@ -19,6 +18,10 @@ impl Key {
         let mut key = [0; 32];
         key[..8].copy_from_slice(&seed.to_le_bytes());
         Self(key)
+    }
+
+    pub fn expose(&self) -> &[u8; 32] {
+        &self.0
     }
 
     /// Each use of chance takes a stream of its own, so there is no generator state to keep or lose.

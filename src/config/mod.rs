@@ -10,7 +10,11 @@ use std::{
 
 use clap::{CommandFactory, FromArgMatches, Parser, builder::BoolishValueParser};
 
-use crate::{engine::Limits, store::Keep, table::Millis, telemetry::LogFormat};
+use crate::{
+    engine::{Keep, Limits},
+    table::Millis,
+    telemetry::LogFormat,
+};
 
 /// An authoritative card-game engine behind gRPC. With no arguments it serves on loopback, from memory.
 #[derive(Parser)]
@@ -31,6 +35,10 @@ pub struct Config {
     /// The most games to hold; on PostgreSQL, the most to cache
     #[arg(long, env = "CROUPIER_MAX_GAMES", value_name = "N", default_value_t = 1_000_000, value_parser = clap::value_parser!(u32).range(1..))]
     max_games: u32,
+
+    /// With a folder or PostgreSQL, how many games that nobody is watching stay in memory
+    #[arg(long, env = "CROUPIER_CACHE_GAMES", value_name = "N", default_value_t = 100_000)]
+    cache_games: u32,
 
     /// How long an unfinished game with no clock running is kept after its last change: 90s, 15m, 7d, forever
     #[arg(long, env = "CROUPIER_KEEP_IDLE", value_name = "TIME", default_value = "24h", value_parser = lifetime)]
@@ -111,6 +119,7 @@ impl Config {
     pub fn limits(&self) -> Limits {
         Limits {
             max_games: self.max_games as usize,
+            cache_games: self.cache_games as usize,
             keep: Keep { idle: self.keep_idle.0, finished: self.keep_finished.0 },
         }
     }

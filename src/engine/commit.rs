@@ -1,14 +1,21 @@
 //! The one path by which a game changes, for callers, bots and clocks alike: decide, store, install, announce.
 
-use std::sync::Arc;
-
-use super::{Engine, Error, room::Holding, visit::Visit};
-use crate::{
-    store::{Deletion, Reach, Serial, Unavailable, Verdict},
-    table::{Actor, Change, Command, Receipt, Setup, Table, TableRefusal},
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
 };
 
-/// Each lost race is another replica's progress, so only a table of bots at full tilt could use these up.
+use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
+
+use super::{Error, cache::GameLock, cached::Content, loader::Loader, quota::Quota, timers::Timers};
+use crate::{
+    clock::Clock,
+    store::{Append, Deletion, Unavailable, WriteOutcome, new_serial},
+    table::{Actor, Change, Command, Ledger, Receipt, Setup, Table, TableRefusal, Time},
+};
+
+/// How often a write is tried after losing to another replica. Each loss means that the game moved on,
+/// so only a table of bots at full tilt could use these up.
 const ATTEMPTS: usize = 1_000;
 
 pub struct Request {
@@ -20,146 +27,184 @@ pub struct Request {
 
 /// A change is boxed, since each future on the way to the store would otherwise hold a copy.
 enum Decision {
-    New(Serial, Box<Change>),
+    New(Box<Change>),
     /// This request has been accepted before.
     Repeat(Box<Change>),
 }
 
-impl Engine {
+pub struct Committer {
+    loader: Arc<Loader>,
+    timers: Arc<Timers>,
+    clock: Clock,
+    quota: Quota,
+    /// The writes that shutdown must wait for.
+    writes: TaskTracker,
+    closed: AtomicBool,
+}
+
+impl Committer {
+    pub fn new(loader: Arc<Loader>, timers: Arc<Timers>, clock: Clock, quota: Quota) -> Self {
+        Self { loader, timers, clock, quota, writes: TaskTracker::new(), closed: false.into() }
+    }
+
     pub async fn start_game(self: &Arc<Self>, setup: Setup, receipt: Option<Receipt>) -> Result<Box<Change>, Error> {
-        let setup = Arc::new(setup);
-        let visit = self.visit_or_open(&setup.id).await;
-        self.see_through(async move { visit.settle(receipt, || visit.decide_start(&setup, receipt)).await }).await
+        let (this, lock, setup) = (self.clone(), self.loader.cache.lock(&setup.id).await, Arc::new(setup));
+        let decide = move |ledger: Result<&Ledger, Error>, now| match ledger {
+            Ok(ledger) => ledger
+                .repeat(receipt)?
+                .map(|first| Decision::Repeat(first.into()))
+                .ok_or_else(|| Error::GameExists(setup.id.clone())),
+            Err(Error::GameNotFound(_)) => Ok(Decision::New(Table::start(setup.clone(), now).into())),
+            Err(error) => Err(error),
+        };
+        self.run_to_the_end(async move { this.settle(&lock, receipt, decide).await }).await
     }
 
     pub async fn change(self: &Arc<Self>, id: &str, request: Request) -> Result<Box<Change>, Error> {
-        let visit = self.visit(id).await?;
-        self.see_through(async move { visit.settle(request.receipt, || visit.decide(&request)).await }).await
+        let (this, lock) = (self.clone(), self.loader.cache.lock(id).await);
+        let Request { command, actor, receipt, expected_version } = request;
+        let decide = move |ledger: Result<&Ledger, Error>, now| {
+            let ledger = ledger?;
+            if let Some(change) = ledger.repeat(receipt)? {
+                return Ok(Decision::Repeat(change.into()));
+            }
+            let actual = ledger.table().version();
+            if let Some(expected) = expected_version.filter(|&expected| expected != actual) {
+                return Err(TableRefusal::VersionMismatch { expected, actual }.into());
+            }
+            Ok(Decision::New(ledger.table().decide(&command, actor, now)?.into()))
+        };
+        self.run_to_the_end(async move { this.settle(&lock, receipt, decide).await }).await
     }
 
     pub async fn delete_game(self: &Arc<Self>, id: &str) -> Result<(), Error> {
-        let visit = self.visit(id).await?;
-        self.see_through(async move {
-            loop {
-                visit.catch_up().await?;
-                // A damaged game can be deleted too.
-                if let Err(missing @ Error::GameNotFound(_)) = visit.with_ledger(|_, _| Ok(())) {
-                    return Err(missing);
+        let (this, lock) = (self.clone(), self.loader.cache.lock(id).await);
+        self.run_to_the_end(async move {
+            for _ in 0..ATTEMPTS {
+                this.loader.make_current(&lock).await?;
+                match lock.state.lock().content.ledger(&lock.id) {
+                    Ok(_) | Err(Error::GameDamaged(..)) => {}
+                    Err(error) => return Err(error),
                 }
-                if visit.delete(true).await? == Verdict::Done {
+                if this.delete(&lock, true).await? == WriteOutcome::Done {
                     return Ok(());
                 }
             }
+            Err(Unavailable.into())
         })
         .await
     }
 
-    /// Runs a write to its end even if the caller goes away, since between the store and memory there
-    /// is no safe place to stop.
-    pub(super) async fn see_through<T: Send + 'static>(
+    /// Runs a write even if the caller goes away, since between the store and memory there is no safe
+    /// place to stop.
+    async fn run_to_the_end<T: Send + 'static>(
         &self,
         write: impl Future<Output = Result<T, Error>> + Send + 'static,
     ) -> Result<T, Error> {
-        if self.store.reach() == Reach::Volatile {
-            // This store never waits, so the write finishes in the poll that starts it.
+        if self.loader.storage.store().is_none() {
+            // There is nothing to wait for, so the write finishes in the poll that starts it.
             self.check_open()?;
             return write.await;
         }
-        // Counted first, so that shutdown either waits for this write or is seen by it.
-        let _counted = self.commits.token();
-        self.check_open()?;
-        self.commits.spawn(write).await.unwrap_or(Err(Error::ShuttingDown))
+        let _admitted = self.admit()?;
+        self.writes.spawn(write).await.unwrap_or(Err(Error::ShuttingDown))
     }
-}
 
-impl Visit {
-    /// A replica decides on its cache, and lets the store say whether that was stale. Anything but a
-    /// write that succeeds is therefore believed only after catching up.
+    /// Decides on what is cached, and lets the store say whether that was stale. Anything but a write
+    /// that succeeds is believed only once the cache is known to be current.
     async fn settle(
         &self,
+        lock: &GameLock,
         receipt: Option<Receipt>,
-        decide: impl Fn() -> Result<Decision, Error>,
+        decide: impl Fn(Result<&Ledger, Error>, Time) -> Result<Decision, Error>,
     ) -> Result<Box<Change>, Error> {
-        let mut current = !self.engine.is_replica();
-        for _ in 0..ATTEMPTS {
-            match decide() {
-                Ok(Decision::New(serial, change)) => match self.commit(serial, &change, receipt).await? {
-                    Verdict::Done => return Ok(change),
-                    Verdict::Outraced => {}
+        for attempt in 0..ATTEMPTS {
+            let (current, decision) = {
+                let mut state = lock.state.lock();
+                let current = attempt > 0 || self.loader.is_current(&state.content);
+                (current, decide(self.loader.ledger(lock, &mut state), self.clock.now()))
+            };
+            match decision {
+                Ok(Decision::New(change)) => match self.commit(lock, &change, receipt).await {
+                    Ok(WriteOutcome::Done) => return Ok(change),
+                    Ok(WriteOutcome::Conflict) => {}
+                    // The game that there is no place for may be one that this request has started before.
+                    Err(Error::LimitReached(_)) if !current => {}
+                    Err(error) => return Err(error),
                 },
                 Ok(Decision::Repeat(change)) if current => return Ok(change),
                 Err(error) if current => return Err(error),
                 _ => {}
             }
-            self.catch_up().await?;
-            current = true;
+            Box::pin(self.loader.catch_up(lock)).await?;
         }
         Err(Unavailable.into())
     }
 
-    fn decide(&self, request: &Request) -> Result<Decision, Error> {
-        self.with_ledger(|serial, ledger| {
-            if let Some(change) = ledger.repeat(request.receipt)? {
-                return Ok(Decision::Repeat(change.into()));
-            }
-            let actual = ledger.table().version();
-            if let Some(expected) = request.expected_version.filter(|&expected| expected != actual) {
-                return Err(TableRefusal::VersionMismatch { expected, actual }.into());
-            }
-            Ok(Decision::New(
-                serial,
-                ledger.table().decide(&request.command, request.actor, self.engine.clock.now())?.into(),
-            ))
-        })
-    }
-
-    fn decide_start(&self, setup: &Arc<Setup>, receipt: Option<Receipt>) -> Result<Decision, Error> {
-        match self.with_ledger(|_, ledger| Ok(ledger.repeat(receipt)?)) {
-            Ok(Some(change)) => Ok(Decision::Repeat(change.into())),
-            Ok(None) => Err(Error::GameExists(setup.id.clone())),
-            Err(Error::GameNotFound(_)) => {
-                self.reserve()?;
-                Ok(Decision::New(rand::random(), Table::start(setup.clone(), self.engine.clock.now()).into()))
-            }
-            Err(error) => Err(error),
-        }
-    }
-
-    fn reserve(&self) -> Result<(), Error> {
-        let Engine { census, limits, .. } = &*self.engine;
-        if self.engine.is_replica() {
-            self.engine.make_room();
-        } else if !census.reserve(&mut self.room.state.lock().holding, limits.max_games) {
-            let limit = limits.max_games;
-            return Err(Error::LimitReached(format!(
-                "the engine holds its limit of {limit} games; delete some, wait for some to expire, or raise --max-games"
-            )));
-        }
-        Ok(())
-    }
-
     /// Nobody can see `change` until the store has it.
-    pub(super) async fn commit(
+    pub async fn commit(
         &self,
-        serial: Serial,
+        lock: &GameLock,
         change: &Change,
         receipt: Option<Receipt>,
-    ) -> Result<Verdict, Error> {
-        let verdict = self.engine.store.append(serial, change, receipt).await?;
-        if verdict == Verdict::Done {
-            self.engine.install(&self.room, serial, change, receipt);
+    ) -> Result<WriteOutcome, Error> {
+        let (serial, place) = match change.table.version() {
+            1 => (new_serial(change.table.updated()), Some(self.quota.reserve()?)),
+            _ => (lock.state.lock().serial, None),
+        };
+        if let Some(store) = self.loader.storage.store()
+            && store.append(Append::new(serial, change, receipt)).await? == WriteOutcome::Conflict
+        {
+            return Ok(WriteOutcome::Conflict);
         }
-        Ok(verdict)
+        place.into_iter().for_each(|place| place.keep());
+
+        let mut state = lock.state.lock();
+        (state.serial, state.standby) = (serial, false);
+        self.loader.cache.append(lock, &mut state, change, receipt);
+        self.timers.schedule(&lock.id, &mut state);
+        drop(state);
+        lock.changed.notify_waiters();
+        Ok(WriteOutcome::Done)
     }
 
     /// Unless `regardless`, only if no other replica has changed the game meanwhile.
-    pub(super) async fn delete(&self, regardless: bool) -> Result<Verdict, Error> {
-        let version = self.with_ledger(|_, ledger| Ok(ledger.table().version())).unwrap_or(1);
-        let serial = self.room.state.lock().serial;
-        let verdict = self.engine.store.delete(Deletion { serial, version, regardless }).await?;
-        if verdict == Verdict::Done {
-            self.engine.move_out(&self.room, &mut self.room.state.lock(), Holding::Nothing);
+    pub async fn delete(&self, lock: &GameLock, regardless: bool) -> Result<WriteOutcome, Error> {
+        let deletion = {
+            let state = lock.state.lock();
+            Deletion { serial: state.serial, version: state.content.head().map_or(0, |head| head.version), regardless }
+        };
+        if let Some(store) = self.loader.storage.store()
+            && store.delete(deletion).await? == WriteOutcome::Conflict
+        {
+            return Ok(WriteOutcome::Conflict);
         }
-        Ok(verdict)
+        self.quota.release();
+        let mut state = lock.state.lock();
+        self.timers.cancel(&lock.id, &mut state);
+        self.loader.cache.set(lock, &mut state, Content::Empty);
+        Ok(WriteOutcome::Done)
+    }
+
+    /// Lets a write begin. Shutdown waits for as long as the token is held.
+    pub fn admit(&self) -> Result<TaskTrackerToken, Error> {
+        // Counted first, so that shutdown either waits for this write or is seen by it.
+        let token = self.writes.token();
+        self.check_open().map(|()| token)
+    }
+
+    pub fn check_open(&self) -> Result<(), Error> {
+        if self.closed.load(Ordering::SeqCst) { Err(Error::ShuttingDown) } else { Ok(()) }
+    }
+
+    /// Refuses further writes.
+    pub fn close(&self) {
+        self.closed.store(true, Ordering::SeqCst);
+        self.writes.close();
+    }
+
+    /// Once closed, waits for the writes under way.
+    pub async fn drained(&self) {
+        self.writes.wait().await;
     }
 }

@@ -2,10 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{
-    store::Unavailable,
-    table::{Damage, TableRefusal},
-};
+use crate::{format::Unreadable, store::Unavailable, table::TableRefusal};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Error {
@@ -14,7 +11,9 @@ pub enum Error {
     #[error("there is already a game {0:?}; choose another id, or leave it empty")]
     GameExists(Arc<str>),
     #[error("the stored game {0:?} is damaged: {1}; restore it from a backup, or delete it")]
-    GameDamaged(Arc<str>, Damage),
+    GameDamaged(Arc<str>, Unreadable),
+    #[error("the game {0:?} was stored by a newer release: {1}; repeat the call on a replica that runs one")]
+    NeedsNewerRelease(Arc<str>, Unreadable),
     #[error(transparent)]
     Refused(#[from] TableRefusal),
     #[error("{0}")]
@@ -23,4 +22,13 @@ pub enum Error {
     StoreUnavailable(#[from] Unavailable),
     #[error("the engine is shutting down; repeat the call, with the same request_id, when one is serving")]
     ShuttingDown,
+}
+
+impl Error {
+    pub(super) fn unreadable(id: &Arc<str>, why: &Unreadable) -> Self {
+        match why {
+            Unreadable::Damaged { .. } => Self::GameDamaged(id.clone(), why.clone()),
+            Unreadable::NeedsNewerRelease { .. } => Self::NeedsNewerRelease(id.clone(), why.clone()),
+        }
+    }
 }

@@ -1,137 +1,180 @@
-//! The running engine: every game's room, the one commit path, watches, alarms and expiry.
-//!
-//! There is a lock for each game and no task, since most games are idle most of the time.
+//! The running engine. Each part has one job and its own state, and imports only from the groups above
+//! its own; [`Engine`] puts them together.
 
-mod alarms;
-mod census;
-mod chores;
-mod commit;
 mod error;
-mod registry;
-mod replicas;
-mod room;
-#[cfg(test)]
-mod tests;
-mod visit;
+mod jobs;
+
+mod bots;
+mod cached;
+mod catalog;
+mod quota;
+
+mod counts;
+mod timers;
+
+mod cache;
+
+mod loader;
+
+mod commit;
 mod watch;
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
-};
+mod replication;
+mod scheduler;
 
-use tokio_util::{sync::CancellationToken, task::TaskTracker};
+mod scanner;
 
-pub use census::Census;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use tokio_util::sync::CancellationToken;
+
 pub use commit::Request;
 pub use error::Error;
+pub use jobs::Keep;
 pub use watch::Watch;
 
+use self::{
+    bots::BotPool,
+    cache::{Cache, Capacity},
+    commit::Committer,
+    loader::Loader,
+    quota::Quota,
+    replication::Follower,
+    scanner::{Scanner, Search},
+    scheduler::Scheduler,
+    timers::Timers,
+    watch::Watchers,
+};
 use crate::{
     clock::Clock,
-    store::{Keep, Kept, Listing, Reach, Store},
-    table::{Summary, Table},
+    games::{Move, Skill},
+    store::{Inventory, Listing, Storage},
+    table::{Change, Receipt, Setup, Summary, Table},
 };
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     pub max_games: usize,
+    pub cache_games: usize,
     pub keep: Keep,
 }
 
 pub struct Engine {
-    store: Box<dyn Store>,
-    clock: Clock,
-    limits: Limits,
-    registry: registry::Registry,
-    census: Census,
-    alarms: alarms::Alarms,
-    audience: watch::Audience,
-    thinkers: chores::Thinkers,
-    /// The writes that shutdown must wait for.
-    commits: TaskTracker,
-    closing: AtomicBool,
+    loader: Arc<Loader>,
+    committer: Arc<Committer>,
+    watchers: Arc<Watchers>,
+    scheduler: Arc<Scheduler>,
     /// Ends the background tasks.
     stop: CancellationToken,
 }
 
 impl Engine {
-    /// Takes up the games that `store` had `kept`, and starts their clocks.
-    pub fn start(store: Box<dyn Store>, kept: Vec<Kept>, clock: Clock, limits: Limits) -> Arc<Self> {
-        let engine = Arc::new(Self {
-            store,
-            clock,
-            limits,
-            registry: registry::Registry::new(),
-            census: Census::new(),
-            alarms: alarms::Alarms::default(),
-            audience: watch::Audience::default(),
-            thinkers: chores::Thinkers::new(),
-            commits: TaskTracker::new(),
-            closing: AtomicBool::new(false),
-            stop: CancellationToken::new(),
-        });
-        for Kept { id, serial, ledger } in kept {
-            let (room, _) = engine.registry.get_or_open(&id);
-            engine.move_in(&room, &mut room.state.lock(), serial, ledger);
-        }
-        engine.in_background(engine.clone().answer_alarms());
-        if engine.is_replica() {
-            engine.in_background(engine.clone().follow_notices());
-            engine.in_background(engine.clone().patrol());
-        }
-        engine
+    pub fn start(storage: Storage, inventory: Inventory, clock: Clock, limits: Limits) -> Arc<Self> {
+        let Limits { max_games, cache_games, keep } = limits;
+        let cache_of = |total| Some(Capacity { unpinned: cache_games, total });
+        // No replica can count a shared store's games, so there `max_games` bounds its cache instead.
+        let (capacity, quota, expiry_timers) = match storage {
+            Storage::Memory { .. } => (None, max_games, keep),
+            Storage::Exclusive(_) => (cache_of(usize::MAX), max_games, Keep::default()),
+            Storage::Shared(_) => (cache_of(max_games), usize::MAX, Keep::default()),
+        };
+        let timers = Arc::new(Timers::new(expiry_timers));
+        inventory.wakes.iter().for_each(|(id, at)| timers.ring_by(id, *at));
+        let loader = Arc::new(Loader { cache: Arc::new(Cache::new(capacity)), storage });
+        let committer =
+            Arc::new(Committer::new(loader.clone(), timers.clone(), clock, Quota::new(inventory.games, quota)));
+        let bots = Arc::new(BotPool::new());
+        let scheduler =
+            Arc::new(Scheduler { loader: loader.clone(), committer: committer.clone(), timers, bots, clock, keep });
+        let engine = Self { loader, committer, watchers: Arc::default(), scheduler, stop: CancellationToken::new() };
+        engine.start_background_tasks();
+        Arc::new(engine)
     }
 
-    pub fn store(&self) -> &dyn Store {
-        &*self.store
+    fn start_background_tasks(&self) {
+        let scan = |search| self.in_background(Scanner::new(self.scheduler.clone(), search).run());
+        self.in_background(self.scheduler.clone().run());
+        if self.storage().store().is_some() {
+            scan(Search::Expired { finished: false });
+            scan(Search::Expired { finished: true });
+        }
+        if let Some(store) = self.storage().shared().cloned() {
+            scan(Search::Overdue);
+            self.in_background(Follower { store, loader: self.loader.clone(), watchers: self.watchers.clone() }.run());
+        }
     }
 
-    pub fn census(&self) -> &Census {
-        &self.census
+    fn in_background(&self, task: impl Future<Output = ()> + Send + 'static) {
+        tokio::spawn(self.stop.clone().run_until_cancelled_owned(task));
+    }
+
+    pub fn storage(&self) -> &Storage {
+        &self.loader.storage
+    }
+
+    /// How many of each kind.
+    pub fn games_in_memory(&self) -> impl Iterator<Item = (&'static str, usize)> {
+        self.loader.cache.counts().by_kind()
     }
 
     pub fn open_watches(&self) -> usize {
-        self.audience.total()
+        self.watchers.total()
+    }
+
+    pub async fn start_game(&self, setup: Setup, receipt: Option<Receipt>) -> Result<Box<Change>, Error> {
+        self.committer.start_game(setup, receipt).await
+    }
+
+    pub async fn change(&self, id: &str, request: Request) -> Result<Box<Change>, Error> {
+        self.committer.change(id, request).await
+    }
+
+    pub async fn delete_game(&self, id: &str) -> Result<(), Error> {
+        self.committer.delete_game(id).await
     }
 
     /// Calls `look` on a game's latest table. The game is locked meanwhile, so it must be brief.
-    pub async fn read<T>(
-        self: &Arc<Self>,
-        id: &str,
-        look: impl FnOnce(&Table) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        self.with_latest(id, |_, _, ledger| look(ledger.table())).await
+    pub async fn read<T>(&self, id: &str, look: impl FnOnce(&Table) -> Result<T, Error>) -> Result<T, Error> {
+        self.loader.read(id, |game, state| look(self.loader.ledger(game, state)?.table())).await
+    }
+
+    /// Watches from the version after `after`, or else from the present one.
+    pub async fn watch(&self, id: &str, viewer: Option<String>, after: Option<u32>) -> Result<Watch, Error> {
+        self.committer.check_open()?;
+        self.watchers.open(&self.loader, id, viewer, after).await
+    }
+
+    /// The strong bot's move for `player`, and the version that it is for.
+    pub async fn suggest(&self, id: &str, player: &str) -> Result<(Move, u32), Error> {
+        let look = |table: &Table| Ok((table.thought(table.seat_to_move(player)?, Skill::Strong), table.version()));
+        let (thought, version) = self.read(id, look).await?;
+        Ok((self.scheduler.bots.hint(thought).await?, version))
     }
 
     pub async fn list(&self, listing: &Listing) -> Result<Vec<Summary>, Error> {
-        if self.is_replica() { Ok(self.store.list(listing).await?) } else { Ok(self.registry.list(listing)) }
+        match self.storage().store() {
+            Some(store) => Ok(store.list(listing).await?),
+            None => Ok(self.loader.cache.list(listing)),
+        }
     }
 
     /// Refuses further changes, waits for those under way, and then ends the watches.
     pub async fn shut_down(&self) {
         self.halt();
-        self.commits.wait().await;
-        self.audience.dismiss();
-        self.store.close().await;
+        self.committer.drained().await;
+        self.watchers.close();
+        if let Some(store) = self.storage().store() {
+            store.close().await;
+        }
     }
 
     /// Stops taking changes and running clocks, without waiting for anything.
     pub fn halt(&self) {
-        self.closing.store(true, Ordering::SeqCst);
+        self.committer.close();
         self.stop.cancel();
-        self.commits.close();
-    }
-
-    fn check_open(&self) -> Result<(), Error> {
-        if self.closing.load(Ordering::SeqCst) { Err(Error::ShuttingDown) } else { Ok(()) }
-    }
-
-    fn is_replica(&self) -> bool {
-        self.store.reach() == Reach::Shared
-    }
-
-    fn in_background(&self, task: impl Future<Output = ()> + Send + 'static) {
-        tokio::spawn(self.stop.clone().run_until_cancelled_owned(task));
+        self.scheduler.bots.close();
     }
 }

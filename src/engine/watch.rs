@@ -2,7 +2,7 @@
 //! table's worth of memory and delays nobody; and live play reaches it just as a replay does.
 
 use std::{
-    collections::HashMap,
+    collections::BTreeMap,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -11,11 +11,7 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::{
-    Engine, Error,
-    room::{Holding, Room},
-    visit::Tenancy,
-};
+use super::{Error, cache::Pin, cached::CachedGame, loader::Loader};
 use crate::{
     store::{Serial, Unavailable},
     table::{Cursor, Entry, Table, TableRefusal},
@@ -23,17 +19,40 @@ use crate::{
 
 const WATCHES_PER_GAME: usize = 10_000;
 
-/// The rooms that are being watched, and by how many.
+/// The games that are being watched, and by how many.
 #[derive(Default)]
-pub struct Audience {
-    rooms: Mutex<HashMap<Serial, (Arc<Room>, usize)>>,
-    dismissed: AtomicBool,
+pub struct Watchers {
+    games: Mutex<BTreeMap<Serial, (Arc<CachedGame>, usize)>>,
+    closed: AtomicBool,
 }
 
-impl Audience {
-    fn join(&self, serial: Serial, room: &Arc<Room>) -> Result<(), Error> {
-        let mut rooms = self.rooms.lock();
-        let (_, watches) = rooms.entry(serial).or_insert_with(|| (room.clone(), 0));
+impl Watchers {
+    /// Watches from the version after `after`, or else from the present one.
+    pub async fn open(
+        self: &Arc<Self>,
+        loader: &Loader,
+        id: &str,
+        viewer: Option<String>,
+        after: Option<u32>,
+    ) -> Result<Watch, Error> {
+        let open = loader.read(id, |game, state| {
+            let (serial, rewinds) = (state.serial, state.rewinds);
+            let ledger = loader.ledger(game, state)?;
+            let may_watch = |id: &str| ledger.table().find(id).is_some() || after.is_some() && ledger.has_seated(id);
+            if let Some(stranger) = viewer.as_ref().filter(|id| !may_watch(id)) {
+                return Err(TableRefusal::PlayerNotFound(stranger.clone()).into());
+            }
+            let cursor = ledger.cursor_at(after.unwrap_or(ledger.table().version()))?;
+            self.join(serial, game)?;
+            let game = loader.cache.pin(game, state);
+            Ok(Watch { watchers: self.clone(), game, serial, rewinds, cursor, viewer, opening: after.is_none() })
+        });
+        open.await
+    }
+
+    fn join(&self, serial: Serial, game: &Arc<CachedGame>) -> Result<(), Error> {
+        let mut games = self.games.lock();
+        let (_, watches) = games.entry(serial).or_insert_with(|| (game.clone(), 0));
         if *watches >= WATCHES_PER_GAME {
             let limit = format!("this game has its limit of {WATCHES_PER_GAME} watches; share one among spectators");
             return Err(Error::LimitReached(limit));
@@ -43,35 +62,32 @@ impl Audience {
     }
 
     fn leave(&self, serial: Serial) {
-        let mut rooms = self.rooms.lock();
-        match rooms.get_mut(&serial) {
+        let mut games = self.games.lock();
+        match games.get_mut(&serial) {
             Some((_, watches)) if *watches > 1 => *watches -= 1,
-            _ => drop(rooms.remove(&serial)),
+            _ => drop(games.remove(&serial)),
         }
     }
 
-    pub fn watches(&self, serial: Serial) -> bool {
-        self.rooms.lock().contains_key(&serial)
-    }
-
     pub fn total(&self) -> usize {
-        self.rooms.lock().values().map(|(_, watches)| watches).sum()
+        self.games.lock().values().map(|(_, watches)| watches).sum()
     }
 
-    pub fn rooms(&self) -> Vec<Arc<Room>> {
-        self.rooms.lock().values().map(|(room, _)| room.clone()).collect()
+    pub fn games(&self) -> Vec<Arc<CachedGame>> {
+        self.games.lock().values().map(|(game, _)| game.clone()).collect()
     }
 
     /// Ends each watch once it has sent all that there is.
-    pub fn dismiss(&self) {
-        self.dismissed.store(true, Ordering::SeqCst);
-        self.rooms().iter().for_each(|room| room.bell.notify_waiters());
+    pub fn close(&self) {
+        self.closed.store(true, Ordering::SeqCst);
+        self.games().iter().for_each(|game| game.changed.notify_waiters());
     }
 }
 
 pub struct Watch {
-    engine: Arc<Engine>,
-    room: Arc<Room>,
+    watchers: Arc<Watchers>,
+    game: Pin,
+    /// Which history this is a position in. While both stay the same, it only grows.
     serial: Serial,
     rewinds: u32,
     cursor: Cursor,
@@ -79,31 +95,6 @@ pub struct Watch {
     viewer: Option<String>,
     /// Whether the version at the cursor is itself still to be sent.
     opening: bool,
-}
-
-impl Engine {
-    /// Watches from the version after `after`, or else from the present one.
-    pub async fn watch(self: &Arc<Self>, id: &str, viewer: Option<String>, after: Option<u32>) -> Result<Watch, Error> {
-        self.check_open()?;
-        self.with_latest(id, |room, Tenancy { serial, rewinds }, ledger| {
-            let may_watch = |id: &str| ledger.table().find(id).is_some() || after.is_some() && ledger.has_seated(id);
-            if let Some(stranger) = viewer.as_ref().filter(|id| !may_watch(id)) {
-                return Err(TableRefusal::PlayerNotFound(stranger.clone()).into());
-            }
-            let cursor = ledger.cursor_at(after.unwrap_or(ledger.table().version()))?;
-            self.audience.join(serial, room)?;
-            Ok(Watch {
-                engine: self.clone(),
-                room: room.clone(),
-                serial,
-                rewinds,
-                cursor,
-                viewer,
-                opening: after.is_none(),
-            })
-        })
-        .await
-    }
 }
 
 impl Watch {
@@ -124,34 +115,34 @@ impl Watch {
         }
         loop {
             // Listening starts before looking, so that no change can slip between the two.
-            let bell = self.room.bell.notified();
-            let dismissed = self.engine.audience.dismissed.load(Ordering::SeqCst);
+            let changed = self.game.changed.notified();
+            let closed = self.watchers.closed.load(Ordering::SeqCst);
             {
-                let state = self.room.state.lock();
-                let entry = match &state.holding {
-                    _ if state.rewinds != self.rewinds => return Err(Unavailable.into()),
-                    Holding::Game(ledger) if state.serial == self.serial => ledger.advance(&mut self.cursor),
-                    Holding::Damaged(damage) => return Err(Error::GameDamaged(self.room.id.clone(), damage.clone())),
-                    _ => return Err(Error::GameNotFound(self.room.id.clone())),
-                };
-                if entry.is_some() {
-                    return Ok(Some(entry));
+                let mut state = self.game.state.lock();
+                if state.serial != self.serial {
+                    return Err(Error::GameNotFound(self.game.id.clone()));
+                }
+                if state.rewinds != self.rewinds {
+                    return Err(Unavailable.into());
+                }
+                if let Some(entry) = state.content.ledger(&self.game.id)?.advance(&mut self.cursor) {
+                    return Ok(Some(Some(entry)));
                 }
             }
             let table = self.cursor.table();
             if table.is_over() || self.viewer.as_ref().is_some_and(|viewer| table.find(viewer).is_none()) {
                 return Ok(None);
             }
-            if dismissed {
+            if closed {
                 return Err(Error::ShuttingDown);
             }
-            bell.await;
+            changed.await;
         }
     }
 }
 
 impl Drop for Watch {
     fn drop(&mut self) {
-        self.engine.audience.leave(self.serial);
+        self.watchers.leave(self.serial);
     }
 }

@@ -13,7 +13,7 @@ use crate::{
 
 macro_rules! games {
     ($($game:ident in $module:ident),+) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         pub enum Options { $($game($module::Options)),+ }
 
         #[derive(Clone, Debug, PartialEq)]
@@ -89,6 +89,15 @@ macro_rules! games {
             }
         }
 
+        #[cfg(any(test, fuzzing))]
+        impl Options {
+            /// Any table of any game, and its number of players.
+            pub fn random<R: Rng>(rng: &mut R) -> (Self, usize) {
+                let games: &[fn(&mut R) -> (Self, usize)] = &[$(<$module::$game as super::lawful::Lawful>::random_options),+];
+                games[crate::cards::below(games.len(), rng)](rng)
+            }
+        }
+
         impl GameEvent {
             pub fn starts_turn(&self) -> bool {
                 match self { $(Self::$game(event) => $module::$game::starts_turn(event)),+ }
@@ -109,7 +118,6 @@ macro_rules! games {
     };
 }
 
-// The order is part of the stored format: a new game goes last.
 games!(Golf in golf, Hokm in hokm);
 
 impl Game {
@@ -117,8 +125,8 @@ impl Game {
         each!(self, rules => rules.pack())
     }
 
-    pub fn census(&self) -> Vec<Card> {
-        each!(self, rules => rules.census())
+    pub fn cards_on_table(&self) -> Vec<Card> {
+        each!(self, rules => rules.cards_on_table())
     }
 
     pub fn phase(&self) -> Phase {

@@ -1,8 +1,10 @@
-//! What the laws, which every game must pass, need to know of each.
+//! What the laws and the fuzzers, which every game must pass, need to know of each.
+
+#![cfg_attr(fuzzing, allow(dead_code, reason = "the fuzzers use only part of this"))]
 
 use rand::Rng;
 
-use super::{Game, Move, Options};
+use super::{GameEvent, Move, Options};
 use crate::{cards::Card, seating::Seat};
 
 pub trait Lawful {
@@ -12,7 +14,7 @@ pub trait Lawful {
     /// Every move that can be written down, legal or not.
     fn every_move() -> Vec<Move>;
 
-    /// The cards of this deal that the rules have never shown to `viewer`. It must be worked out
-    /// from where the cards lie, and not from a view, since views are what it checks.
-    fn never_shown(game: &Game, viewer: Option<Seat>) -> Vec<Card>;
+    /// For each of one deal's `shuffles`, the places in it of the cards that `viewer` has never been
+    /// shown. It must follow the cards by itself, and not ask a view, since views are what it checks.
+    fn never_shown(shuffles: &[&[Card]], events: &[&GameEvent], viewer: Option<Seat>) -> Vec<Vec<usize>>;
 }

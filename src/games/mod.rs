@@ -4,14 +4,14 @@ mod any;
 mod chance;
 pub mod golf;
 pub mod hokm;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub mod lawful;
 mod refusal;
 mod rules;
 mod secret;
 
 pub use any::{Game, GameEvent, Move, Options, View};
-pub use chance::Chance;
+pub use chance::{Chance, Shuffler, bot_generator};
 pub use refusal::Refusal;
 pub use rules::{Phase, Rules, Skill};
 pub use secret::{FaceDown, Private};

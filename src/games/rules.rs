@@ -38,7 +38,7 @@ pub enum Skill {
 /// damaged store may feed them anything.
 pub trait Rules {
     type Move;
-    /// An outcome, never an order to run again. Events are stored: see `docs/storage.md` before changing one.
+    /// An outcome, never an order to run again: evolving must not work out what an event could have said.
     type Event;
     /// All that one viewer has been shown, with no room for anything else.
     type View;
@@ -53,8 +53,8 @@ pub trait Rules {
 
     /// Every card in the game, in the order that a shuffle starts from.
     fn pack(&self) -> Vec<Card>;
-    /// Every card, from wherever it now lies. Between deals, the whole pack.
-    fn census(&self) -> Vec<Card>;
+    /// Every card of this deal, from wherever it now lies. None before the deal.
+    fn cards_on_table(&self) -> Vec<Card>;
     fn phase(&self) -> Phase;
     /// Whose turn it is, or who will act first.
     fn turn(&self, seating: Seating) -> Option<Seat>;

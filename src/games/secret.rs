@@ -1,5 +1,5 @@
-//! Cards that not everybody may see. Events carry them in these types, whose contents only the
-//! rules can read, so the code that talks to clients cannot leak them by mistake.
+//! Cards that not everybody may see. Events carry them in these types. Outside the rules, the only way
+//! to their contents is `expose`, and a test keeps that out of the code that talks to clients.
 
 use std::fmt;
 
@@ -15,6 +15,14 @@ pub struct Private {
 }
 
 impl Private {
+    pub fn new(seat: Seat, card: Card) -> Self {
+        Self { seat, card }
+    }
+
+    pub fn expose(self) -> Card {
+        self.card
+    }
+
     pub fn seen_by(self, viewer: Option<Seat>) -> Option<Card> {
         (viewer == Some(self.seat)).then_some(self.card)
     }
@@ -33,6 +41,10 @@ pub struct FaceDown(pub(super) Box<[Card]>);
 impl FaceDown {
     pub fn new(cards: Vec<Card>) -> Self {
         Self(cards.into())
+    }
+
+    pub fn expose(&self) -> &[Card] {
+        &self.0
     }
 
     pub fn count(&self) -> usize {

@@ -62,7 +62,7 @@ impl GameEngine for Service {
     type WatchTableStream = Stream<WatchTableResponse>;
 
     async fn start_game(&self, request: Request<StartGameRequest>) -> Reply<StartGameResponse> {
-        let (setup, receipt) = requests::start_game(request.get_ref(), self.0.store().secret())?;
+        let (setup, receipt) = requests::start_game(request.get_ref(), self.0.storage().secret())?;
         if request.get_ref().validate_only {
             return Ok(Response::new(StartGameResponse::default()));
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Actor, ENGINE_PREFIX, EndReason, Ending, Entry, Event, Player, Setup, Table, TableRefusal, Time};
 use crate::{
-    games::{Chance, FaceDown, Move, Phase, Refusal, Skill},
+    games::{Chance, FaceDown, Move, Phase, Refusal, Shuffler, Skill},
     seating::{Seat, SeatSet},
 };
 
@@ -30,11 +30,15 @@ pub struct Change {
 impl Table {
     /// Version 1 of a new game.
     pub fn start(setup: Arc<Setup>, now: Time) -> Change {
-        let mut draft = Draft::on(&Self::new(setup));
+        Self::start_with(&setup.key, setup.clone(), now)
+    }
+
+    pub fn start_with(shuffler: &dyn Shuffler, setup: Arc<Setup>, now: Time) -> Change {
+        let mut draft = Draft::on(&Self::new(setup), shuffler);
         let mut dealer = draft.table.seating.dealer();
         if draft.table.setup.draw_for_dealer {
             let turned;
-            let shuffled = draft.table.chance().shuffle(draft.table.game.pack());
+            let shuffled = draft.chance().shuffle(draft.table.game.pack());
             (turned, dealer) = draft.table.seating.draw_for_dealer(&shuffled);
             draft.push(Event::DealerDrawn { turned });
         }
@@ -44,7 +48,17 @@ impl Table {
 
     /// The next version, if `command` is allowed.
     pub fn decide(&self, command: &Command, actor: Actor, now: Time) -> Result<Change, TableRefusal> {
-        let mut draft = Draft::on(self);
+        self.decide_with(&self.setup.key, command, actor, now)
+    }
+
+    pub fn decide_with(
+        &self,
+        shuffler: &dyn Shuffler,
+        command: &Command,
+        actor: Actor,
+        now: Time,
+    ) -> Result<Change, TableRefusal> {
+        let mut draft = Draft::on(self, shuffler);
         match command {
             &Command::Deal { redeal } => draft.deal_on_request(redeal)?,
             &Command::NextRound { abandon } => draft.next_round(abandon)?,
@@ -78,14 +92,19 @@ impl Table {
 }
 
 /// A change in the making: the events so far, and the table after them.
-struct Draft {
+struct Draft<'a> {
     table: Table,
     events: Vec<Event>,
+    shuffler: &'a dyn Shuffler,
 }
 
-impl Draft {
-    fn on(table: &Table) -> Self {
-        Self { table: table.clone(), events: Vec::new() }
+impl<'a> Draft<'a> {
+    fn on(table: &Table, shuffler: &'a dyn Shuffler) -> Self {
+        Self { table: table.clone(), events: Vec::new(), shuffler }
+    }
+
+    fn chance(&self) -> Chance<'a> {
+        Chance { shuffler: self.shuffler, deal: self.table.deals }
     }
 
     fn push(&mut self, event: Event) {
@@ -103,7 +122,7 @@ impl Draft {
     /// Every deal starts from a whole pack: the next fixed deck, or else a fresh shuffle.
     fn deal(&mut self) {
         let Table { setup, game, deals, .. } = &self.table;
-        let chance = Chance { key: &setup.key, deal: deals.saturating_add(1) };
+        let chance = Chance { deal: deals.saturating_add(1), ..self.chance() };
         let fixed = setup.decks.get(*deals as usize).cloned();
         self.push(Event::PackGathered(fixed.unwrap_or_else(|| FaceDown::new(chance.shuffle(game.pack())))));
     }
@@ -139,7 +158,7 @@ impl Draft {
     }
 
     fn play(&mut self, seat: Seat, play: Move) -> Result<(), Refusal> {
-        for event in self.table.game.decide(self.table.seating, seat, play, self.table.chance())? {
+        for event in self.table.game.decide(self.table.seating, seat, play, self.chance())? {
             self.push(Event::Game(event));
         }
         Ok(())
@@ -147,7 +166,9 @@ impl Draft {
 
     fn remove(&mut self, seat: Seat) {
         if self.table.game.seats_close() {
-            self.push(Event::SeatClosed { seat });
+            let mut seating = self.table.seating;
+            seating.close(seat);
+            self.push(Event::SeatClosed { seat, dealer: seating.dealer() });
         } else {
             let id = format!("{ENGINE_PREFIX}bot-{}", self.table.version + 1).into();
             self.hand_over(seat, Player { id, name: Box::default(), bot: Some(Skill::Normal) });
@@ -190,7 +211,7 @@ impl Draft {
             self.end(EndReason::VersionLimit, SeatSet::EMPTY);
         }
 
-        let Self { mut table, events } = self;
+        let Self { mut table, events, .. } = self;
         // Replicas' clocks may differ, but a game's time never runs backwards.
         let now = now.max(table.updated);
         let clock = if table.waiting_for().is_empty() {

@@ -5,7 +5,7 @@
 
 use super::{Actor, Command, Table, Time};
 use crate::{
-    games::{Move, Phase, Skill},
+    games::{Move, Phase, Skill, bot_generator},
     seating::Seat,
 };
 
@@ -39,6 +39,10 @@ impl Table {
         [timeout, bot, advance].into_iter().flatten()
     }
 
+    pub fn next_chore_time(&self) -> Option<Time> {
+        self.chores().map(|(at, _)| at).min()
+    }
+
     /// Gives a fresh clock to a turn that ran out before service `resumed`, so that an outage costs
     /// nobody a move. This makes no version; the next one records the new deadline.
     pub fn renew_clock(&mut self, resumed: Time) {
@@ -50,7 +54,7 @@ impl Table {
     /// A bot's choice for `seat`, to be worked out later and elsewhere. It captures the seat's view
     /// and a generator, and nothing else of the table.
     pub fn thought(&self, seat: Seat, skill: Skill) -> impl FnOnce() -> Option<Move> + Send + use<> {
-        let (view, mut rng) = (self.view(Some(seat)), self.chance().for_bot(self.version, seat));
+        let (view, mut rng) = (self.view(Some(seat)), bot_generator(&self.setup.key, self.version, seat));
         move || view.choose(skill, &mut rng)
     }
 

@@ -1,4 +1,4 @@
-//! What can happen at any table. These types are stored: see `docs/storage.md` before changing one.
+//! What can happen at any table.
 
 use std::sync::Arc;
 
@@ -33,13 +33,25 @@ pub enum Actor {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Event {
-    DealerDrawn { turned: Vec<(Seat, Card)> },
-    RoundStarted { dealer: Seat },
+    DealerDrawn {
+        turned: Vec<(Seat, Card)>,
+    },
+    RoundStarted {
+        dealer: Seat,
+    },
     PackGathered(FaceDown),
     Game(GameEvent),
     RoundAbandoned,
-    SeatClosed { seat: Seat },
-    PlayerReplaced { seat: Seat, predecessor: Arc<str>, successor: Player },
+    /// With the seat that then holds the chip.
+    SeatClosed {
+        seat: Seat,
+        dealer: Seat,
+    },
+    PlayerReplaced {
+        seat: Seat,
+        predecessor: Arc<str>,
+        successor: Player,
+    },
     GameEnded(Ending),
 }
 

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::{
     Change, Entry, Event, Receipt, Setup, Table, TableRefusal, Time,
     history::{History, Mark},
@@ -20,30 +18,6 @@ pub struct Ledger {
     history: History,
     checkpoints: Box<[Cursor]>,
     receipts: Receipts,
-}
-
-/// All that a store must keep of one version.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Record {
-    /// With version 1 alone.
-    pub setup: Option<Arc<Setup>>,
-    pub receipt: Option<Receipt>,
-    pub entry: Entry,
-}
-
-impl Record {
-    pub fn of(change: &Change, receipt: Option<Receipt>) -> Self {
-        let setup = (change.table.version == 1).then(|| change.table.setup.clone());
-        Self { setup, receipt, entry: change.entry.clone() }
-    }
-}
-
-/// Why a stored game cannot be read.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("at version {version}, {cause}")]
-pub struct Damage {
-    pub version: u32,
-    pub cause: &'static str,
 }
 
 /// A position in a history. It holds one table, however far behind it is.
@@ -66,7 +40,7 @@ impl Ledger {
         ledger
     }
 
-    /// A ledger at version 0, for stored records to be appended to.
+    /// A ledger at version 0, for its versions to be appended to.
     pub fn empty(setup: Arc<Setup>) -> Self {
         Self {
             table: Table::new(setup),

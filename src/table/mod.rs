@@ -11,7 +11,7 @@ mod receipts;
 mod refusal;
 mod setup;
 mod state;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub mod testing;
 #[cfg(test)]
 mod tests;
@@ -20,9 +20,9 @@ mod time;
 pub use change::{Change, Command};
 pub use chores::Chore;
 pub use events::{Actor, EndReason, Ending, Entry, Event};
-pub use ledger::{Cursor, Damage, Ledger, Record};
+pub use ledger::{Cursor, Ledger};
 pub use players::{ENGINE_PREFIX, Player};
-pub use receipts::Receipt;
+pub use receipts::{RECEIPTS_REMEMBERED, Receipt};
 pub use refusal::TableRefusal;
 pub use setup::{Clocks, Setup};
 pub use state::{Summary, Table};

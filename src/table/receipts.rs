@@ -1,14 +1,12 @@
 //! The request ids that a game remembers.
 
-use serde::{Deserialize, Serialize};
-
 use super::TableRefusal;
 
 /// How many are remembered besides that of StartGame.
-const REMEMBERED: usize = 64;
+pub const RECEIPTS_REMEMBERED: usize = 64;
 
 /// Digests of a request's id and of its content. The reply is not kept: the history can make it again.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Receipt {
     pub request: [u8; 16],
     pub content: [u8; 8],
@@ -30,9 +28,9 @@ pub(super) struct Receipts {
 struct Ring {
     count: usize,
     /// Nearly every id is new, and these show it in two cache lines rather than thirty.
-    tags: [u16; REMEMBERED],
+    tags: [u16; RECEIPTS_REMEMBERED],
     /// Each with the version that it made.
-    receipts: [(Receipt, u32); REMEMBERED],
+    receipts: [(Receipt, u32); RECEIPTS_REMEMBERED],
 }
 
 impl Receipts {
@@ -41,9 +39,15 @@ impl Receipts {
             self.start = Some(receipt);
             return;
         }
-        let blank = || Box::new(Ring { count: 0, tags: [0; REMEMBERED], receipts: [Default::default(); REMEMBERED] });
+        let blank = || {
+            Box::new(Ring {
+                count: 0,
+                tags: [0; RECEIPTS_REMEMBERED],
+                receipts: [Default::default(); RECEIPTS_REMEMBERED],
+            })
+        };
         let ring = self.recent.get_or_insert_with(blank);
-        let oldest = ring.count % REMEMBERED;
+        let oldest = ring.count % RECEIPTS_REMEMBERED;
         (ring.tags[oldest], ring.receipts[oldest]) = (receipt.tag(), (receipt, version));
         ring.count += 1;
     }

@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Millis, Player};
 use crate::{
     cards::Key,
     games::{FaceDown, Options},
 };
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub struct Setup {
     pub id: Arc<str>,
     /// As first seated.
@@ -25,7 +23,7 @@ pub struct Setup {
     pub clocks: Clocks,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Clocks {
     pub turn_timeout: Option<Millis>,
     pub bot_delay: Millis,

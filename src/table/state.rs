@@ -1,10 +1,11 @@
 //! A table at one version, and how events take it to the next.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use super::{Ending, Entry, Event, Player, Setup, TableRefusal, Time, players::Players};
 use crate::{
-    games::{Chance, Game, Phase, View},
+    cards::Card,
+    games::{Game, Phase, View},
     seating::{Seat, SeatSet, Seating},
 };
 
@@ -32,7 +33,7 @@ pub struct Table {
 #[derive(Clone, Debug)]
 pub struct Summary {
     pub id: Arc<str>,
-    pub game: &'static str,
+    pub game: Cow<'static, str>,
     pub version: u32,
     pub phase: Phase,
     pub players: Vec<Player>,
@@ -59,6 +60,10 @@ impl Table {
 
     pub fn id(&self) -> &Arc<str> {
         &self.setup.id
+    }
+
+    pub fn setup(&self) -> &Setup {
+        &self.setup
     }
 
     pub fn game_name(&self) -> &'static str {
@@ -145,15 +150,11 @@ impl Table {
     pub fn summary(&self) -> Summary {
         Summary {
             id: self.id().clone(),
-            game: self.game_name(),
+            game: self.game_name().into(),
             version: self.version,
             phase: self.phase(),
             players: self.seated().cloned().collect(),
         }
-    }
-
-    pub(super) fn chance(&self) -> Chance<'_> {
-        Chance { key: &self.setup.key, deal: self.deals }
     }
 
     /// Replays one version.
@@ -189,9 +190,10 @@ impl Table {
             }
             Event::Game(event) => self.game.evolve(self.seating, event),
             Event::RoundAbandoned => self.game.abandon_round(self.seating),
-            &Event::SeatClosed { seat } => {
+            &Event::SeatClosed { seat, dealer } => {
                 Arc::make_mut(&mut self.players).vacate(seat);
                 self.seating.close(seat);
+                self.seating.give_chip_to(dealer);
                 self.game.close_seat(seat);
             }
             Event::PlayerReplaced { seat, successor, .. } => Arc::make_mut(&mut self.players).replace(*seat, successor),
@@ -199,20 +201,14 @@ impl Table {
         }
     }
 
-    /// Checks what must hold between any two changes.
-    pub fn audit(&self) -> Result<(), &'static str> {
-        if !self.game.players().contains(&self.setup.players.len()) {
-            return Err("the table has the wrong number of seats");
-        }
-        if !crate::cards::same_cards(&self.game.census(), &self.game.pack()) {
-            return Err("the cards do not add up to the pack");
-        }
-        let mut able = self.waiting_for().iter().filter(|&seat| self.seating.open().contains(seat));
-        let stalled = match self.phase() {
-            Phase::GameOver => return Ok(()),
-            Phase::AwaitingDeal | Phase::RoundOver => false,
-            _ => !able.any(|seat| !self.view(Some(seat)).legal_moves().is_empty()),
-        };
-        if stalled || self.game.consequence(self.seating).is_some() { Err("nobody can move") } else { Ok(()) }
+    /// Whether this release's game can be played at the seats that are open.
+    pub fn has_seats_to_play(&self) -> bool {
+        self.game.seats_close() || self.seating.open().len() == self.setup.players.len()
+    }
+
+    /// Whether every card of `pack`, and no other, is somewhere on the table; or the table has been cleared.
+    pub fn accounts_for(&self, pack: &[Card]) -> bool {
+        let cards = self.game.cards_on_table();
+        cards.is_empty() || crate::cards::same_cards(&cards, pack)
     }
 }

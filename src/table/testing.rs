@@ -1,11 +1,13 @@
 //! Tables for tests, whose players are called `a`, `b`, `c` and so on.
 
+#![cfg_attr(fuzzing, allow(dead_code, reason = "the fuzzers use only part of this"))]
+
 use std::sync::Arc;
 
 use super::*;
 use crate::{
     cards::{Card, Key},
-    games::{FaceDown, Game, Move, Options},
+    games::{FaceDown, Game, Move, Options, Phase},
 };
 
 pub fn person(id: &str) -> Player {
@@ -23,6 +25,19 @@ pub fn setup(options: Options, players: usize, decks: Vec<Vec<Card>>) -> Setup {
         decks: decks.into_iter().map(FaceDown::new).collect(),
         clocks: Clocks::default(),
     }
+}
+
+/// What today's rules must leave true between any two changes.
+#[track_caller]
+pub fn assert_playable(table: &Table) {
+    assert!(table.accounts_for(&table.game.pack()), "the cards do not add up: {table:?}");
+    let can_move = |seat| table.seating.open().contains(seat) && !table.view(Some(seat)).legal_moves().is_empty();
+    match table.phase() {
+        Phase::GameOver => return,
+        Phase::AwaitingDeal | Phase::RoundOver => {}
+        _ => assert!(table.waiting_for().iter().any(can_move), "nobody can move: {table:?}"),
+    }
+    assert_eq!(table.game.consequence(table.seating), None);
 }
 
 pub struct Fixture {
@@ -48,7 +63,7 @@ impl Fixture {
 
     pub fn run(&mut self, command: Command) -> Result<(), TableRefusal> {
         let Change { table, entry } = self.table.decide(&command, Actor::Gateway, self.table.updated() + 1_000)?;
-        table.audit().unwrap();
+        assert_playable(&table);
         *self = Self { table, events: entry.events };
         Ok(())
     }

@@ -82,11 +82,11 @@ impl Metrics {
     }
 
     fn render(&self, engine: &Engine) -> String {
-        for (kind, count) in engine.census().by_kind() {
+        for (kind, count) in engine.games_in_memory() {
             self.games.get_or_create(&[("kind", kind)]).set(count as i64);
         }
         self.watches.set(engine.open_watches() as i64);
-        self.store_up.set(engine.store().condition().check().is_ok().into());
+        self.store_up.set(engine.storage().health().check().is_ok().into());
         let mut text = String::new();
         encode(&mut text, &self.registry).expect("a String takes any text");
         text

@@ -3,3 +3,11 @@
 pub mod fuzzing;
 #[cfg(test)]
 mod laws;
+#[cfg(test)]
+mod layers;
+#[cfg(test)]
+mod scripted_store;
+#[cfg(test)]
+mod simulation;
+
+type Rng = rand::rngs::Xoshiro256PlusPlus;

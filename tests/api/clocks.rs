@@ -101,23 +101,45 @@ async fn a_table_left_to_the_clock_plays_to_a_winner() {
     }
 }
 
-#[tokio::test(flavor = "multi_thread")]
+/// Each move sets out within a few polls of its clock's running out, from just after to just before.
+#[tokio::test]
 async fn a_move_that_races_the_clock_counts_once() {
-    let game = start(StartGameRequest { turn_timeout: millis(1), auto_advance: millis(0), ..hokm(7) }).await;
-    let mut accepted = Vec::new();
-    loop {
-        let state = game.state(FOUR[accepted.len() % 4]).await;
-        if let Some(&play) = state.legal_moves.first() {
-            let request =
-                MakeMoveRequest { expected_version: Some(state.version), ..game.move_request(&state.viewer_id, play) };
-            match game.send(request).await {
-                Ok(reply) => accepted.push(reply.state().version),
-                late => assert_eq!(reason(late), "VERSION_MISMATCH"),
-            }
-        } else if state.phase() == Phase::GameOver {
+    let time = PausedTime::start();
+    let game = start(StartGameRequest { turn_timeout: millis(10), auto_advance: millis(0), ..hokm(3) }).await;
+    let (mut accepted, mut late) = (Vec::new(), 0);
+    for head_start in (-6..6).cycle() {
+        let state = game.state("").await;
+        if state.phase() == Phase::GameOver {
             break;
         }
+        if state.waiting_for.is_empty() {
+            time.advance(1).await;
+            continue;
+        }
+        let request =
+            MakeMoveRequest { expected_version: Some(state.version), ..game.some_move(&state).await.unwrap() };
+        let pause = async |polls: i32| {
+            for _ in 0..polls {
+                tokio::task::yield_now().await;
+            }
+        };
+        let moving = async {
+            pause(-head_start).await;
+            game.send(request).await
+        };
+        let running_out = async {
+            pause(head_start).await;
+            time.advance(11).await;
+        };
+        match tokio::join!(moving, running_out).0 {
+            Ok(reply) => accepted.push(reply.state().version),
+            lost => {
+                assert_eq!(reason(lost), "VERSION_MISMATCH");
+                late += 1;
+            }
+        }
     }
+    assert!(accepted.len() > 3 && late > 3, "the players won {} races and the clock {late}", accepted.len());
     let history = game.history("").await;
     let by_players = history.iter().filter(|view| view.actor() == Actor::Player).map(|view| view.state().version);
     assert_eq!(Vec::from_iter(by_players), accepted);

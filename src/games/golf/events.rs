@@ -19,8 +19,8 @@ pub enum AfterDiscard {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Event {
-    /// Six cards to each open seat, face down, in dealing order.
-    GridsDealt,
+    /// The seats in dealing order, each with its six cards by position. They came off the top of the stock.
+    GridsDealt(Vec<(Seat, FaceDown)>),
     PileStarted {
         card: Card,
     },

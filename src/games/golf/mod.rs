@@ -4,6 +4,8 @@ mod bot;
 mod events;
 mod face;
 mod grid;
+#[cfg(any(test, fuzzing))]
+mod lawful;
 mod moves;
 mod options;
 mod round;
@@ -13,7 +15,7 @@ mod state;
 mod tests;
 mod view;
 
-pub use events::Event;
+pub use events::{AfterDiscard, Event};
 pub use grid::{SLOTS, Slot};
 pub use moves::Move;
 pub use options::{FlipMode, Jokers, Options};

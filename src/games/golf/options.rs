@@ -1,12 +1,10 @@
 //! The house rules.
 
-use std::iter;
-
-use serde::{Deserialize, Serialize};
+use std::{iter, ops::RangeInclusive};
 
 use crate::cards::{self, Card};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum FlipMode {
     #[default]
     Never,
@@ -14,7 +12,7 @@ pub enum FlipMode {
     Endgame,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Jokers {
     #[default]
     None,
@@ -23,7 +21,7 @@ pub enum Jokers {
 }
 
 /// `golf.proto` says what each means.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Options {
     pub rounds: u8,
     pub decks: u8,
@@ -47,6 +45,10 @@ pub struct Options {
 }
 
 impl Options {
+    pub const ROUNDS: RangeInclusive<u8> = 1..=99;
+    pub const DECKS: RangeInclusive<u8> = 1..=3;
+    pub const INITIAL_FLIPS: RangeInclusive<u8> = 0..=2;
+
     pub fn standard(players: usize) -> Self {
         Self { rounds: 9, decks: if players > 4 { 2 } else { 1 }, initial_flips: 2, ..Self::default() }
     }

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     cards::Card,
+    games::FaceDown,
     seating::{BySeat, Seat, SeatSet, Seating},
 };
 
@@ -112,7 +113,7 @@ impl Round {
 
     pub fn consequence(&self, options: &Options, seating: Seating) -> Option<Event> {
         match self.stage {
-            Stage::Dealing => Some(Event::GridsDealt),
+            Stage::Dealing => Some(Event::GridsDealt(self.deal(seating))),
             Stage::Flipping if self.pile.is_empty() => self.stock.last().map(|&card| Event::PileStarted { card }),
             Stage::Flipping => {
                 let all_flipped = self.waiting_for(options, seating).is_empty();
@@ -144,7 +145,13 @@ impl Round {
 
     pub fn evolve(&mut self, seating: Seating, event: &Event) {
         match *event {
-            Event::GridsDealt => self.deal(seating),
+            Event::GridsDealt(ref grids) => {
+                for (seat, cards) in grids {
+                    self.stock.truncate(self.stock.len().saturating_sub(cards.count()));
+                    self.grids[*seat] = cards.0[..].try_into().ok().map(Grid::face_down);
+                }
+                self.stage = Stage::Flipping;
+            }
             Event::PileStarted { card } => {
                 self.stock.pop();
                 self.memory.saw_from_stock(card);
@@ -210,15 +217,11 @@ impl Round {
         self.stage = then;
     }
 
-    fn deal(&mut self, seating: Seating) {
+    /// One card at a time, round the table, until each seat has six.
+    fn deal(&self, seating: Seating) -> Vec<(Seat, FaceDown)> {
         let players = seating.open().len();
-        let rest = self.stock.len().saturating_sub(players * SLOTS);
-        let dealt: Vec<Card> = self.stock.drain(rest..).rev().collect();
-        for (nth, seat) in seating.dealing_order().take(players).enumerate() {
-            let cards: Vec<Card> = dealt.iter().skip(nth).step_by(players).copied().collect();
-            self.grids[seat] = cards.try_into().ok().map(Grid::face_down);
-        }
-        self.stage = Stage::Flipping;
+        let grid = |nth: usize| self.stock.iter().rev().skip(nth).step_by(players).take(SLOTS).copied().collect();
+        seating.dealing_order().take(players).enumerate().map(|(nth, seat)| (seat, FaceDown::new(grid(nth)))).collect()
     }
 
     fn exchange(&mut self, seat: Seat, slot: Slot, card: Card, discarded: Card) {

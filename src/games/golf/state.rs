@@ -42,7 +42,7 @@ impl Rules for Golf {
         self.options.pack()
     }
 
-    fn census(&self) -> Vec<Card> {
+    fn cards_on_table(&self) -> Vec<Card> {
         let round = &self.round;
         let mut cards = [&round.stock[..], &round.pile, &round.set_aside].concat();
         cards.extend(round.grids.0.iter().flatten().flat_map(|grid| grid.cards()));
@@ -89,7 +89,7 @@ impl Rules for Golf {
     }
 
     fn starts_turn(event: &Event) -> bool {
-        matches!(event, Event::GridsDealt | Event::TurnStarted { .. })
+        matches!(event, Event::GridsDealt(_) | Event::TurnStarted { .. })
     }
 
     fn evolve(&mut self, seating: Seating, event: &Event) {

@@ -1,57 +1,10 @@
-use rand::{Rng, RngExt};
-
-use super::{face::Face, round::Stage, scoring::score_round, *};
+use super::{face::Face, scoring::score_round, *};
 use crate::{
     cards::{Card, notation::*},
-    games::{self, Game, Phase, Refusal, lawful::Lawful},
+    games::{self, Phase, Refusal},
     seating::{Seat, SeatSet},
     table::{TableRefusal, testing::*},
 };
-
-impl Lawful for Golf {
-    fn random_options(rng: &mut impl Rng) -> (games::Options, usize) {
-        let jokers = [Jokers::None, Jokers::Standard, Jokers::LuckySwing][rng.random_range(0..3)];
-        let options = Options {
-            rounds: rng.random_range(1..=3),
-            decks: [1, 1, 2, 3][rng.random_range(0..4)],
-            initial_flips: rng.random_range(0..=2),
-            flip_mode: [FlipMode::Never, FlipMode::Always, FlipMode::Endgame][rng.random_range(0..3)],
-            jokers,
-            eagle_eye: jokers != Jokers::None && rng.random(),
-            flip_as_action: rng.random(),
-            knock_early: rng.random(),
-            super_kings: rng.random(),
-            ten_penny: rng.random(),
-            one_eyed_jacks: rng.random(),
-            negative_pairs_keep_value: rng.random(),
-            wolfpack: rng.random(),
-            four_of_a_kind: rng.random(),
-            blackjack: rng.random(),
-            knock_penalty: rng.random(),
-            knock_bonus: rng.random(),
-            underdog_bonus: rng.random(),
-            tied_shame: rng.random(),
-        };
-        (games::Options::Golf(options), rng.random_range(1..=6))
-    }
-
-    fn every_move() -> Vec<games::Move> {
-        Move::all().map(games::Move::Golf).collect()
-    }
-
-    fn never_shown(game: &Game, viewer: Option<Seat>) -> Vec<Card> {
-        let Game::Golf(Golf { round, .. }) = game else { unreachable!() };
-        let mut cards: Vec<Card> =
-            round.grids.0.iter().flatten().flat_map(|grid| grid.down().map(|slot| grid.card(slot))).collect();
-        if round.reshuffles == 0 {
-            cards.extend(&round.stock);
-            cards.extend(round.drawn().filter(|&(holder, _)| Some(holder) != viewer).map(|(_, card)| card));
-            // Unless an abandoned round put it there, a card set aside was drawn at a seat that has closed.
-            cards.extend(round.set_aside.iter().filter(|_| round.stage != Stage::Over));
-        }
-        cards
-    }
-}
 
 const STANDARD: fn() -> Options = || Options::standard(4);
 

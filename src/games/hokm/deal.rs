@@ -7,14 +7,15 @@ use super::{Event, SEATS};
 use crate::{
     cards::{Card, Suit},
     games::Private,
-    seating::Seating,
+    seating::{Seat, Seating},
 };
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Deal {
     /// Top card first.
     pub deck: Vec<Card>,
-    pub trump: Option<Suit>,
+    /// Who named it, and what.
+    pub trump: Option<(Seat, Suit)>,
 }
 
 impl Deal {
@@ -35,7 +36,7 @@ impl Deal {
     }
 
     /// Takes a batch off the deck. Returns trump if that completes the deal.
-    pub fn remove(&mut self, batch: &[Private]) -> Option<Suit> {
+    pub fn remove(&mut self, batch: &[Private]) -> Option<(Seat, Suit)> {
         self.deck.drain(..batch.len().min(self.deck.len()));
         self.trump.filter(|_| self.deck.is_empty())
     }

@@ -4,6 +4,8 @@ mod board;
 mod bot;
 mod deal;
 mod events;
+#[cfg(any(test, fuzzing))]
+mod lawful;
 mod scoring;
 mod state;
 #[cfg(test)]
@@ -11,7 +13,7 @@ mod tests;
 mod trick;
 mod view;
 
-use serde::{Deserialize, Serialize};
+use std::ops::RangeInclusive;
 
 pub use board::{Board, Team};
 pub use events::Event;
@@ -28,11 +30,15 @@ pub const SEATS: usize = 4;
 
 pub type Hands = BySeat<CardSet, SEATS>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Options {
     pub target_points: u8,
     pub no_kot: bool,
     pub rotate_every_round: bool,
+}
+
+impl Options {
+    pub const TARGET_POINTS: RangeInclusive<u8> = 1..=99;
 }
 
 impl Default for Options {

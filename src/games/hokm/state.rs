@@ -16,7 +16,7 @@ pub struct Hokm {
     options: Options,
     points: [u8; 2],
     stage: Stage,
-    pub(super) hands: Hands,
+    hands: Hands,
     /// This hand's settled tricks, in order.
     tricks: Vec<Trick>,
 }
@@ -26,7 +26,8 @@ enum Stage {
     AwaitingDeal,
     Dealing(Deal),
     Playing(Board),
-    RoundOver(Board),
+    /// With the hand's winners.
+    RoundOver(Board, Team),
 }
 
 /// The Hakem is the seat after the dealer.
@@ -41,7 +42,7 @@ impl Hokm {
 
     fn board(&self) -> Option<&Board> {
         match &self.stage {
-            Stage::Playing(board) | Stage::RoundOver(board) => Some(board),
+            Stage::Playing(board) | Stage::RoundOver(board, _) => Some(board),
             Stage::AwaitingDeal | Stage::Dealing(_) => None,
         }
     }
@@ -70,11 +71,11 @@ impl Rules for Hokm {
         cards::deck().collect()
     }
 
-    fn census(&self) -> Vec<Card> {
+    fn cards_on_table(&self) -> Vec<Card> {
         let mut cards = match &self.stage {
-            Stage::AwaitingDeal => self.pack(),
+            Stage::AwaitingDeal => Vec::new(),
             Stage::Dealing(deal) => deal.deck.clone(),
-            Stage::Playing(board) | Stage::RoundOver(board) => board.gone.into_iter().collect(),
+            Stage::Playing(board) | Stage::RoundOver(board, _) => board.gone.into_iter().collect(),
         };
         cards.extend(self.hands.0.into_iter().flatten());
         cards
@@ -85,7 +86,7 @@ impl Rules for Hokm {
             Stage::AwaitingDeal => Phase::AwaitingDeal,
             Stage::Dealing(_) => Phase::TrumpSelection,
             Stage::Playing(_) => Phase::Playing,
-            Stage::RoundOver(_) => Phase::RoundOver,
+            Stage::RoundOver(..) => Phase::RoundOver,
         }
     }
 
@@ -93,7 +94,7 @@ impl Rules for Hokm {
         match &self.stage {
             Stage::AwaitingDeal | Stage::Dealing(_) => Some(hakem(seating)),
             Stage::Playing(board) => Some(board.trick.turn()),
-            Stage::RoundOver(_) => None,
+            Stage::RoundOver(..) => None,
         }
     }
 
@@ -102,7 +103,8 @@ impl Rules for Hokm {
     }
 
     fn dealer_stays(&self, seating: Seating) -> bool {
-        !self.options.rotate_every_round && self.board().and_then(Board::winners) == Some(Team::of(hakem(seating)))
+        let hakem_won = matches!(self.stage, Stage::RoundOver(_, winners) if winners == Team::of(hakem(seating)));
+        hakem_won && !self.options.rotate_every_round
     }
 
     fn winners(&self, _: Seating) -> Option<SeatSet> {
@@ -112,7 +114,7 @@ impl Rules for Hokm {
     fn decide(&self, seating: Seating, seat: Seat, play: Move, _: Chance<'_>) -> Result<Vec<Event>, Refusal> {
         match (&self.stage, play) {
             (Stage::AwaitingDeal, _) => Err(Refusal::NotDealt),
-            (Stage::RoundOver(_), _) => Err(Refusal::RoundOver),
+            (Stage::RoundOver(..), _) => Err(Refusal::RoundOver),
             (Stage::Dealing(_), Move::PlayCard(_)) => {
                 Err(Refusal::WrongPhase("no card is played until the Hakem has named trump"))
             }
@@ -138,7 +140,7 @@ impl Rules for Hokm {
                 winners,
                 points: scoring::points(self.options, board, winners, hakem(seating)),
             }),
-            Stage::AwaitingDeal | Stage::RoundOver(_) => None,
+            Stage::AwaitingDeal | Stage::RoundOver(..) => None,
         }
     }
 
@@ -146,17 +148,17 @@ impl Rules for Hokm {
         matches!(event, Event::BatchDealt { .. } | Event::CardPlayed { .. })
     }
 
-    fn evolve(&mut self, seating: Seating, event: &Event) {
+    fn evolve(&mut self, _: Seating, event: &Event) {
         match (&mut self.stage, event) {
             (Stage::Dealing(deal), Event::BatchDealt { cards, .. }) => {
                 for dealt in cards {
                     self.hands[dealt.seat] |= dealt.card.into();
                 }
-                if let Some(trump) = deal.remove(cards) {
-                    self.stage = Stage::Playing(Board::new(trump, hakem(seating)));
+                if let Some((hakem, trump)) = deal.remove(cards) {
+                    self.stage = Stage::Playing(Board::new(trump, hakem));
                 }
             }
-            (Stage::Dealing(deal), &Event::TrumpSelected { trump, .. }) => deal.trump = Some(trump),
+            (Stage::Dealing(deal), &Event::TrumpSelected { hakem, trump }) => deal.trump = Some((hakem, trump)),
             (Stage::Playing(board), &Event::CardPlayed { seat, card }) => {
                 self.hands[seat] -= card.into();
                 board.play(card);
@@ -167,7 +169,7 @@ impl Rules for Hokm {
             }
             (Stage::Playing(board), &Event::RoundScored { winners, points }) => {
                 self.points[winners as usize] = self.points[winners as usize].saturating_add(points);
-                self.stage = Stage::RoundOver(*board);
+                self.stage = Stage::RoundOver(*board, winners);
             }
             _ => {}
         }
@@ -198,7 +200,7 @@ impl Rules for Hokm {
             deck_count: match &self.stage {
                 Stage::AwaitingDeal => CardSet::DECK.len(),
                 Stage::Dealing(deal) => deal.deck.len(),
-                Stage::Playing(_) | Stage::RoundOver(_) => 0,
+                Stage::Playing(_) | Stage::RoundOver(..) => 0,
             },
             board: self.board().copied(),
             tricks: self.tricks.clone(),

@@ -1,32 +1,10 @@
-use rand::{Rng, RngExt};
-
 use super::*;
 use crate::{
     cards::{self, notation::*},
-    games::{self, Game, Phase, Refusal, Rules, lawful::Lawful},
+    games::{self, Phase, Refusal},
     seating::Seat,
     table::{Command, TableRefusal, testing::Fixture},
 };
-
-impl Lawful for Hokm {
-    fn random_options(rng: &mut impl Rng) -> (games::Options, usize) {
-        let options =
-            Options { target_points: rng.random_range(1..=3), no_kot: rng.random(), rotate_every_round: rng.random() };
-        (games::Options::Hokm(options), SEATS)
-    }
-
-    fn every_move() -> Vec<games::Move> {
-        let cards = cards::deck().chain([Card::JOKER]).map(Move::PlayCard);
-        cards.chain(Suit::ALL.map(Move::SelectTrump)).map(games::Move::Hokm).collect()
-    }
-
-    fn never_shown(game: &Game, viewer: Option<Seat>) -> Vec<Card> {
-        let Game::Hokm(hokm) = game else { unreachable!() };
-        let in_hands = hokm.hands.0.into_iter().fold(CardSet::EMPTY, |all, hand| all | hand);
-        let unplayed = if hokm.phase() == Phase::TrumpSelection { CardSet::DECK } else { in_hands };
-        (unplayed - viewer.map_or(CardSet::EMPTY, |seat| hokm.hands[seat])).into_iter().collect()
-    }
-}
 
 fn view(game: &Fixture, player: &str) -> View {
     let games::View::Hokm(view) = game.table.view(game.table.find(player)) else { unreachable!() };

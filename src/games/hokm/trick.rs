@@ -23,6 +23,10 @@ impl Trick {
         Self { leader, len: 0, best: 0, cards: [Card::JOKER; SEATS] }
     }
 
+    pub fn leader(&self) -> Seat {
+        self.leader
+    }
+
     pub fn played(&self) -> usize {
         usize::from(self.len)
     }

@@ -24,6 +24,11 @@ pub struct View {
 }
 
 impl View {
+    /// Whoever was given the last trick leads the next, so this is as it was recorded, and not judged again.
+    pub fn last_trick_winner(&self) -> Option<Seat> {
+        self.board.filter(|_| !self.tricks.is_empty()).map(|board| board.trick.leader())
+    }
+
     pub fn legal_moves(&self) -> Vec<Move> {
         match (self.to_move, &self.board) {
             (None, _) => Vec::new(),

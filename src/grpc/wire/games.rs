@@ -15,6 +15,11 @@ macro_rules! wire {
             }
         }
 
+        #[cfg(any(test, fuzzing))]
+        pub fn render_rules(options: &Options) -> Rules {
+            match options { $(Options::$game(options) => Rules::$game(super::$file::render_rules(options))),+ }
+        }
+
         pub fn parse_move(play: Option<proto::Move>) -> Result<Move, Invalid> {
             match play.and_then(|play| play.game) {
                 $(Some(r#move::Game::$game(play)) => super::$file::parse_move(play).map(Move::$game),)+

@@ -3,7 +3,10 @@
 use super::{Viewpoint, cards, fields, status::Invalid};
 use crate::{
     cards::Card,
-    games::golf::{Event, FlipMode, HouseRule, Jokers, Move, Options, SLOTS, Score, Slot, View},
+    games::{
+        FaceDown,
+        golf::{Event, FlipMode, HouseRule, Jokers, Move, Options, Score, Slot, View},
+    },
     proto::{self, golf_adjustment::Rule, golf_event, golf_move},
     seating::Seat,
 };
@@ -33,10 +36,10 @@ macro_rules! with_house_rules {
 
 pub fn parse_rules(rules: proto::GolfRules, players: usize) -> Result<Options, Invalid> {
     let standard = Options::standard(players);
-    let rounds = fields::number("golf.rounds", rules.rounds, 1..=99)?.unwrap_or(standard.rounds);
-    let decks = fields::number("golf.decks", rules.decks, 1..=3)?.unwrap_or(standard.decks);
-    let initial_flips =
-        fields::number("golf.initial_flips", rules.initial_flips, 0..=2)?.unwrap_or(standard.initial_flips);
+    let rounds = fields::number("golf.rounds", rules.rounds, Options::ROUNDS)?.unwrap_or(standard.rounds);
+    let decks = fields::number("golf.decks", rules.decks, Options::DECKS)?.unwrap_or(standard.decks);
+    let initial_flips = fields::number("golf.initial_flips", rules.initial_flips, Options::INITIAL_FLIPS)?
+        .unwrap_or(standard.initial_flips);
     let flip_mode = match fields::choice("golf.flip_mode", rules.flip_mode)? {
         proto::FlipMode::Unspecified | proto::FlipMode::Never => FlipMode::Never,
         proto::FlipMode::Always => FlipMode::Always,
@@ -53,7 +56,7 @@ pub fn parse_rules(rules: proto::GolfRules, players: usize) -> Result<Options, I
     Ok(with_house_rules!(rules, Options { rounds, decks, initial_flips, flip_mode, jokers }))
 }
 
-fn rules(options: &Options) -> proto::GolfRules {
+pub fn render_rules(options: &Options) -> proto::GolfRules {
     let flip_mode = match options.flip_mode {
         FlipMode::Never => proto::FlipMode::Never,
         FlipMode::Always => proto::FlipMode::Always,
@@ -122,7 +125,7 @@ pub fn render_state(at: Viewpoint<'_>, view: &View) -> proto::GolfState {
         showing: view.showing_value(seat),
     };
     proto::GolfState {
-        rules: Some(rules(&view.options)),
+        rules: Some(render_rules(&view.options)),
         grids: view.seating.open().iter().map(grid).collect(),
         discard_top: view.pile.last().copied().map(cards::card),
         discard_count: view.pile.len() as i32,
@@ -145,7 +148,7 @@ pub fn render_event(at: Viewpoint<'_>, event: &Event) -> proto::event::Kind {
         discarded: up(discarded),
     };
     let kind = match *event {
-        Event::GridsDealt => return at.dealt(1, flights(at)),
+        Event::GridsDealt(ref grids) => return at.dealt(1, flights(at, grids)),
         Event::PileStarted { card } => Kind::PileStarted(PileStarted { card: up(card) }),
         Event::TurnStarted { seat } => Kind::TurnStarted(TurnStarted { player_id: at.id(seat) }),
         Event::Flipped { seat, slot, card } => Kind::CardFlipped(flipped(seat, slot, card)),
@@ -169,12 +172,9 @@ pub fn render_event(at: Viewpoint<'_>, event: &Event) -> proto::event::Kind {
     proto::event::Kind::Golf(proto::GolfEvent { kind: Some(kind) })
 }
 
-fn flights(at: Viewpoint<'_>) -> Vec<proto::DealtCard> {
-    let seating = at.table.seating();
-    let players = seating.open().len();
-    let flight =
-        |(nth, seat)| proto::DealtCard { player_id: at.id(seat), card: None, position: Some((nth / players) as i32) };
-    (0..players * SLOTS).zip(seating.dealing_order()).map(flight).collect()
+fn flights(at: Viewpoint<'_>, grids: &[(Seat, FaceDown)]) -> Vec<proto::DealtCard> {
+    let flight = |seat, slot| proto::DealtCard { player_id: at.id(seat), card: None, position: Some(position(slot)) };
+    Slot::all().flat_map(|slot| grids.iter().map(move |&(seat, _)| flight(seat, slot))).collect()
 }
 
 fn score(at: Viewpoint<'_>, score: &Score) -> proto::GolfScore {

@@ -7,12 +7,16 @@ use crate::{
 };
 
 pub fn parse_rules(rules: proto::HokmRules, _players: usize) -> Result<Options, Invalid> {
-    let target_points = fields::number("hokm.target_points", rules.target_points, 1..=99)?;
+    let target_points = fields::number("hokm.target_points", rules.target_points, Options::TARGET_POINTS)?;
     Ok(Options {
         target_points: target_points.unwrap_or(Options::default().target_points),
         no_kot: rules.no_kot,
         rotate_every_round: rules.rotate_every_round,
     })
+}
+
+pub fn render_rules(&Options { target_points, no_kot, rotate_every_round }: &Options) -> proto::HokmRules {
+    proto::HokmRules { target_points: Some(target_points.into()), no_kot, rotate_every_round }
 }
 
 pub fn parse_move(play: proto::HokmMove) -> Result<Move, Invalid> {
@@ -36,7 +40,6 @@ pub fn render_move(play: Move) -> proto::HokmMove {
 }
 
 pub fn render_state(at: Viewpoint<'_>, view: &View) -> proto::HokmState {
-    let Options { target_points, no_kot, rotate_every_round } = view.options;
     let trick =
         |trick: Option<Trick>| trick.map_or_else(Vec::new, |trick| trick.plays().map(|play| at.played(play)).collect());
     let last_trick = view.tricks.last().copied();
@@ -46,7 +49,7 @@ pub fn render_state(at: Viewpoint<'_>, view: &View) -> proto::HokmState {
         points: view.points[team as usize].into(),
     };
     proto::HokmState {
-        rules: Some(proto::HokmRules { target_points: Some(target_points.into()), no_kot, rotate_every_round }),
+        rules: Some(render_rules(&view.options)),
         hakem_id: at.id(view.hakem),
         trump: view.board.map_or(0, |board| cards::suit(board.trump)),
         hand: view.hand.into_iter().map(cards::card).collect(),
@@ -55,7 +58,7 @@ pub fn render_state(at: Viewpoint<'_>, view: &View) -> proto::HokmState {
         trick: trick(view.board.map(|board| board.trick)),
         last_trick: trick(last_trick),
         teams: Team::BOTH.map(team).into(),
-        last_trick_winner_id: at.id_or_empty(last_trick.and_then(|trick| trick.winning()).map(|(seat, _)| seat)),
+        last_trick_winner_id: at.id_or_empty(view.last_trick_winner()),
     }
 }
 

@@ -22,5 +22,7 @@ pub mod render;
 pub mod requests;
 
 pub use games::render_move;
+#[cfg(any(test, fuzzing))]
+pub use games::render_rules;
 pub use status::status;
 pub use viewpoint::Viewpoint;

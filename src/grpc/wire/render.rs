@@ -68,7 +68,7 @@ impl Viewpoint<'_> {
             Event::PackGathered(pack) => Kind::PackGathered(proto::PackGathered { card_count: pack.count() as i32 }),
             Event::Game(event) => games::render_event(self, event),
             Event::RoundAbandoned => Kind::RoundAbandoned(proto::RoundAbandoned {}),
-            &Event::SeatClosed { seat } => Kind::SeatClosed(proto::SeatClosed {
+            &Event::SeatClosed { seat, .. } => Kind::SeatClosed(proto::SeatClosed {
                 player_id: self.id(seat),
                 dealer_id: self.id_or_empty(self.dealer()),
             }),

@@ -53,6 +53,7 @@ impl From<Error> for Status {
             Error::GameNotFound(_) => (Code::NotFound, "GAME_NOT_FOUND"),
             Error::GameExists(_) => (Code::AlreadyExists, "GAME_EXISTS"),
             Error::GameDamaged(..) => (Code::DataLoss, "GAME_DAMAGED"),
+            Error::NeedsNewerRelease(..) => (Code::Unavailable, "NEEDS_NEWER_RELEASE"),
             Error::LimitReached(_) => (Code::ResourceExhausted, "LIMIT_REACHED"),
             Error::StoreUnavailable(_) => (Code::Unavailable, "STORE_UNAVAILABLE"),
             Error::ShuttingDown => (Code::Unavailable, "SHUTTING_DOWN"),

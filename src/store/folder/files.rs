@@ -2,7 +2,7 @@
 
 use std::{
     error::Error,
-    fs::{DirBuilder, File, TryLockError},
+    fs::{self, DirBuilder, File, TryLockError},
     io::{self, Read},
     path::Path,
     time::Duration,
@@ -10,27 +10,24 @@ use std::{
 
 use rusqlite::Connection;
 
-use crate::store::record::{FORMAT, newer_format};
+use super::{mark::Mark, release_1, schema};
 
-/// "Crup", in the place where SQLite's header says whose file it is.
-const APPLICATION_ID: u32 = 0x4372_7570;
+pub struct Files {
+    pub database: Connection,
+    pub mark: Mark,
+    /// Keeps other processes out for as long as it is open.
+    pub lock: File,
+}
 
-const SCHEMA: &str = "
-    CREATE TABLE meta (secret BLOB NOT NULL, probe BLOB);
-    CREATE TABLE games (serial INTEGER PRIMARY KEY, id TEXT NOT NULL);
-    CREATE TABLE deleted (serial INTEGER PRIMARY KEY, pass INTEGER NOT NULL);
-    CREATE TABLE log (seq INTEGER PRIMARY KEY, game INTEGER NOT NULL, version INTEGER NOT NULL, record BLOB NOT NULL);
-";
-
-/// Returns the database, and a lock that keeps other processes out for as long as it is held.
-pub fn open(folder: &Path) -> Result<(Connection, File), String> {
+pub fn open(folder: &Path) -> Result<Files, String> {
     let lock = make_folder(folder).and_then(|()| private_file(&folder.join("lock")));
     let lock = lock.map_err(|error| format!("cannot be used as a folder: {error}"))?;
     lock.try_lock().map_err(|error| match error {
         TryLockError::WouldBlock => "is in use by another process; a folder admits one at a time".into(),
         TryLockError::Error(error) => format!("cannot be locked: {error}"),
     })?;
-    Ok((open_database(folder).map_err(|error| format!("cannot be opened: {error}"))?, lock))
+    let (database, mark) = open_database(folder).map_err(|error| format!("cannot be opened: {error}"))?;
+    Ok(Files { database, mark, lock })
 }
 
 fn make_folder(folder: &Path) -> io::Result<()> {
@@ -47,46 +44,93 @@ fn private_file(path: &Path) -> io::Result<File> {
     options.read(true).write(true).create(true).truncate(false).open(path)
 }
 
-fn check_format(application: u32, format: u32) -> Result<(), String> {
-    if format > FORMAT.into() && application == APPLICATION_ID {
-        Err(newer_format(format.into()))
-    } else if application != APPLICATION_ID && (application, format) != (0, 0) {
-        Err("its games.db belongs to another program".into())
-    } else {
-        Ok(())
-    }
-}
-
-fn open_database(folder: &Path) -> Result<Connection, Box<dyn Error>> {
+fn open_database(folder: &Path) -> Result<(Connection, Mark), Box<dyn Error>> {
     let path = std::path::absolute(folder.join("games.db"))?;
     // SQLite gives its other files the permissions of this one. Its header is read by hand first,
     // because merely opening a database can write to it, and a newer format must stay untouched.
     let mut header = [0; 72];
     if private_file(&path)?.read_exact(&mut header).is_ok() {
         let word = |at: usize| u32::from_be_bytes(std::array::from_fn(|index| header[at + index]));
-        check_format(word(68), word(60))?;
+        schema::check_header(word(68), word(60))?;
     }
 
-    let mut database = Connection::open(&path)?;
-    database.busy_timeout(Duration::from_millis(200))?;
+    let mut database = connect(&path)?;
     let pragma = |name: &str| database.pragma_query_value(None, name, |row| row.get::<_, u32>(0));
     let format = pragma("user_version")?;
-    check_format(pragma("application_id")?, format)?;
-    database.pragma_update(None, "synchronous", "FULL")?;
-    if format == 0 {
-        database.pragma_update(None, "auto_vacuum", "FULL")?;
-        let setup = database.transaction()?;
-        setup.execute_batch(SCHEMA)?;
-        setup.execute("INSERT INTO meta (secret) VALUES (?1)", [rand::random::<[u8; 32]>()])?;
-        setup.pragma_update(None, "application_id", APPLICATION_ID)?;
-        setup.pragma_update(None, "user_version", FORMAT)?;
-        setup.commit()?;
-        // A new folder's own name must outlast a power cut too. Not every system can sync a folder.
-        if let Some(Ok(parent)) = path.ancestors().nth(2).map(File::open) {
-            parent.sync_all().ok();
+    schema::check_header(pragma("application_id")?, format)?;
+    match format {
+        0 => {
+            schema::create(&mut database, &rand::random::<[u8; 32]>())?;
+            // A new folder's own name must outlast a power cut too.
+            path.ancestors().nth(2).into_iter().for_each(sync_folder);
+        }
+        1 => {
+            replace_with_upgrade(database, &path)?;
+            sync_folder(folder);
+            database = connect(&path)?;
+        }
+        _ => schema::migrate(&mut database)?,
+    }
+
+    // A file that is not yet in WAL mode is new, or a backup, and a mark beside it is another file's.
+    let journal: String = database.pragma_query_value(None, "journal_mode", |row| row.get(0))?;
+    let mark_path = folder.join(Mark::NAME);
+    let mark = Mark::open(private_file(&mark_path)?, mark_path, journal == "wal")?;
+    database.execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8388608")?;
+    Ok((database, mark))
+}
+
+fn connect(path: &Path) -> rusqlite::Result<Connection> {
+    let database = Connection::open(path)?;
+    database.busy_timeout(Duration::from_millis(200))?;
+    database.set_prepared_statement_cache_capacity(64);
+    // Only macOS heeds `fullfsync`; there, a plain sync stops short of the disk. `secure_delete` writes
+    // zeros over whatever is deleted or moved, and `temp_store` keeps cards out of other folders.
+    database.execute_batch(
+        "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY",
+    )?;
+    Ok(database)
+}
+
+/// Release 1's file stays whole until the new one, complete and synced, takes its name. So a kill at
+/// any point leaves one or the other.
+fn replace_with_upgrade(old: Connection, path: &Path) -> Result<(), Box<dyn Error>> {
+    // This empties and removes the old WAL, which must not be left beside the new file.
+    let journal: String = old.query_row("PRAGMA journal_mode = DELETE", [], |row| row.get(0))?;
+    if journal != "delete" {
+        return Err("another program has its games.db open, so it cannot be migrated".into());
+    }
+    let new_path = path.with_file_name("games.db-new");
+    private_file(&new_path)?.set_len(0)?;
+    let copy = || -> Result<(), Box<dyn Error>> {
+        let mut new = connect(&new_path)?;
+        new.execute_batch("PRAGMA journal_mode = OFF; PRAGMA cache_size = -65536")?;
+        release_1::copy(&old, &mut new)?;
+        drop(new);
+        Ok(private_file(&new_path)?.sync_all()?)
+    };
+    if let Err(error) = copy() {
+        fs::remove_file(&new_path).ok();
+        return Err(format!("its migration from format 1 failed, and it is as it was: {error}").into());
+    }
+    drop(old);
+    Ok(fs::rename(&new_path, path)?)
+}
+
+/// Not every system can sync a folder.
+fn sync_folder(folder: &Path) {
+    File::open(folder).and_then(|folder| folder.sync_all()).ok();
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_commit_is_synced() {
+        let folder = tempfile::tempdir().unwrap();
+        for _new_then_reopened in 0..2 {
+            let database = super::open(folder.path()).unwrap().database;
+            let pragma = |name| database.pragma_query_value(None, name, |row| row.get::<_, u32>(0)).unwrap();
+            assert_eq!((pragma("synchronous"), pragma("fullfsync")), (2, 1));
         }
     }
-    // Only macOS heeds `fullfsync`; there, a plain sync stops short of the disk.
-    database.execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8388608; PRAGMA fullfsync = ON")?;
-    Ok(database)
 }

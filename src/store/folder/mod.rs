@@ -1,12 +1,19 @@
-//! The folder store: one SQLite file, written by one thread, and read only at start-up.
+//! The folder store: one SQLite file, and one thread that does all of its reading and writing.
 //!
-//! Records of all games go into one append-only log in the order that they happen. A table keyed by
-//! game would dirty a page for each move; the log dirties about one for each batch.
+//! A table keyed by game would dirty a page for each move. So a move goes only into a log, where a whole
+//! batch is one row, and the archiver later moves the log's blocks to their games and cuts it. Start-up
+//! reads that short log and nothing else of any game. `docs/storage.md` describes the tables.
 
+mod archive;
+mod disk;
 mod files;
-mod load;
-mod sweep;
-mod writer;
+mod games;
+mod log;
+mod mark;
+mod release_1;
+mod schema;
+mod upkeep;
+mod worker;
 
 use std::{
     fmt,
@@ -15,43 +22,61 @@ use std::{
     thread,
 };
 
-use tokio::sync::oneshot;
-use writer::{Job, Write, Writer};
+use rusqlite::Connection;
+use tokio::sync::{Semaphore, oneshot};
+use worker::{Job, Worker, Write};
 
-use super::{Condition, Deletion, Kept, Reach, Serial, Store, Unavailable, Verdict, record};
-use crate::{
-    clock::Clock,
-    table::{Change, Receipt},
-};
+use super::{Append, Deletion, Found, Inventory, Listing, Scan, Store, StoreHealth, Tail, Unavailable, WriteOutcome};
+use crate::{clock::Clock, table::Summary};
+
+/// A page takes the thread for a millisecond or two, and a crowd of them must not hold up moves.
+const LISTS_AT_ONCE: usize = 2;
 
 pub struct Folder {
     path: PathBuf,
     jobs: mpsc::Sender<Job>,
-    condition: Arc<Condition>,
+    lists: Semaphore,
+    health: Arc<StoreHealth>,
     secret: Vec<u8>,
 }
 
 impl Folder {
-    /// Blocks until every game has been read.
-    pub fn open(path: &Path, clock: Clock) -> Result<(Self, Vec<Kept>), String> {
-        let (database, lock) = files::open(path)?;
+    /// Blocks, and for long if the folder must be migrated.
+    pub fn open(path: &Path, clock: Clock) -> Result<(Self, Inventory), String> {
+        let files = files::open(path)?;
         let unreadable = |error: rusqlite::Error| format!("cannot be read: {error}");
-        let secret = database.query_row("SELECT secret FROM meta", [], |row| row.get(0)).map_err(unreadable)?;
-        let (kept, sweep) = load::load(&database).map_err(unreadable)?;
-        let condition = Arc::new(Condition::working());
-        condition.recover(&[clock.now()]);
+        let secret = files.database.query_row("SELECT secret FROM meta", [], |row| row.get(0)).map_err(unreadable)?;
+        let log = log::Log::read(&files.database).map_err(unreadable)?;
+        files.mark.check(&log)?;
+        let inventory = games::inventory(&files.database, &log).map_err(unreadable)?;
+
+        let health = Arc::new(StoreHealth::working());
+        health.recover(&[clock.now()]);
         let (jobs, inbox) = mpsc::channel();
-        let writer = Writer { database, lock, sweep, condition: condition.clone(), clock };
-        let thread = thread::Builder::new().name("folder-store".into()).spawn(move || writer.run(&inbox));
+        let worker = Worker::new(files, log, health.clone(), clock);
+        let thread = thread::Builder::new().name("folder-store".into()).spawn(move || worker.run(&inbox));
         thread.map_err(|error| format!("cannot be given a thread: {error}"))?;
-        Ok((Self { path: path.into(), jobs, condition, secret }, kept))
+        Ok((Self { path: path.into(), jobs, lists: Semaphore::new(LISTS_AT_ONCE), health, secret }, inventory))
     }
 
-    async fn write(&self, write: Write) -> Result<Verdict, Unavailable> {
-        self.condition.check()?;
-        let (synced, wait) = oneshot::channel();
-        self.jobs.send(Job::Write(write, synced)).map_err(|_| Unavailable)?;
-        wait.await.map(|()| Verdict::Done).map_err(|_| Unavailable)
+    async fn write(&self, write: Write) -> Result<WriteOutcome, Unavailable> {
+        let (reply, outcome) = oneshot::channel();
+        self.jobs.send(Job::Write(write, reply)).map_err(|_| Unavailable)?;
+        outcome.await.map_err(|_| Unavailable)
+    }
+
+    /// Reads go on while writes fail.
+    async fn read<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(&Connection, &log::Log) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Result<T, Unavailable> {
+        let (reply, answer) = oneshot::channel();
+        let job = Job::Read(Box::new(move |database, log| drop(reply.send(query(database, log)))));
+        self.jobs.send(job).map_err(|_| Unavailable)?;
+        answer.await.map_err(|_| Unavailable)?.map_err(|error| {
+            tracing::error!(cause = error.to_string(), "the folder cannot be read");
+            Unavailable
+        })
     }
 }
 
@@ -63,26 +88,36 @@ impl fmt::Display for Folder {
 
 #[tonic::async_trait]
 impl Store for Folder {
-    fn reach(&self) -> Reach {
-        Reach::Sole
-    }
-
-    fn condition(&self) -> &Condition {
-        &self.condition
+    fn health(&self) -> &StoreHealth {
+        &self.health
     }
 
     fn secret(&self) -> &[u8] {
         &self.secret
     }
 
-    async fn append(&self, serial: Serial, change: &Change, receipt: Option<Receipt>) -> Result<Verdict, Unavailable> {
-        let version = change.table.version();
-        let new_game = (version == 1).then(|| change.table.id().clone());
-        self.write(Write::Append { serial, version, new_game, record: record::encode(change, receipt) }).await
+    async fn append(&self, append: Append) -> Result<WriteOutcome, Unavailable> {
+        self.health.check()?;
+        self.write(Write::Append(append)).await
     }
 
-    async fn delete(&self, deletion: Deletion) -> Result<Verdict, Unavailable> {
-        self.write(Write::Delete(deletion)).await
+    /// It is tried even while the store is down, since it is what frees a full disk.
+    async fn delete(&self, deletion: Deletion) -> Result<WriteOutcome, Unavailable> {
+        self.write(Write::Delete(deletion.serial)).await
+    }
+
+    async fn load(&self, id: &Arc<str>) -> Result<Option<Tail>, Unavailable> {
+        let id = id.clone();
+        self.read(move |database, log| archive::load(database, log, &id)).await
+    }
+
+    async fn list(&self, listing: &Listing) -> Result<Vec<Summary>, Unavailable> {
+        let (_turn, listing) = (self.lists.acquire().await, listing.clone());
+        self.read(move |database, log| games::list(database, log, &listing)).await
+    }
+
+    async fn unchanged(&self, finished: bool, scan: Scan) -> Result<Vec<Found>, Unavailable> {
+        self.read(move |database, log| games::unchanged(database, log, finished, scan)).await
     }
 
     async fn close(&self) {

@@ -46,7 +46,7 @@ impl<Request: Send + 'static, Answer: Send + 'static> Batcher<Request, Answer> {
     }
 
     pub async fn ask(&self, request: Request) -> Result<Answer, Unavailable> {
-        self.database.condition.check()?;
+        self.database.health.check()?;
         let (asker, answer) = oneshot::channel();
         self.queue.send((request, asker)).map_err(|_| Unavailable)?;
         answer.await.map_err(|_| Unavailable)

@@ -3,8 +3,8 @@
 
 mod batch;
 mod connect;
+mod listener;
 mod pool;
-mod presence;
 mod reads;
 mod schema;
 mod writes;
@@ -16,13 +16,16 @@ use pool::Database;
 use tokio::sync::{Mutex, Semaphore, mpsc};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::{Condition, Deletion, Keep, Listing, Notice, Reach, Serial, Store, Tail, Unavailable, Verdict};
+use super::{
+    Append, Deletion, Found, Listing, Notice, Scan, Serial, SharedStore, Store, StoreHealth, Tail, Unavailable,
+    WriteOutcome,
+};
 use crate::{
     clock::Clock,
-    table::{Change, Receipt, Summary, Time},
+    table::{Summary, Time},
 };
 
-/// Past this, notices are dropped, and watches catch up at the next patrol.
+/// Past this, notices are dropped, and watches catch up at the next poll.
 const NOTICES_WAITING: usize = 4_096;
 /// Lists are not batched, and a crowd of them must not take the connections that moves need.
 const LISTS_AT_ONCE: usize = 2;
@@ -31,12 +34,12 @@ pub struct Postgres {
     database: Arc<Database>,
     name: String,
     secret: Vec<u8>,
-    appends: Batcher<writes::Append, Verdict>,
-    deletions: Batcher<Deletion, Verdict>,
+    appends: Batcher<Append, WriteOutcome>,
+    deletions: Batcher<Deletion, WriteOutcome>,
     fetches: Batcher<reads::Fetch, Option<Tail>>,
     lists: Semaphore,
     notices: Mutex<mpsc::Receiver<Notice>>,
-    presence: DropGuard,
+    listener: DropGuard,
 }
 
 impl Postgres {
@@ -44,13 +47,13 @@ impl Postgres {
         let target = connect::Target::parse(url)?;
         let database = Arc::new(Database::new(&target)?);
         let (notify, notices) = mpsc::channel(NOTICES_WAITING);
-        let presence = presence::Presence { target, database: database.clone(), notify, clock };
-        let mut session = presence.connect().await.map_err(|error| format!("cannot be reached: {error}"))?;
+        let listener = listener::Listener { target, database: database.clone(), notify, clock };
+        let mut session = listener.connect().await.map_err(|error| format!("cannot be reached: {error}"))?;
         let (name, secret) =
             schema::migrate(&mut session.client).await.map_err(|error| format!("cannot be opened: {error}"))?;
-        presence.join(&session).await.map_err(|error| format!("cannot be joined: {error}"))?;
+        listener.join(&session).await.map_err(|error| format!("cannot be joined: {error}"))?;
         let stop = CancellationToken::new();
-        tokio::spawn(stop.clone().run_until_cancelled_owned(presence.keep(session)));
+        tokio::spawn(stop.clone().run_until_cancelled_owned(listener.keep(session)));
         Ok(Self {
             name,
             secret,
@@ -60,7 +63,7 @@ impl Postgres {
             database,
             lists: Semaphore::new(LISTS_AT_ONCE),
             notices: Mutex::new(notices),
-            presence: stop.drop_guard(),
+            listener: stop.drop_guard(),
         })
     }
 }
@@ -71,46 +74,45 @@ impl fmt::Display for Postgres {
     }
 }
 
+impl Postgres {
+    /// A long game takes several statements.
+    async fn fetch(&self, id: &Arc<str>, mut known: Option<(Serial, u32)>) -> Result<Option<Tail>, Unavailable> {
+        let mut earlier = Vec::new();
+        while let Some(mut tail) = self.fetches.ask(reads::Fetch { id: id.clone(), known }).await? {
+            let next = tail.blocks.get(reads::PAGE - 1).map(|last| (tail.serial, last.first));
+            if known.is_none_or(|(serial, _)| serial != tail.serial) {
+                earlier.clear();
+            }
+            earlier.append(&mut tail.blocks);
+            if next.is_none() {
+                return Ok(Some(Tail { blocks: earlier, ..tail }));
+            }
+            known = next;
+        }
+        Ok(None)
+    }
+}
+
 #[tonic::async_trait]
 impl Store for Postgres {
-    fn reach(&self) -> Reach {
-        Reach::Shared
-    }
-
-    fn condition(&self) -> &Condition {
-        &self.database.condition
+    fn health(&self) -> &StoreHealth {
+        &self.database.health
     }
 
     fn secret(&self) -> &[u8] {
         &self.secret
     }
 
-    async fn append(&self, serial: Serial, change: &Change, receipt: Option<Receipt>) -> Result<Verdict, Unavailable> {
-        self.appends.ask(writes::Append::new(serial, change, receipt)).await
+    async fn append(&self, append: Append) -> Result<WriteOutcome, Unavailable> {
+        self.appends.ask(append).await
     }
 
-    async fn delete(&self, deletion: Deletion) -> Result<Verdict, Unavailable> {
+    async fn delete(&self, deletion: Deletion) -> Result<WriteOutcome, Unavailable> {
         self.deletions.ask(deletion).await
     }
 
-    async fn close(&self) {
-        self.presence.token().cancel();
-    }
-
-    async fn fetch(&self, id: &Arc<str>, known: Option<(Serial, u32)>) -> Result<Option<Tail>, Unavailable> {
-        let (mut known, mut earlier) = (known, Vec::new());
-        while let Some(mut tail) = self.fetches.ask(reads::Fetch { id: id.clone(), known }).await? {
-            let next = tail.records.get(reads::PAGE - 1).map(|last| (tail.serial, last.version));
-            if known.is_none_or(|(serial, _)| serial != tail.serial) {
-                earlier.clear();
-            }
-            earlier.append(&mut tail.records);
-            if next.is_none() {
-                return Ok(Some(Tail { records: earlier, ..tail }));
-            }
-            known = next;
-        }
-        Ok(None)
+    async fn load(&self, id: &Arc<str>) -> Result<Option<Tail>, Unavailable> {
+        self.fetch(id, None).await
     }
 
     async fn list(&self, listing: &Listing) -> Result<Vec<Summary>, Unavailable> {
@@ -118,12 +120,27 @@ impl Store for Postgres {
         reads::list(&self.database, listing).await
     }
 
-    async fn claim_overdue(&self, before: Time, now: Time) -> Result<Vec<String>, Unavailable> {
-        writes::claim_overdue(&self.database, before, now).await
+    async fn unchanged(&self, finished: bool, scan: Scan) -> Result<Vec<Found>, Unavailable> {
+        reads::unchanged(&self.database, finished, scan).await
     }
 
-    async fn expire(&self, keep: Keep, now: Time) -> Result<usize, Unavailable> {
-        writes::expire(&self.database, keep, now).await
+    async fn close(&self) {
+        self.listener.token().cancel();
+    }
+}
+
+#[tonic::async_trait]
+impl SharedStore for Postgres {
+    async fn load_after(&self, id: &Arc<str>, serial: Serial, version: u32) -> Result<Option<Tail>, Unavailable> {
+        self.fetch(id, Some((serial, version))).await
+    }
+
+    async fn overdue(&self, scan: Scan) -> Result<Vec<Found>, Unavailable> {
+        reads::overdue(&self.database, scan).await
+    }
+
+    async fn claim(&self, serials: &[Serial], before: Time, now: Time) -> Result<Vec<Serial>, Unavailable> {
+        writes::claim(&self.database, serials, before, now).await
     }
 
     async fn notice(&self) -> Option<Notice> {

@@ -7,9 +7,9 @@ use tokio::time::{error::Elapsed, timeout};
 use tokio_postgres::{Row, error::SqlState, types::ToSql};
 
 use super::connect::Target;
-use crate::store::{Condition, Unavailable};
+use crate::store::{StoreHealth, Unavailable};
 
-/// Enough for every batcher's lanes, the lists and the patrol, so that none waits for another.
+/// Enough for every batcher's lanes, the lists and the poll, so that none waits for another.
 const CONNECTIONS: usize = 10;
 pub const DEADLINE: Duration = Duration::from_secs(5);
 
@@ -66,7 +66,7 @@ impl fmt::Display for Failure {
 
 pub struct Database {
     pool: Pool,
-    pub condition: Condition,
+    pub health: StoreHealth,
     /// Marks this replica's notices, so that it can skip its own.
     pub tag: String,
 }
@@ -78,13 +78,13 @@ impl Database {
         });
         let pool = Pool::builder(Manager::new(target.config.clone(), target.tls.clone())).max_size(CONNECTIONS);
         let pool = pool.post_create(prepare).build().map_err(|error| error.to_string())?;
-        Ok(Self { pool, condition: Condition::working(), tag: format!("{:x}", rand::random::<u64>()) })
+        Ok(Self { pool, health: StoreHealth::working(), tag: format!("{:x}", rand::random::<u64>()) })
     }
 
     /// Runs `sql` as a transaction of its own. Any failure takes the store out of service, except
     /// losing a deadlock, which gives no rows, like any other lost race.
     pub async fn query(&self, sql: &str, parameters: &[&(dyn ToSql + Sync)]) -> Result<Vec<Row>, Unavailable> {
-        self.condition.check()?;
+        self.health.check()?;
         let mut client = None;
         let run = async {
             let client = client.insert(self.pool.get().await?);
@@ -103,7 +103,7 @@ impl Database {
     /// The pool's other connections may be just as dead, or lead to a server that is no longer the primary.
     pub fn fail(&self, failure: &Failure) -> Unavailable {
         self.pool.retain(|_, _| false);
-        self.condition.fail(failure)
+        self.health.fail(failure)
     }
 
     /// Reads rows. A column of the wrong type is a failure of the store, and no panic.

@@ -6,25 +6,10 @@ use tokio_postgres::Row;
 
 use super::pool::Database;
 use crate::{
-    games::{Game, Phase},
-    store::{Listing, Serial, Tail, Unavailable, record::Stored},
+    format::{Block, Head},
+    store::{self, Found, Listing, Scan, Serial, Tail, Unavailable},
     table::{Summary, Time},
 };
-
-const PHASES: [(Phase, &str); 7] = [
-    (Phase::AwaitingDeal, "awaiting_deal"),
-    (Phase::TrumpSelection, "trump_selection"),
-    (Phase::InitialFlip, "initial_flip"),
-    (Phase::Playing, "playing"),
-    (Phase::FinalTurn, "final_turn"),
-    (Phase::RoundOver, "round_over"),
-    (Phase::GameOver, "game_over"),
-];
-
-/// A phase with no name of its own is listed as `playing`.
-pub fn phase_name(phase: Phase) -> &'static str {
-    PHASES.iter().find(|(known, _)| *known == phase).map_or("playing", |(_, name)| name)
-}
 
 pub struct Fetch {
     pub id: Arc<str>,
@@ -36,9 +21,9 @@ pub const PAGE: usize = 1_000;
 
 /// A row for each record that is wanted; for a game that is up to date, one row without a record.
 const FETCH: &str = "
-    SELECT wanted.nth, game.serial, game.version, log.version, log.record, game.updated
+    SELECT wanted.nth, game.serial, game.version, log.version, log.record, game.updated_at
     FROM unnest($1::text[], $2::int8[], $3::int4[]) WITH ORDINALITY AS wanted (id, serial, version, nth)
-    CROSS JOIN LATERAL (SELECT serial, version, updated FROM croupier_games WHERE id = wanted.id OFFSET 0) AS game
+    CROSS JOIN LATERAL (SELECT serial, version, updated_at FROM croupier_games WHERE id = wanted.id OFFSET 0) AS game
     LEFT JOIN LATERAL (
         SELECT version, record FROM croupier_log
         WHERE croupier_log.game = game.serial AND version > CASE WHEN game.serial = wanted.serial THEN wanted.version ELSE 0 END
@@ -53,14 +38,10 @@ pub async fn fetch(database: Arc<Database>, batch: Vec<Fetch>) -> Result<Vec<Opt
     let mut tails: Vec<Option<Tail>> = batch.iter().map(|_| None).collect();
     database.read(&database.query(FETCH, &[&ids, &serials, &versions, &(PAGE as i64)]).await?, |row| {
         let (nth, serial, version): (i64, _, i32) = (row.try_get(0)?, row.try_get(1)?, row.try_get(2)?);
-        let tail = tails[nth as usize - 1].get_or_insert(Tail {
-            serial,
-            version: version as u32,
-            updated: Time(row.try_get(5)?),
-            records: Vec::new(),
-        });
+        let head = Head { version: version as u32, updated: Time(row.try_get(5)?) };
+        let tail = tails[nth as usize - 1].get_or_insert(Tail { serial, head, blocks: Vec::new() });
         if let Some(version) = row.try_get::<_, Option<i32>>(3)? {
-            tail.records.push(Stored { version: version as u32, bytes: row.try_get(4)? });
+            tail.blocks.push(Block { first: version as u32, bytes: row.try_get(4)? });
         }
         Ok(())
     })?;
@@ -68,30 +49,40 @@ pub async fn fetch(database: Arc<Database>, batch: Vec<Fetch>) -> Result<Vec<Opt
 }
 
 pub async fn list(database: &Database, listing: &Listing) -> Result<Vec<Summary>, Unavailable> {
-    const ALL: &str = "SELECT id, game, version, phase, players FROM croupier_games WHERE id > $1 ORDER BY id LIMIT $2";
-    // Materialized, so that it starts from the player's index and not from the ids'.
-    const OF_PLAYER: &str = "
-        WITH theirs AS MATERIALIZED (SELECT id, game, version, phase, players FROM croupier_games WHERE seated @> ARRAY[$3])
-        SELECT * FROM theirs WHERE id > $1 ORDER BY id LIMIT $2";
+    const ALL: &str = "SELECT id, game, version, phase, roster FROM croupier_games WHERE id > $1 ORDER BY id LIMIT $2";
+    const UNDER_TERM: &str = "
+        SELECT id, game, version, phase, roster
+        FROM (SELECT id FROM croupier_listings WHERE term = $3 AND id > $1 ORDER BY id LIMIT $2) AS page
+        CROSS JOIN LATERAL (SELECT game, version, phase, roster FROM croupier_games WHERE id = page.id OFFSET 0) AS game
+        ORDER BY id";
     let limit = listing.limit as i64;
     let rows = match &listing.player {
         None => database.query(ALL, &[&listing.after, &limit]).await?,
-        Some(player) => database.query(OF_PLAYER, &[&listing.after, &limit, player]).await?,
+        Some(player) => database.query(UNDER_TERM, &[&listing.after, &limit, player]).await?,
     };
-    database.read(&rows, summary)
+    database.read(&rows, |row| {
+        let version = row.try_get::<_, i32>(2)? as u32;
+        Ok(store::summary(row.try_get(0)?, row.try_get(1)?, version, row.try_get(3)?, row.try_get(4)?))
+    })
 }
 
-fn summary(row: &Row) -> Result<Summary, tokio_postgres::Error> {
-    let (id, game, phase): (&str, &str, &str) = (row.try_get(0)?, row.try_get(1)?, row.try_get(3)?);
-    let players = postcard::from_bytes(row.try_get(4)?).unwrap_or_else(|_| {
-        tracing::error!(game = id, "a game's line in the list is damaged, and is shown without its players");
-        Vec::new()
-    });
-    Ok(Summary {
-        id: id.into(),
-        game: Game::NAMES.iter().find(|&&name| name == game).unwrap_or(&""),
-        version: row.try_get::<_, i32>(2)? as u32,
-        phase: PHASES.iter().find(|(_, name)| *name == phase).map_or(Phase::Playing, |&(phase, _)| phase),
-        players,
-    })
+fn found(row: &Row) -> Result<Found, tokio_postgres::Error> {
+    Ok(Found { id: row.try_get::<_, &str>(0)?.into(), position: (Time(row.try_get(1)?), row.try_get(2)?) })
+}
+
+pub async fn overdue(database: &Database, Scan { after, until, limit }: Scan) -> Result<Vec<Found>, Unavailable> {
+    const OVERDUE: &str = "
+        SELECT id, wake, serial FROM croupier_games WHERE (wake, serial) > ($1, $2) AND wake <= $3
+        ORDER BY wake, serial LIMIT $4";
+    database.read(&database.query(OVERDUE, &[&after.0.0, &after.1, &until.0, &(limit as i64)]).await?, found)
+}
+
+pub async fn unchanged(database: &Database, finished: bool, scan: Scan) -> Result<Vec<Found>, Unavailable> {
+    const UNCHANGED: &str = "
+        SELECT id, changed * 1000, serial FROM croupier_games
+        WHERE wake IS NULL AND over = $5 AND (changed, serial) > ($1::int8 / 1000, $2) AND changed <= $3::int8 / 1000
+        ORDER BY changed, serial LIMIT $4";
+    let Scan { after, until, limit } = scan;
+    database
+        .read(&database.query(UNCHANGED, &[&after.0.0, &after.1, &until.0, &(limit as i64), &finished]).await?, found)
 }

@@ -1,12 +1,24 @@
 //! The tables, which make and migrate themselves. `docs/storage.md` describes them.
 
-use tokio_postgres::{Client, IsolationLevel};
+use tokio_postgres::{Client, IsolationLevel, Transaction};
 
 use super::pool::Failure;
-use crate::store::record::{FORMAT, newer_format};
+use crate::{
+    format::{self, FORMAT},
+    store::{progress::Progress, too_new},
+};
 
-/// Each takes the schema from the format that is its index to the next.
-const MIGRATIONS: [&str; FORMAT as usize] = [r#"
+struct Migration {
+    sql: &'static str,
+    /// The oldest schema whose releases can go on serving beside this one.
+    oldest_schema: i32,
+}
+
+/// Each takes the schema from the number that is its index to the next.
+const MIGRATIONS: [Migration; 2] =
+    [Migration { sql: SCHEMA_1, oldest_schema: 1 }, Migration { sql: SCHEMA_2, oldest_schema: 2 }];
+
+const SCHEMA_1: &str = r#"
     CREATE TABLE croupier_meta (format int4 NOT NULL, secret bytea NOT NULL, resumptions int8[] NOT NULL);
     CREATE TABLE croupier_games (
         serial int8 PRIMARY KEY,
@@ -34,9 +46,36 @@ const MIGRATIONS: [&str; FORMAT as usize] = [r#"
         RETURN NULL;
     END $$;
     CREATE TRIGGER forget AFTER DELETE ON croupier_games FOR EACH ROW EXECUTE FUNCTION croupier_forget();
-"#];
+"#;
 
-/// Brings the schema up to date. Returns the database's name and the store's secret.
+/// The new names also stop any replica of release 1 that is still running, before it meets a record in format 2.
+const SCHEMA_2: &str = r#"
+    ALTER TABLE croupier_meta RENAME resumptions TO outage_ends;
+    ALTER TABLE croupier_meta ADD schema int4, ADD oldest_schema int4;
+    ALTER TABLE croupier_games RENAME updated TO updated_at;
+    ALTER TABLE croupier_games RENAME players TO roster;
+    ALTER TABLE croupier_games RENAME seated TO terms;
+    DROP INDEX croupier_games_wake_idx, croupier_games_over_changed_idx, croupier_games_seated_idx;
+    CREATE INDEX croupier_games_by_wake ON croupier_games (wake, serial) WHERE wake IS NOT NULL;
+    CREATE INDEX croupier_games_by_age ON croupier_games (over, changed, serial) WHERE wake IS NULL;
+
+    CREATE TABLE croupier_listings (term text COLLATE "C", id text COLLATE "C", PRIMARY KEY (term, id));
+    INSERT INTO croupier_listings SELECT unnest(terms), id FROM croupier_games ON CONFLICT DO NOTHING;
+    CREATE FUNCTION croupier_relist() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+    DECLARE listed text;
+    BEGIN
+        FOREACH listed IN ARRAY coalesce(OLD.terms, '{}') LOOP
+            DELETE FROM croupier_listings WHERE term = listed AND id = OLD.id;
+        END LOOP;
+        INSERT INTO croupier_listings SELECT unnest(NEW.terms), NEW.id ON CONFLICT DO NOTHING;
+        RETURN NULL;
+    END $$;
+    CREATE TRIGGER list AFTER INSERT OR DELETE ON croupier_games FOR EACH ROW EXECUTE FUNCTION croupier_relist();
+    CREATE TRIGGER relist AFTER UPDATE ON croupier_games
+        FOR EACH ROW WHEN (OLD.terms <> NEW.terms) EXECUTE FUNCTION croupier_relist();
+"#;
+
+/// Brings the schema up to date, all at once or not at all. Returns the database's name and the store's secret.
 pub async fn migrate(client: &mut Client) -> Result<(String, Vec<u8>), Failure> {
     let transaction = client.build_transaction().isolation_level(IsolationLevel::ReadCommitted).start().await?;
     // Replicas that start together take turns. The number is "croupier" in ASCII.
@@ -47,23 +86,65 @@ pub async fn migrate(client: &mut Client) -> Result<(String, Vec<u8>), Failure> 
     if !about.try_get(1)? {
         return Err(Failure::Other("ids may be in any script, so the database's encoding must be UTF8".into()));
     }
-    let format: i32 = match about.try_get(2)? {
-        true => transaction.query_one("SELECT format FROM croupier_meta", &[]).await?.try_get(0)?,
-        false => 0,
-    };
-    let pending = usize::try_from(format).ok().and_then(|format| MIGRATIONS.get(format..));
-    for (migration, reached) in
-        pending.ok_or_else(|| Failure::Other(newer_format(format.into())))?.iter().zip(format + 1..)
-    {
-        transaction.batch_execute(migration).await?;
-        if reached == 1 {
-            transaction
-                .execute("INSERT INTO croupier_meta VALUES (0, $1, '{}')", &[&&rand::random::<[u8; 32]>()[..]])
-                .await?;
-        }
-        transaction.execute("UPDATE croupier_meta SET format = $1", &[&reached]).await?;
+    let found = if about.try_get(2)? { present_schema(&transaction).await? } else { 0 };
+    let pending = MIGRATIONS.get(found..).unwrap_or_default();
+    let progress = if found == 1 { Some(Progress::begin(count_games(&transaction).await?)) } else { None };
+    for migration in pending {
+        transaction.batch_execute(migration.sql).await?;
+    }
+    if found == 0 {
+        let first_row = "INSERT INTO croupier_meta (format, secret, outage_ends) VALUES (0, $1, '{}')";
+        transaction.execute(first_row, &[&&rand::random::<[u8; 32]>()[..]]).await?;
+    }
+    if let Some(progress) = progress {
+        upgrade_rosters(&transaction, progress).await?;
+    }
+    if let Some(last) = pending.last() {
+        let numbers = "UPDATE croupier_meta SET format = $1, schema = $2, oldest_schema = $3";
+        transaction.execute(numbers, &[&i32::from(FORMAT), &(MIGRATIONS.len() as i32), &last.oldest_schema]).await?;
     }
     let secret = transaction.query_one("SELECT secret FROM croupier_meta", &[]).await?.try_get(0)?;
     transaction.commit().await?;
     Ok((about.try_get(0)?, secret))
+}
+
+/// A later schema than this release's will do, so long as it says that this one may serve beside it.
+async fn present_schema(transaction: &Transaction<'_>) -> Result<usize, Failure> {
+    // Schema 1 has neither column.
+    let numbers = "SELECT format, coalesce((to_jsonb(meta) ->> 'schema')::int4, 1),
+                          coalesce((to_jsonb(meta) ->> 'oldest_schema')::int4, 1) FROM croupier_meta AS meta";
+    let numbers = transaction.query_one(numbers, &[]).await?;
+    let (format, schema, oldest): (i32, i32, i32) = (numbers.try_get(0)?, numbers.try_get(1)?, numbers.try_get(2)?);
+    if format > FORMAT.into() {
+        return Err(Failure::Other(too_new("format", format.into(), FORMAT.into())));
+    }
+    if oldest > MIGRATIONS.len() as i32 {
+        return Err(Failure::Other(too_new("schema", schema.into(), MIGRATIONS.len() as i64)));
+    }
+    Ok(schema.max(1) as usize)
+}
+
+async fn count_games(transaction: &Transaction<'_>) -> Result<usize, Failure> {
+    Ok(transaction.query_one("SELECT count(*) FROM croupier_games", &[]).await?.try_get::<_, i64>(0)? as usize)
+}
+
+/// The records stay in format 1, which every release reads; only each game's row is rewritten.
+async fn upgrade_rosters(transaction: &Transaction<'_>, mut progress: Progress) -> Result<(), Failure> {
+    const NEXT: &str = "SELECT serial, roster FROM croupier_games WHERE serial >= $1 ORDER BY serial LIMIT 2000";
+    const REWRITE: &str = "
+        UPDATE croupier_games AS game SET roster = upgraded.roster FROM unnest($1::int8[], $2::bytea[]) AS upgraded (serial, roster)
+        WHERE game.serial = upgraded.serial AND game.serial = ANY ($1)";
+    let mut from = Some(i64::MIN);
+    while let Some(first) = from {
+        let (mut serials, mut rosters) = (Vec::<i64>::new(), Vec::new());
+        for row in transaction.query(NEXT, &[&first]).await? {
+            serials.push(row.try_get(0)?);
+            rosters.push(format::upgrade_roster(row.try_get(1)?));
+        }
+        transaction.execute(REWRITE, &[&serials, &rosters]).await?;
+        progress.advance(serials.len());
+        from = serials.last().and_then(|last| last.checked_add(1));
+    }
+    progress.finish();
+    Ok(())
 }

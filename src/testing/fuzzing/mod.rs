@@ -3,8 +3,13 @@
 mod records;
 mod requests;
 
+use rand::SeedableRng;
+
 pub use records::records;
 pub use requests::requests;
+
+use super::Rng;
+use crate::games::Options;
 
 /// The fuzzer's bytes. Past their end, they are zeros.
 struct Input<'a>(&'a [u8]);
@@ -18,6 +23,11 @@ impl<'a> Input<'a> {
         let taken;
         (taken, self.0) = self.0.split_at(count.min(self.0.len()));
         taken
+    }
+
+    /// Any table of any game, and its number of players.
+    fn table(&mut self) -> (Options, usize) {
+        Options::random(&mut Rng::seed_from_u64(self.byte().into()))
     }
 
     fn one_of<T: Clone>(&mut self, choices: &[T]) -> Option<T> {
@@ -46,7 +56,7 @@ mod tests {
     }
 
     #[test]
-    fn random_damage_causes_no_panic() {
-        run(super::records, 2_000, 12);
+    fn a_forged_game_is_refused_or_can_be_played_on() {
+        run(super::records, 10_000, 8);
     }
 }

@@ -5,11 +5,16 @@ use std::sync::Arc;
 use super::Input;
 use crate::{
     cards::Key,
-    games::{Options, Phase, Skill, golf, hokm},
+    format::{self, Block},
+    games::{Phase, Skill},
     grpc::wire::Viewpoint,
-    store::record,
-    table::{Actor, Change, Clocks, Command, Player, Setup, Table, Time},
+    table::{
+        Actor, Change, Clocks, Command, Setup, Table, Time,
+        testing::{assert_playable, setup},
+    },
 };
+
+const ID: &str = "game";
 
 /// The next change at a table of bots, and now and then a departure.
 fn play_on(table: &Table, skill: Skill) -> Option<Change> {
@@ -25,37 +30,21 @@ fn play_on(table: &Table, skill: Skill) -> Option<Change> {
 
 /// A real game's records, without their checksums.
 fn sound_records(input: &mut Input<'_>) -> Vec<Vec<u8>> {
-    let (kind, length) = (input.byte(), input.byte() / 2);
-    let (options, players) = match usize::from(kind % 8) {
-        players @ 1..=6 => {
-            let varied = golf::Options {
-                decks: 1,
-                knock_early: true,
-                flip_mode: golf::FlipMode::Endgame,
-                ..golf::Options::standard(players)
-            };
-            (Options::Golf(if kind < 128 { golf::Options::standard(players) } else { varied }), players)
-        }
-        _ => (Options::Hokm(hokm::Options::default()), hokm::SEATS),
-    };
+    let ((options, players), length) = (input.table(), input.byte());
     let setup = Setup {
-        id: "g".into(),
-        players: (0..players).map(|seat| Player { id: seat.to_string().into(), ..Player::default() }).collect(),
-        options,
-        draw_for_dealer: kind & 8 == 0,
-        key: Key::from_seed(kind.into()),
-        fixed_deal: true,
-        decks: Vec::new(),
+        draw_for_dealer: length.is_multiple_of(2),
+        key: Key::from_seed(length.into()),
         clocks: Clocks { turn_timeout: Some(1), ..Clocks::default() },
+        ..setup(options, players, Vec::new())
     };
     let changes =
         std::iter::successors(Some(Table::start(Arc::new(setup), Time(0))), |last| play_on(&last.table, Skill::Easy));
     let body = |change: Change| {
-        let mut record = record::encode(&change, None);
+        let mut record = format::encode(&change, None).bytes;
         record.truncate(record.len() - 4);
         record
     };
-    changes.take(usize::from(length) + 1).map(body).collect()
+    changes.take(usize::from(length / 2) + 1).map(body).collect()
 }
 
 /// Damages a game as `input` describes, reads it, and if that succeeds replays it and plays on.
@@ -72,31 +61,55 @@ pub fn records(input: &[u8]) {
             1 if at < bodies[which].len() => drop(bodies[which].remove(at)),
             2 => bodies[which] = bodies[usize::from(value) % bodies.len()].clone(),
             3 if bodies.len() < 200 => bodies.push(bodies[which].clone()),
+            // Most numbers that mean anything are small.
+            5 | 6 => bodies[which].get_mut(at).into_iter().for_each(|byte| *byte = value % 8),
             4 => drop(bodies[which].splice(at..at, input.take(usize::from(value % 16)).iter().copied())),
             _ => bodies[which].get_mut(at).into_iter().for_each(|byte| *byte = value),
         }
     }
 
-    let mut ledger = None;
-    for (version, body) in (1..).zip(&bodies) {
-        if record::restore(&mut ledger, "g", version, &[body, &record::checksum("g", version, body)[..]].concat())
-            .is_err()
-        {
-            return;
-        }
-    }
-    let Ok(ledger) = record::finish(ledger, bodies.len() as u32) else { return };
+    let seal = |(first, body): (u32, &Vec<u8>)| Block {
+        first,
+        bytes: [body, &format::checksum(ID, first, body)[..]].concat(),
+    };
+    let Ok(ledger) = format::restore(ID, &Vec::from_iter((1..).zip(&bodies).map(seal)), None) else { return };
     let mut cursor = ledger.cursor_at(0).unwrap();
     while let Some(entry) = ledger.advance(&mut cursor) {
         Viewpoint { table: cursor.table(), viewer: cursor.table().turn() }.view(Some(&entry));
     }
     assert_eq!(cursor.table().version(), ledger.table().version());
-    let mut table = ledger.table().clone();
+    let table = play_for(ledger.table().clone(), skill, |_| {});
+    a_fresh_round_can_be_played(table);
+}
+
+/// Plays on for a while, or until nothing is accepted, and calls `check` on what comes of each try.
+fn play_for(mut table: Table, skill: Skill, check: impl Fn(Option<&Table>)) -> Table {
     for _ in 0..if skill == Skill::Strong { 2 } else { 40 } {
+        if table.is_over() {
+            break;
+        }
         table.renew_clock(table.updated() + 5);
         std::hint::black_box(table.chores().count());
-        let Some(change) = play_on(&table, skill) else { break };
+        let change = play_on(&table, skill);
+        check(change.as_ref().map(|change| &change.table));
+        let Some(change) = change else { break };
         Viewpoint { table: &change.table, viewer: change.table.turn() }.view(Some(&change.entry));
         table = change.table;
     }
+    table
+}
+
+/// Loading does not judge a history by the rules, so a forged one can leave its round stuck. Abandoning
+/// that round must then give a game that is wholly sound.
+fn a_fresh_round_can_be_played(mut table: Table) {
+    let accepted =
+        |table: &Table, command| table.decide(&command, Actor::Gateway, table.updated()).map(|change| change.table);
+    // Each forged deck costs a round too.
+    for _ in 0..=table.setup().decks.len() {
+        table = accepted(&table, Command::Deal { redeal: false }).unwrap_or(table);
+        if !table.is_over() {
+            table = accepted(&table, Command::NextRound { abandon: true }).expect("a round can be abandoned");
+        }
+    }
+    play_for(table, Skill::Normal, |next| assert_playable(next.expect("the game can be played on")));
 }

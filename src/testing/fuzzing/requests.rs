@@ -10,10 +10,11 @@ use tonic_types::StatusExt;
 use super::Input;
 use crate::{
     clock::Clock,
-    engine::{Engine, Limits},
-    grpc::{generated::game_engine_server::GameEngine, service::Service},
-    proto::{start_game_request::Rules, *},
-    store::{self, Keep},
+    engine::{Engine, Keep, Limits},
+    grpc::{generated::game_engine_server::GameEngine, service::Service, wire::render_rules},
+    proto::*,
+    store::{Inventory, Storage},
+    table::testing::assert_playable,
 };
 
 const GAME: &str = "g";
@@ -24,10 +25,8 @@ pub fn requests(input: &[u8]) {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
     // Unconstrained, so that bots and clocks move only when the input lets time pass.
     runtime.block_on(tokio::task::coop::unconstrained(async {
-        let clock = Clock::start();
-        let (store, kept) = store::open("memory", clock).await.unwrap();
-        let limits = Limits { max_games: 2, keep: Keep { idle: Some(200), finished: Some(100) } };
-        let service = Service(Engine::start(store, kept, clock, limits));
+        let limits = Limits { max_games: 2, cache_games: 0, keep: Keep { idle: Some(200), finished: Some(100) } };
+        let service = Service(Engine::start(Storage::memory(), Inventory::default(), Clock::start(), limits));
         let input = &mut Input(input);
         while !input.0.is_empty() {
             step(&service, input).await;
@@ -63,18 +62,15 @@ fn weaken(player: &mut Player) {
 }
 
 fn start_request(input: &mut Input<'_>) -> Request<StartGameRequest> {
-    let (rules, count) = match input.byte() % 8 {
-        count @ 1..=6 => (Rules::Golf(GolfRules { rounds: Some(2), ..Default::default() }), count),
-        _ => (Rules::Hokm(HokmRules { target_points: Some(2), ..Default::default() }), 4),
-    };
-    let players = IDS[..count.into()].iter().map(|&id| Player { id: id.into(), ..Default::default() }).collect();
+    let (options, count) = input.table();
+    let players = IDS[..count].iter().map(|&id| Player { id: id.into(), ..Default::default() }).collect();
     let mut pause =
         || input.one_of(&[None, Some(0), Some(20_000_000)])?.map(|nanos| prost_types::Duration { seconds: 0, nanos });
     let sound = StartGameRequest {
         game_id: GAME.into(),
         seed: Some(0),
         players,
-        rules: Some(rules),
+        rules: Some(render_rules(&options)),
         turn_timeout: pause(),
         bot_delay: pause(),
         auto_advance: pause(),
@@ -145,6 +141,6 @@ async fn step(service: &Service, input: &mut Input<'_>) {
         assert_eq!(after, before);
     } else if let (Some(before), Some(after)) = (before, after) {
         assert!(after == before || after.version == before.version + 1);
-        service.0.read(GAME, |table| Ok(table.audit())).await.unwrap().unwrap();
+        assert_playable(&service.0.read(GAME, |table| Ok(table.clone())).await.unwrap());
     }
 }

@@ -13,6 +13,10 @@ super::suite!([
     bots_and_expiry_carry_on_after_a_restart,
     a_damaged_record_is_reported_and_takes_no_other_game_down,
     a_store_in_a_newer_format_is_refused_untouched,
+    a_store_with_a_newer_schema_is_refused,
+    a_newer_releases_game_is_left_alone,
+    the_cache_is_bounded_and_the_games_are_not,
+    clocks_and_bots_play_for_games_that_are_not_in_memory,
 ] on folder, #[ignore = "needs PostgreSQL"] postgres);
 
 async fn pass(game: &Game, turns: usize) {
@@ -175,18 +179,26 @@ async fn a_damaged_record_is_reported_and_takes_no_other_game_down(place: Place)
     let mut games = Vec::new();
     for id in ["sound", "garbled", "gapped", "adrift"] {
         games.push(Game::start(&server.client, StartGameRequest { game_id: id.into(), ..hokm(1) }).await);
-        games.last().unwrap().steps(4).await;
+    }
+    // A folder that is stopped archives its log, so each version gets a row of its own there too.
+    for _ in 0..4 {
+        server.stop("TERM").await;
+        server = place.run(&[]).await;
+        for game in &games {
+            game.on(&server).step().await;
+        }
     }
     server.stop("TERM").await;
-    let damage = "
-        UPDATE log SET record = BYTES WHERE version = 3 AND game = (SELECT serial FROM games WHERE id = 'garbled');
-        DELETE FROM log WHERE version = 2 AND game = (SELECT serial FROM games WHERE id = 'gapped');
-        UPDATE log SET game = 7 WHERE version = 5 AND game = (SELECT serial FROM games WHERE id = 'adrift');";
-    let postgres = damage
-        .replace(" log", " croupier_log")
-        .replace(" games", " croupier_games")
-        .replace("BYTES", "set_byte(record, 2, 255)");
-    place.tamper(&damage.replace("BYTES", "'not even bytes'"), &postgres).await;
+    let folder = "
+        UPDATE archive SET block = 'not even bytes' WHERE first = 3 AND game = (SELECT serial FROM games WHERE id = 'garbled');
+        DELETE FROM archive WHERE first = 2 AND game = (SELECT serial FROM games WHERE id = 'gapped');
+        UPDATE archive SET game = 7 WHERE first = 5 AND game = (SELECT serial FROM games WHERE id = 'adrift');";
+    let postgres = folder
+        .replace("block = 'not even bytes'", "record = set_byte(record, 2, 255)")
+        .replace("first", "version")
+        .replace(" archive", " croupier_log")
+        .replace(" games", " croupier_games");
+    place.tamper(folder, &postgres).await;
 
     let mut server = place.run(&[]).await;
     for (game, version) in games[1..].iter().zip([3, 2, 5]) {
@@ -222,4 +234,86 @@ async fn a_store_in_a_newer_format_is_refused_untouched(place: Place) {
     let before = contents().await;
     assert!(refusal(&mut program(&["--store", &place.store])).await.contains("format 1000"));
     assert_eq!(contents().await, before);
+}
+
+async fn a_store_with_a_newer_schema_is_refused(place: Place) {
+    place.run(&[]).await.stop("TERM").await;
+    place.tamper("UPDATE meta SET schema = 1000", "UPDATE croupier_meta SET schema = 1000, oldest_schema = 1000").await;
+    assert!(refusal(&mut program(&["--store", &place.store])).await.contains("schema 1000"));
+}
+
+async fn a_newer_releases_game_is_left_alone(place: Place) {
+    let mut server = place.run(&[]).await;
+    let named = |id: &str, request| StartGameRequest { game_id: id.into(), ..request };
+    let clocked = StartGameRequest { turn_timeout: millis(500), ..golf_in_play() };
+    let newer = [
+        Game::start(&server.client, named("clocked", clocked)).await,
+        Game::start(&server.client, named("idle", hokm(1))).await,
+    ];
+    server.stop("TERM").await;
+    for game in &newer {
+        // A field with the tag 99.
+        place.forge(&game.id, |block| block.extend([0x98, 0x06, 1])).await;
+    }
+
+    let mut server = place.run(&["--keep-idle", "3s"]).await;
+    let listed =
+        async || server.client.clone().list_games(ListGamesRequest::default()).await.unwrap().into_inner().games;
+    let before = listed().await;
+    let known = Game::start(&server.client, hokm(1)).await;
+    eventually("a game of its own to expire", async || known.try_state("").await.err()).await;
+    for game in newer.map(|game| game.on(&server)) {
+        let over_it = Game::try_start(&server.client, named(&game.id, hokm(1))).await.map(drop);
+        let (look, watch) = (game.try_state("").await.map(drop), game.watch("", None).await.map(drop));
+        for refused in [look, watch, game.play("b", draw()).await.map(drop), game.delete().await, over_it] {
+            assert_eq!(
+                (refused.as_ref().unwrap_err().code(), &*reason(refused)),
+                (Code::Unavailable, "NEEDS_NEWER_RELEASE")
+            );
+        }
+    }
+    assert_eq!((listed().await, before.len()), (before, 2));
+    server.stop("TERM").await;
+    assert!(
+        !server.log().contains("damaged") && server.log().matches("left to a newer release").count() == 2,
+        "{}",
+        server.log()
+    );
+}
+
+async fn the_cache_is_bounded_and_the_games_are_not(place: Place) {
+    let server = serve(&["--store", &place.store, "--cache-games", "3"]).await;
+    let mut games = Vec::new();
+    for _ in 0..20 {
+        games.push(Game::start(&server.client, hokm(1)).await);
+    }
+    let mut watch = games[0].watch("", Some(1)).await.unwrap();
+    let cached = async || server.metric(r#"croupier_games{kind="hokm"}"#).await;
+    for version in 2..6 {
+        for game in &games {
+            assert_eq!(game.step().await.unwrap().state().version, version);
+        }
+        assert_eq!((watch.one().await.state().version, cached().await), (version, Some(4)));
+        let listed = server.client.clone().list_games(ListGamesRequest::default()).await.unwrap().into_inner().games;
+        assert_eq!(Vec::from_iter(listed.iter().map(|game| game.version)), [version; 20]);
+    }
+    drop(watch);
+    eventually("the watched game to lose its place", async || (cached().await == Some(3)).then_some(())).await;
+}
+
+async fn clocks_and_bots_play_for_games_that_are_not_in_memory(place: Place) {
+    let mut server = place.run(&["--cache-games", "0"]).await;
+    let mut request =
+        StartGameRequest { turn_timeout: millis(30), bot_delay: millis(1), auto_advance: millis(1), ..hokm(1) };
+    (request.players[0], request.players[1]) = (bot("a", Bot::Strong), bot("b", Bot::Normal));
+    join_all((0..4).map(|_| Game::start(&server.client, request.clone()))).await;
+    let listed = async |server: &Process| {
+        server.client.clone().list_games(ListGamesRequest::default()).await.unwrap().into_inner().games
+    };
+    eventually("play to begin", async || listed(&server).await.iter().all(|game| game.version > 8).then_some(())).await;
+    server.stop("KILL").await;
+
+    let server = place.run(&["--cache-games", "0"]).await;
+    let ended = async || listed(&server).await.iter().filter(|game| game.phase() == Phase::GameOver).count() == 4;
+    eventually("the games to end", async || ended().await.then_some(())).await;
 }

@@ -1,8 +1,10 @@
-//! The stores. Tests that need PostgreSQL or a small disk are ignored, and `.ci/run` runs them.
+//! The stores. Tests that need PostgreSQL, a small disk or strace are ignored, and `.ci/run` runs them.
 
+mod damage;
 mod durable;
 mod every;
 mod folder;
+mod migration;
 mod replicas;
 mod sample;
 

@@ -125,6 +125,35 @@ async fn a_watch_catches_up_when_no_notice_comes() {
     assert_eq!(watch.one().await, reply);
 }
 
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_release_serves_on_a_newer_schema_that_only_adds() {
+    let place = Place::postgres().await;
+    let running = place.run(&[]).await;
+    let game = Game::start(&running.client, golf_in_play()).await;
+    let add = "ALTER TABLE croupier_games ADD novel int4; ALTER TABLE croupier_log ADD novel int4; UPDATE croupier_meta SET schema = 1000";
+    place.tamper("", add).await;
+    let restarted = place.run(&[]).await;
+    game.play("b", draw()).await.unwrap();
+    assert_eq!(game.on(&restarted).play("b", discard()).await.unwrap().state().version, 3);
+    let schema = connect(&place.store).await.query_one("SELECT schema FROM croupier_meta", &[]).await.unwrap();
+    assert_eq!(schema.get::<_, i32>(0), 1000);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_move_is_synced_even_where_the_database_would_not() {
+    let place = Place::postgres().await;
+    let name = place.store.rsplit('/').next().unwrap();
+    place.tamper("", &format!("ALTER DATABASE {name} SET synchronous_commit = off")).await;
+    let replica = place.run(&[]).await;
+    place.tamper("", "ALTER TABLE croupier_log ADD synced text DEFAULT current_setting('synchronous_commit')").await;
+    Game::start(&replica.client, golf_in_play()).await.play("b", draw()).await.unwrap();
+    let settings =
+        connect(&place.store).await.query_one("SELECT array_agg(synced) FROM croupier_log", &[]).await.unwrap();
+    assert_eq!(settings.get::<_, Vec<&str>>(0), ["on", "on"]);
+}
+
 async fn save(place: &Place, name: &str) {
     place
         .tamper(

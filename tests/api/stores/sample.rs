@@ -6,7 +6,7 @@ use std::fs;
 
 use crate::support::*;
 
-super::suite!([format_1_opens_whole_and_plays_on] on folder, #[ignore = "needs PostgreSQL"] postgres);
+super::suite!([format_1_opens_whole_and_plays_on, format_2_opens_whole_and_plays_on] on folder, #[ignore = "needs PostgreSQL"] postgres);
 
 fn cards(views: &[View]) -> String {
     cards_in(views).iter().map(|card| format!("{}.{} ", card.rank, card.suit)).collect()
@@ -48,13 +48,29 @@ fn describe(state: &GameState) -> String {
     )
 }
 
-async fn format_1_opens_whole_and_plays_on(place: Place) {
+fn sample(format: u32, file: &str) -> String {
+    format!("tests/stored/format-{format}/{file}")
+}
+
+pub async fn install(place: &Place, format: u32) {
     if place.is_postgres() {
-        place.tamper("", include_str!("../../stored/format-1/postgres.sql")).await;
+        place.tamper("", &fs::read_to_string(sample(format, "postgres.sql")).unwrap()).await;
     } else {
         fs::create_dir_all(&place.store).unwrap();
-        fs::write(place.database_file(), include_bytes!("../../stored/format-1/games.db")).unwrap();
+        fs::write(place.database_file(), fs::read(sample(format, "games.db")).unwrap()).unwrap();
     }
+}
+
+async fn format_1_opens_whole_and_plays_on(place: Place) {
+    opens_whole_and_plays_on(place, 1).await;
+}
+
+async fn format_2_opens_whole_and_plays_on(place: Place) {
+    opens_whole_and_plays_on(place, 2).await;
+}
+
+async fn opens_whole_and_plays_on(place: Place, format: u32) {
+    install(&place, format).await;
     let mut client =
         serve(&["--store", &place.store, "--keep-idle", "forever", "--keep-finished", "forever"]).await.client;
 
@@ -85,10 +101,8 @@ async fn format_1_opens_whole_and_plays_on(place: Place) {
             found += &format!("  next deal {}\n", cards(&[view]).trim_end());
         }
     }
-    let expected = match place.is_postgres() {
-        true => include_str!("../../stored/format-1/postgres.txt"),
-        false => include_str!("../../stored/format-1/folder.txt"),
-    };
+    let expected =
+        fs::read_to_string(sample(format, if place.is_postgres() { "postgres.txt" } else { "folder.txt" })).unwrap();
     assert_eq!(found, expected);
 
     let start = StartGameRequest { request_id: "start".into(), ..golf(&["a", "b"], 3) };

@@ -72,11 +72,11 @@ impl Place {
         if self.is_postgres() {
             connect(&self.store).await.batch_execute(postgres).await.unwrap();
         } else {
-            rusqlite::Connection::open(self.database_file()).unwrap().execute_batch(sqlite).unwrap();
+            self.sqlite().execute_batch(sqlite).unwrap();
         }
     }
 
-    /// How many records the store holds.
+    /// How many rows hold games' records. In a folder, a game that was stopped cleanly has one.
     pub async fn records(&self) -> i64 {
         if self.is_postgres() {
             return connect(&self.store)
@@ -86,7 +86,39 @@ impl Place {
                 .unwrap()
                 .get(0);
         }
-        let database = rusqlite::Connection::open(self.database_file()).unwrap();
-        database.query_row("SELECT count(*) FROM log", [], |row| row.get(0)).unwrap()
+        self.sqlite().query_row("SELECT count(*) FROM archive", [], |row| row.get(0)).unwrap()
     }
+
+    pub fn sqlite(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.database_file()).unwrap()
+    }
+
+    /// Rewrites a game's last stored block, without its checksum, and then makes the checksum good.
+    pub async fn forge(&self, id: &str, edit: impl FnOnce(&mut Vec<u8>)) {
+        let seal = |first: i32, mut bytes: Vec<u8>| {
+            bytes.truncate(bytes.len() - 4);
+            edit(&mut bytes);
+            sealed(id, first, &bytes)
+        };
+        if self.is_postgres() {
+            let database = connect(&self.store).await;
+            let last =
+                "SELECT log.game, log.version, record FROM croupier_log AS log JOIN croupier_games ON serial = log.game
+                        WHERE id = $1 ORDER BY log.version DESC LIMIT 1";
+            let row = database.query_one(last, &[&id]).await.unwrap();
+            let (serial, first): (i64, i32) = (row.get(0), row.get(1));
+            let rewrite = "UPDATE croupier_log SET record = $3 WHERE game = $1 AND version = $2";
+            database.execute(rewrite, &[&serial, &first, &seal(first, row.get(2))]).await.unwrap();
+        } else {
+            let last = "SELECT archive.rowid, first, block FROM archive JOIN games ON serial = archive.game
+                        WHERE id = ?1 ORDER BY first DESC";
+            let (row, first, bytes): (i64, _, _) = self.sqlite().query_row(last, [id], |row| row.try_into()).unwrap();
+            self.sqlite().execute("UPDATE archive SET block = ?2 WHERE rowid = ?1", (row, seal(first, bytes))).unwrap();
+        }
+    }
+}
+
+/// A stored block's bytes with their checksum, as `docs/storage.md` gives it.
+pub fn sealed(id: &str, first: i32, bytes: &[u8]) -> Vec<u8> {
+    [bytes, &crc32fast::hash(&[id.as_bytes(), &first.to_le_bytes(), bytes].concat()).to_le_bytes()].concat()
 }

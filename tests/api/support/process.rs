@@ -64,13 +64,17 @@ impl Process {
         Self { child, log, reader, address, client: Client::new(channel(address)) }
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.id().unwrap()
+    }
+
     pub fn log(&self) -> String {
         self.log.lock().unwrap().clone()
     }
 
     /// Sends a signal, such as `TERM`, and waits for the exit and the last of the log.
     pub async fn stop(&mut self, signal: &str) -> ExitStatus {
-        let kill = format!("kill -{signal} {}", self.child.id().unwrap());
+        let kill = format!("kill -{signal} {}", self.id());
         assert!(Command::new("sh").args(["-c", &kill]).status().await.unwrap().success());
         let status = tokio::time::timeout(PATIENCE, self.child.wait()).await.expect("it did not exit").unwrap();
         (&mut self.reader).await.unwrap();

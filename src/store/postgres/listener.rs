@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     clock::Clock,
-    store::{Notice, Unavailable, condition::OUTAGES_REMEMBERED},
+    store::{Notice, Unavailable, health::OUTAGES_REMEMBERED},
     table::Time,
 };
 
@@ -34,13 +34,13 @@ const PROBE: &str = "
 /// A replica that joins may be ending an outage. If others were serving all along, no turn has run
 /// out unattended, and the entry changes nothing.
 const JOIN: &str = "
-    UPDATE croupier_meta SET resumptions = ($1::int8 || resumptions)[:$2] RETURNING resumptions";
+    UPDATE croupier_meta SET outage_ends = ($1::int8 || outage_ends)[:$2] RETURNING outage_ends";
 
 fn times(row: &Row) -> Result<Vec<Time>, tokio_postgres::Error> {
     Ok(row.try_get::<_, Vec<i64>>(0)?.into_iter().map(Time).collect())
 }
 
-pub struct Presence {
+pub struct Listener {
     pub target: Target,
     pub database: Arc<Database>,
     pub notify: mpsc::Sender<Notice>,
@@ -49,21 +49,21 @@ pub struct Presence {
 
 pub struct Session {
     pub client: Client,
-    listener: AbortOnDropHandle<()>,
+    reader: AbortOnDropHandle<()>,
 }
 
-impl Presence {
+impl Listener {
     pub async fn connect(&self) -> Result<Session, Failure> {
         let (client, mut connection) = timeout(DEADLINE, self.target.config.connect(self.target.tls.clone())).await??;
         let (tag, notify) = (self.database.tag.clone(), self.notify.clone());
-        let listener = tokio::spawn(async move {
+        let reader = tokio::spawn(async move {
             while let Some(Ok(message)) = poll_fn(|context| connection.poll_message(context)).await {
                 if let AsyncMessage::Notification(notification) = message {
                     notices(notification.payload(), &tag).for_each(|notice| notify.try_send(notice).unwrap_or(()));
                 }
             }
         });
-        Ok(Session { client, listener: AbortOnDropHandle::new(listener) })
+        Ok(Session { client, reader: AbortOnDropHandle::new(reader) })
     }
 
     pub async fn join(&self, session: &Session) -> Result<(), Failure> {
@@ -71,16 +71,16 @@ impl Presence {
             session.client.batch_execute(PROBE).await?;
             times(&session.client.query_one(JOIN, &[&self.clock.now().0, &(OUTAGES_REMEMBERED as i32)]).await?)
         };
-        self.database.condition.recover(&timeout(DEADLINE, join).await??);
+        self.database.health.recover(&timeout(DEADLINE, join).await??);
         Ok(())
     }
 
     pub async fn keep(self, mut session: Session) {
         loop {
-            let mut working = self.database.condition.subscribe();
+            let mut working = self.database.health.subscribe();
             tokio::select! {
                 failure = self.beat(&session.client) => self.database.fail(&failure),
-                _ = &mut session.listener => self.database.fail(&Failure::Other("the connection has closed".into())),
+                _ = &mut session.reader => self.database.fail(&Failure::Other("the connection has closed".into())),
                 _ = working.wait_for(|working| !working) => Unavailable,
             };
             drop(session);
@@ -92,9 +92,9 @@ impl Presence {
     async fn beat(&self, client: &Client) -> Failure {
         loop {
             sleep(HEARTBEAT).await;
-            let resumed = async { times(&client.query_one("SELECT resumptions FROM croupier_meta", &[]).await?) };
+            let resumed = async { times(&client.query_one("SELECT outage_ends FROM croupier_meta", &[]).await?) };
             match timeout(DEADLINE, resumed).await {
-                Ok(Ok(resumed)) => self.database.condition.note_resumptions(&resumed),
+                Ok(Ok(resumed)) => self.database.health.note_resumptions(&resumed),
                 Ok(Err(error)) => return error.into(),
                 Err(late) => return late.into(),
             }

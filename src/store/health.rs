@@ -8,19 +8,19 @@ use std::{
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
-use super::Unavailable;
+use super::contract::Unavailable;
 use crate::table::Time;
 
 pub const OUTAGES_REMEMBERED: usize = 64;
 
-pub struct Condition {
+pub struct StoreHealth {
     working: watch::Sender<bool>,
     /// When each of the latest outages ended, in order, and the last of them again for a quick look.
     resumptions: Mutex<Vec<Time>>,
     latest: AtomicI64,
 }
 
-impl Condition {
+impl StoreHealth {
     pub fn working() -> Self {
         Self { working: watch::Sender::new(true), resumptions: Mutex::default(), latest: i64::MIN.into() }
     }
@@ -42,14 +42,14 @@ impl Condition {
         self.working.subscribe()
     }
 
-    pub(super) fn fail(&self, cause: impl Display) -> Unavailable {
+    pub fn fail(&self, cause: impl Display) -> Unavailable {
         if self.working.send_if_modified(|working| std::mem::replace(working, false)) {
             tracing::error!(cause = cause.to_string(), "the store has failed; changes are refused until it returns");
         }
         Unavailable
     }
 
-    pub(super) fn note_resumptions(&self, times: &[Time]) {
+    pub fn note_resumptions(&self, times: &[Time]) {
         let mut known = self.resumptions.lock();
         known.extend(times);
         known.sort_unstable();
@@ -60,7 +60,7 @@ impl Condition {
     }
 
     /// `resumptions` include this one.
-    pub(super) fn recover(&self, resumptions: &[Time]) {
+    pub fn recover(&self, resumptions: &[Time]) {
         self.note_resumptions(resumptions);
         if self.working.send_if_modified(|working| !std::mem::replace(working, true)) {
             tracing::info!("the store is working again");

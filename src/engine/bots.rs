@@ -1,0 +1,60 @@
+//! The blocking threads on which strong bots think.
+
+use std::{num::NonZero, sync::Arc, thread};
+
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use super::Error;
+use crate::games::Move;
+
+const HINTS_WAITING: usize = 256;
+
+pub struct BotPool {
+    bots: Arc<Semaphore>,
+    /// Hints have threads of their own, so that a person never waits behind tables of bots.
+    hints: Arc<Semaphore>,
+    hints_waiting: Semaphore,
+}
+
+/// The right to use one thread.
+pub struct Thread(OwnedSemaphorePermit);
+
+impl BotPool {
+    pub fn new() -> Self {
+        let threads = (thread::available_parallelism().map_or(1, NonZero::get) / 2).max(1);
+        Self {
+            bots: Arc::new(Semaphore::new(threads)),
+            hints: Arc::new(Semaphore::new(threads)),
+            hints_waiting: Semaphore::new(HINTS_WAITING),
+        }
+    }
+
+    /// Waits for a thread for a bot; `None` once the pool has closed.
+    pub async fn thread(&self) -> Option<Thread> {
+        self.bots.clone().acquire_owned().await.ok().map(Thread)
+    }
+
+    pub async fn hint(&self, thought: impl FnOnce() -> Option<Move> + Send + 'static) -> Result<Move, Error> {
+        let _waiting = self.hints_waiting.try_acquire().map_err(|_| {
+            Error::LimitReached(format!("{HINTS_WAITING} suggestions are already waiting; ask again in a moment"))
+        })?;
+        let permit = self.hints.clone().acquire_owned().await.map_err(|_| Error::ShuttingDown)?;
+        Thread(permit).think(thought).await.ok_or(Error::ShuttingDown)
+    }
+
+    /// Turns away the bots that are waiting.
+    pub fn close(&self) {
+        self.bots.close();
+    }
+}
+
+impl Thread {
+    /// The thread itself keeps the permit, so that a caller who gives up cannot start more than are allowed.
+    pub async fn think(self, thought: impl FnOnce() -> Option<Move> + Send + 'static) -> Option<Move> {
+        let thinking = tokio::task::spawn_blocking(move || {
+            let Self(_permit) = self;
+            thought()
+        });
+        thinking.await.ok().flatten()
+    }
+}

@@ -1,0 +1,258 @@
+//! The games in memory: finding one, locking it, changing what it holds, and evicting it.
+//!
+//! There is a lock for each game and no task, since most games are idle most of the time. Locks are
+//! taken in this order: a game's write lock, its state, and then a shard or the catalog.
+
+use std::{
+    collections::HashMap,
+    hash::{BuildHasher, RandomState},
+    ops::Deref,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+};
+
+use parking_lot::{Mutex, RwLock};
+use tokio::sync::OwnedMutexGuard;
+
+use super::{
+    cached::{CachedGame, Content, State},
+    catalog::Catalog,
+    counts::Counts,
+};
+use crate::{
+    store::Listing,
+    table::{Change, Event, Ledger, Receipt, Summary},
+};
+
+/// Enough that a shard's growing pauses its games for well under a millisecond, even among a million.
+const SHARDS: usize = 256;
+/// How many games an eviction passes over for having been used lately, before it takes any that it can.
+const SECOND_CHANCES: usize = 64;
+
+type Shard = RwLock<HashMap<Arc<str>, Arc<CachedGame>>>;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Capacity {
+    /// Games that nothing pins.
+    pub unpinned: usize,
+    /// All games, though a pinned one is never evicted.
+    pub total: usize,
+}
+
+pub struct Cache {
+    hasher: RandomState,
+    shards: Box<[Shard]>,
+    catalog: Mutex<Catalog>,
+    counts: Counts,
+    pinned: AtomicUsize,
+    /// `None` when there is no store. The cache then keeps every game, and can list them.
+    capacity: Option<Capacity>,
+}
+
+/// Whoever holds this is the only one who can change the game.
+pub struct GameLock {
+    cache: Arc<Cache>,
+    game: Arc<CachedGame>,
+    guard: Option<OwnedMutexGuard<()>>,
+}
+
+/// Keeps a game from being evicted.
+pub struct Pin {
+    cache: Arc<Cache>,
+    game: Arc<CachedGame>,
+}
+
+impl Cache {
+    pub fn new(capacity: Option<Capacity>) -> Self {
+        Self {
+            hasher: RandomState::new(),
+            shards: (0..SHARDS).map(|_| Shard::default()).collect(),
+            catalog: Mutex::default(),
+            counts: Counts::new(),
+            pinned: 0.into(),
+            capacity,
+        }
+    }
+
+    pub fn counts(&self) -> &Counts {
+        &self.counts
+    }
+
+    fn shard(&self, id: &str) -> &Shard {
+        &self.shards[self.hasher.hash_one(id) as usize % SHARDS]
+    }
+
+    pub fn get(&self, id: &str) -> Option<Arc<CachedGame>> {
+        self.shard(id).read().get(id).cloned()
+    }
+
+    /// Waits for a game's write lock. A game that is not in memory comes empty.
+    pub async fn lock(self: &Arc<Self>, id: &str) -> GameLock {
+        loop {
+            let (game, guard) = self.get(id).map_or_else(|| self.insert(id.into()), |game| (game, None));
+            let guard = match guard {
+                Some(guard) => guard,
+                None => game.write_lock.clone().lock_owned().await,
+            };
+            if !matches!(game.state.lock().content, Content::Removed) {
+                return GameLock { cache: self.clone(), game, guard: Some(guard) };
+            }
+        }
+    }
+
+    /// A new entry is locked before anybody can find it, so an empty one always has somebody to remove it.
+    fn insert(&self, id: Arc<str>) -> (Arc<CachedGame>, Option<OwnedMutexGuard<()>>) {
+        let mut shard = self.shard(&id).write();
+        if let Some(game) = shard.get(&id) {
+            return (game.clone(), None);
+        }
+        let game = Arc::new(CachedGame::new(id.clone()));
+        let guard = game.write_lock.clone().try_lock_owned().ok();
+        shard.insert(id, game.clone());
+        (game, guard)
+    }
+
+    /// Replaces what a locked game holds, and wakes its watches.
+    pub fn set(&self, game: &CachedGame, state: &mut State, content: Content) {
+        self.counts.replace(&state.content, &content);
+        let old = std::mem::replace(&mut state.content, content);
+        if old.is_loaded() || state.content.is_loaded() {
+            let mut catalog = self.catalog.lock();
+            if let Content::Game(ledger) = &old {
+                catalog.unseat(ledger.table());
+            }
+            if let (Content::Game(ledger), None) = (&state.content, self.capacity) {
+                catalog.seat(ledger.table());
+            }
+            if state.content.is_loaded() {
+                catalog.games.insert(game.id.clone())
+            } else {
+                catalog.games.remove(&game.id)
+            };
+        }
+        game.changed.notify_waiters();
+    }
+
+    /// Adds a version to a locked game, or gives it its first. Its watches are for the caller to wake.
+    pub fn append(&self, game: &CachedGame, state: &mut State, change: &Change, receipt: Option<Receipt>) {
+        let Content::Game(ledger) = &mut state.content else {
+            return self.set(game, state, Content::Game(Ledger::open(change, receipt)));
+        };
+        if self.capacity.is_none() && change.entry.events.iter().any(Event::changes_seats) {
+            let mut catalog = self.catalog.lock();
+            catalog.unseat(ledger.table());
+            catalog.seat(&change.table);
+        }
+        ledger.append(&change.entry, receipt);
+    }
+
+    fn remove(&self, game: &CachedGame, state: &mut State) {
+        self.set(game, state, Content::Removed);
+        let mut shard = self.shard(&game.id).write();
+        shard.remove(&game.id);
+        if shard.len() < shard.capacity() / 8 {
+            shard.shrink_to_fit();
+        }
+    }
+
+    /// The pin must not be dropped while `state` is locked.
+    pub fn pin(self: &Arc<Self>, game: &Arc<CachedGame>, state: &mut State) -> Pin {
+        state.pins += 1;
+        if state.pins == 1 {
+            self.pinned.fetch_add(1, Relaxed);
+        }
+        Pin { cache: self.clone(), game: game.clone() }
+    }
+
+    fn is_over_capacity(&self) -> bool {
+        self.capacity.is_some_and(|capacity| {
+            let total = self.counts.total();
+            let unpinned = total.saturating_sub(self.pinned.load(Relaxed));
+            unpinned > capacity.unpinned || unpinned > 0 && total > capacity.total
+        })
+    }
+
+    /// Evicts games that are neither locked nor pinned. Its work is bounded, and the next call goes on with it.
+    fn trim(&self) {
+        for attempt in (0..2 * SECOND_CHANCES).take_while(|_| self.is_over_capacity()) {
+            let next = self.catalog.lock().next_in_turn();
+            let Some(game) = next.and_then(|id| self.get(&id)) else { continue };
+            let Ok(_guard) = game.write_lock.try_lock() else { continue };
+            let mut state = game.state.lock();
+            let spared = std::mem::take(&mut state.used) && attempt < SECOND_CHANCES;
+            if !spared && state.pins == 0 && state.content.is_loaded() {
+                self.remove(&game, &mut state);
+            }
+        }
+    }
+
+    /// Only a cache that keeps every game can answer this.
+    pub fn list(&self, listing: &Listing) -> Vec<Summary> {
+        let player = listing.player.as_deref();
+        let mut games = Vec::new();
+        let mut after = Arc::from(listing.after.as_str());
+        // A game may go, or its player leave, after the catalog has been read; others then fill the page.
+        loop {
+            let ids = self.catalog.lock().page(player, &after, listing.limit - games.len());
+            games.extend(ids.iter().filter_map(|id| self.summary(id, player)));
+            match ids.last() {
+                Some(last) => after = last.clone(),
+                None => return games,
+            }
+        }
+    }
+
+    fn summary(&self, id: &str, player: Option<&str>) -> Option<Summary> {
+        let game = self.get(id)?;
+        let Content::Game(ledger) = &game.state.lock().content else { return None };
+        player.is_none_or(|player| ledger.table().find(player).is_some()).then(|| ledger.table().summary())
+    }
+
+    #[cfg(test)]
+    pub fn is_empty(&self) -> bool {
+        let nothing_counted = self.counts.total() == 0 && self.pinned.load(Relaxed) == 0;
+        nothing_counted && self.catalog.lock().is_empty() && self.shards.iter().all(|shard| shard.read().is_empty())
+    }
+}
+
+impl Deref for GameLock {
+    type Target = Arc<CachedGame>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.game
+    }
+}
+
+impl Drop for GameLock {
+    fn drop(&mut self) {
+        let mut state = self.game.state.lock();
+        if matches!(state.content, Content::Empty) {
+            self.cache.remove(&self.game, &mut state);
+        }
+        drop(state);
+        drop(self.guard.take());
+        self.cache.trim();
+    }
+}
+
+impl Deref for Pin {
+    type Target = Arc<CachedGame>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.game
+    }
+}
+
+impl Drop for Pin {
+    fn drop(&mut self) {
+        let mut state = self.game.state.lock();
+        state.pins -= 1;
+        if state.pins == 0 {
+            self.cache.pinned.fetch_sub(1, Relaxed);
+        }
+        drop(state);
+        self.cache.trim();
+    }
+}

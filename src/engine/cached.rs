@@ -1,0 +1,87 @@
+//! One game in memory.
+
+use std::{sync::Arc, time::Instant};
+
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+
+use super::Error;
+use crate::{
+    format::{Head, Unreadable},
+    store::Serial,
+    table::{Ledger, Time},
+};
+
+pub struct CachedGame {
+    pub id: Arc<str>,
+    /// Held for the whole of a change or a load, the wait for the store included, so that they take turns.
+    pub write_lock: Arc<tokio::sync::Mutex<()>>,
+    /// Held only for moments, so readers never wait for a disk. It has nothing that is not yet durable.
+    pub state: Mutex<State>,
+    /// Tells watches to look again.
+    pub changed: Notify,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub content: Content,
+    pub serial: Serial,
+    /// How often the content has turned out to hold writes that the store lost. A watch cannot go on across that.
+    pub rewinds: u32,
+    /// How many watches and thinking bots keep the game in memory.
+    pub pins: u32,
+    /// Whether the game has been used since the cache last looked for one to evict.
+    pub used: bool,
+    /// When the latest look at the store began that found, or made, the content up to date.
+    pub checked: Option<Instant>,
+    /// The game's timer rings at this time or before.
+    pub timer: Option<Time>,
+    /// Whether a strong bot is choosing a move.
+    pub thinking: bool,
+    /// Whether another replica made the latest version, and so has the game's chores.
+    pub standby: bool,
+}
+
+#[derive(Default)]
+#[expect(clippy::large_enum_variant, reason = "nearly always a game")]
+pub enum Content {
+    /// Not loaded yet, or there is no such game. Only the holder of the write lock leaves it so.
+    #[default]
+    Empty,
+    Game(Ledger),
+    Unreadable {
+        why: Unreadable,
+        head: Head,
+        found: Instant,
+    },
+    /// Out of the cache: whoever finds this must look the id up again.
+    Removed,
+}
+
+impl CachedGame {
+    pub fn new(id: Arc<str>) -> Self {
+        Self { id, write_lock: Arc::default(), state: Mutex::default(), changed: Notify::new() }
+    }
+}
+
+impl Content {
+    pub fn is_loaded(&self) -> bool {
+        self.head().is_some()
+    }
+
+    pub fn head(&self) -> Option<Head> {
+        match self {
+            Self::Game(ledger) => Some(Head::of(ledger.table())),
+            Self::Unreadable { head, .. } => Some(*head),
+            Self::Empty | Self::Removed => None,
+        }
+    }
+
+    pub fn ledger(&mut self, id: &Arc<str>) -> Result<&mut Ledger, Error> {
+        match self {
+            Self::Game(ledger) => Ok(ledger),
+            Self::Unreadable { why, .. } => Err(Error::unreadable(id, why)),
+            Self::Empty | Self::Removed => Err(Error::GameNotFound(id.clone())),
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! What the engine has to do for a game unasked, and when. It is worked out from the table as it
+//! stands, so a timer that rings late, or twice, finds nothing to do.
+
+use crate::{
+    games::Skill,
+    seating::Seat,
+    table::{Chore, Millis, Table, Time},
+};
+
+/// How long a game is kept after its last change; `None` is for ever.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Keep {
+    pub idle: Option<Millis>,
+    pub finished: Option<Millis>,
+}
+
+impl Keep {
+    pub fn of(self, finished: bool) -> Option<Millis> {
+        if finished { self.finished } else { self.idle }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Job {
+    /// One that takes microseconds.
+    Chore(Chore),
+    /// A strong bot's move.
+    Think(Seat),
+    Expire,
+}
+
+impl From<Chore> for Job {
+    fn from(chore: Chore) -> Self {
+        match chore {
+            Chore::Move { seat, skill: Skill::Strong, .. } => Self::Think(seat),
+            _ => Self::Chore(chore),
+        }
+    }
+}
+
+/// A game with a chore in prospect is not idle. While a bot is `thinking`, only its clock can come next.
+pub fn next_job(table: &Table, thinking: bool, keep: Keep) -> Option<(Time, Job)> {
+    let mut jobs = table.chores().map(|(at, chore)| (at, Job::from(chore))).peekable();
+    if jobs.peek().is_none() {
+        return Some((table.updated() + keep.of(table.is_over())?, Job::Expire));
+    }
+    jobs.filter(|(_, job)| !(thinking && matches!(job, Job::Think(_)))).min_by_key(|&(at, _)| at)
+}

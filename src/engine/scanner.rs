@@ -1,0 +1,105 @@
+//! Asking the store for the games that no timer here will ring for: those old enough to expire, and
+//! those whose replica has let a chore go undone.
+
+use std::{collections::HashSet, sync::Arc, time::Duration};
+
+use futures_util::{StreamExt, stream};
+
+use super::{
+    Error,
+    scheduler::{Cause, Scheduler},
+};
+use crate::{
+    store::{Found, Scan, Serial, Unavailable},
+    table::{Millis, Time},
+};
+
+const EVERY: Duration = Duration::from_secs(1);
+/// A game's chores fall to the replica that last changed it. After this long, any other steps in.
+const GRACE: Millis = 2_000;
+const PAGE: usize = 256;
+const GAMES_AT_ONCE: usize = 64;
+/// How long a game that cannot be played here is passed over, before it is given another try.
+const PASS_OVER_FOR: Millis = 600_000;
+
+#[derive(Clone, Copy)]
+pub enum Search {
+    Expired { finished: bool },
+    Overdue,
+}
+
+pub struct Scanner {
+    scheduler: Arc<Scheduler>,
+    search: Search,
+    /// The games that cannot be played here. They are neither loaded nor claimed, so others can have them.
+    passed_over: HashSet<Serial>,
+    passed_over_since: Time,
+}
+
+impl Scanner {
+    pub fn new(scheduler: Arc<Scheduler>, search: Search) -> Self {
+        Self { search, passed_over: HashSet::new(), passed_over_since: scheduler.clock.now(), scheduler }
+    }
+
+    /// A scan that the store fails is left for the next.
+    pub async fn run(mut self) {
+        loop {
+            tokio::time::sleep(EVERY).await;
+            let now = self.scheduler.clock.now();
+            if now.since(self.passed_over_since) > PASS_OVER_FOR {
+                (self.passed_over, self.passed_over_since) = (HashSet::new(), now);
+            }
+            let mut after = Some(Scan::START);
+            while let Some(position) = after {
+                after = self.page(position, now).await.unwrap_or(None);
+            }
+        }
+    }
+
+    /// Sees to one page of games. Returns where the next begins, if there may be one.
+    async fn page(&mut self, after: (Time, Serial), now: Time) -> Result<Option<(Time, Serial)>, Unavailable> {
+        let mut games = self.find(after, now).await?;
+        let next = games.get(PAGE - 1).map(|last| last.position);
+        games.retain(|game| !self.passed_over.contains(&game.serial()));
+        let cause = match self.search {
+            Search::Expired { .. } => Cause::Age,
+            Search::Overdue => {
+                self.claim(&mut games, now).await?;
+                Cause::Takeover
+            }
+        };
+        let attend = |game: Found| {
+            let task = tokio::spawn(self.scheduler.clone().attend(game.id.clone(), cause));
+            async move { (game.serial(), task.await) }
+        };
+        let outcomes: Vec<_> = stream::iter(games).map(attend).buffer_unordered(GAMES_AT_ONCE).collect().await;
+        for (serial, outcome) in outcomes {
+            if matches!(outcome, Ok(Err(Error::GameDamaged(..) | Error::NeedsNewerRelease(..)))) {
+                self.passed_over.insert(serial);
+            }
+        }
+        Ok(next)
+    }
+
+    async fn find(&self, after: (Time, Serial), now: Time) -> Result<Vec<Found>, Unavailable> {
+        let Scheduler { loader, keep, .. } = &*self.scheduler;
+        let older_than = |age: Millis| Scan { after, until: now + -age, limit: PAGE };
+        match self.search {
+            Search::Expired { finished } if let Some((store, age)) = loader.storage.store().zip(keep.of(finished)) => {
+                store.unchanged(finished, older_than(age)).await
+            }
+            Search::Overdue if let Some(store) = loader.storage.shared() => store.overdue(older_than(GRACE)).await,
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    /// Leaves only the games that no other replica has claimed first.
+    async fn claim(&self, games: &mut Vec<Found>, now: Time) -> Result<(), Unavailable> {
+        if let Some(store) = self.scheduler.loader.storage.shared().filter(|_| !games.is_empty()) {
+            let serials: Vec<Serial> = games.iter().map(Found::serial).collect();
+            let claimed = store.claim(&serials, now + -GRACE, self.scheduler.clock.now()).await?;
+            games.retain(|game| claimed.contains(&game.serial()));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,176 @@
+//! Doing what falls due: bots' moves, turn clocks, `auto_advance` and expiry.
+
+use std::sync::Arc;
+
+use tokio::sync::Semaphore;
+
+use super::{
+    Error,
+    bots::BotPool,
+    cache::{GameLock, Pin},
+    commit::Committer,
+    jobs::{Job, Keep, next_job},
+    loader::Loader,
+    timers::Timers,
+};
+use crate::{
+    clock::Clock,
+    games::{Move, Skill},
+    seating::Seat,
+    store::{Serial, Unavailable, WriteOutcome},
+    table::{Actor, Command, Millis, Table},
+};
+
+/// Enough to fill a store's batches, and few enough that a person's call never queues long behind them.
+const JOBS_AT_ONCE: usize = 128;
+/// How soon a job is tried again after the store has failed it.
+const RETRY: Millis = 500;
+
+/// Why a game is being looked at.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cause {
+    /// This process set a timer for it.
+    Timer,
+    /// This replica has claimed its overdue chores.
+    Takeover,
+    /// The store finds it old enough to expire.
+    Age,
+}
+
+/// A strong bot's move, good only for the version that it was chosen at.
+struct Choice {
+    serial: Serial,
+    version: u32,
+    seat: Seat,
+    play: Move,
+}
+
+pub struct Scheduler {
+    pub loader: Arc<Loader>,
+    pub committer: Arc<Committer>,
+    pub timers: Arc<Timers>,
+    pub bots: Arc<BotPool>,
+    pub clock: Clock,
+    pub keep: Keep,
+}
+
+impl Scheduler {
+    pub async fn run(self: Arc<Self>) {
+        let permits = Arc::new(Semaphore::new(JOBS_AT_ONCE));
+        while let Ok(permit) = permits.clone().acquire_owned().await {
+            let (this, id) = (self.clone(), self.timers.next(self.clock).await);
+            tokio::spawn(async move {
+                this.attend(id, Cause::Timer).await.ok();
+                drop(permit);
+            });
+        }
+    }
+
+    /// Loads a game if need be, does the job that is due, and sets its timer for the next. It must be
+    /// given a task of its own, since it may not be cancelled.
+    pub async fn attend(self: Arc<Self>, id: Arc<str>, cause: Cause) -> Result<(), Error> {
+        let lock = self.loader.cache.lock(&id).await;
+        let outcome = self.do_job(&lock, cause).await;
+        self.reschedule(&lock, outcome)
+    }
+
+    async fn do_job(self: &Arc<Self>, lock: &GameLock, cause: Cause) -> Result<(), Error> {
+        let _admitted = self.committer.admit()?;
+        // A timer acts on what is cached, like a caller; if that is stale, the store will refuse it.
+        if cause != Cause::Timer || !lock.state.lock().content.is_loaded() {
+            self.loader.make_current(lock).await?;
+            lock.state.lock().standby &= cause == Cause::Age;
+        }
+        let (job, table) = {
+            let mut state = lock.state.lock();
+            let (thinking, standby) = (state.thinking, state.standby);
+            let table = self.loader.ledger(lock, &mut state)?.table();
+            match next_job(table, thinking, self.keep) {
+                Some((at, job)) if at <= self.clock.now() && (!standby || matches!(job, Job::Expire)) => {
+                    (job, table.clone())
+                }
+                _ => return Ok(()),
+            }
+        };
+        match job {
+            Job::Expire => self.conclude(lock, self.committer.delete(lock, false).await?).await,
+            Job::Chore(chore) => match table.command_for(chore) {
+                Some((command, actor)) => self.commit(lock, &table, &command, actor).await,
+                None => Ok(()),
+            },
+            Job::Think(_) => {
+                self.loader.storage.health().check()?;
+                let mut state = lock.state.lock();
+                state.thinking = true;
+                tokio::spawn(self.clone().think(self.loader.cache.pin(lock, &mut state)));
+                Ok(())
+            }
+        }
+    }
+
+    async fn commit(&self, lock: &GameLock, table: &Table, command: &Command, actor: Actor) -> Result<(), Error> {
+        // No clock may run out while its player could not have moved.
+        self.loader.storage.health().check()?;
+        let change = Box::new(table.decide(command, actor, self.clock.now())?);
+        self.conclude(lock, self.committer.commit(lock, &change, None).await?).await
+    }
+
+    /// A job that lost to another replica is dropped, with the game's chores.
+    async fn conclude(&self, lock: &GameLock, outcome: WriteOutcome) -> Result<(), Error> {
+        if outcome == WriteOutcome::Conflict && !Box::pin(self.loader.catch_up(lock)).await? {
+            return Err(Unavailable.into());
+        }
+        Ok(())
+    }
+
+    fn reschedule(&self, lock: &GameLock, outcome: Result<(), Error>) -> Result<(), Error> {
+        let mut state = lock.state.lock();
+        self.timers.cancel(&lock.id, &mut state);
+        match outcome {
+            Ok(()) => self.timers.schedule(&lock.id, &mut state),
+            Err(Error::StoreUnavailable(_) | Error::Refused(_)) => {
+                self.timers.ring_by(&lock.id, self.clock.now() + RETRY)
+            }
+            Err(_) => {}
+        }
+        outcome
+    }
+
+    /// Thinks without the game's lock. A choice that has gone stale is dropped; if the bot is still to
+    /// move, it will think again.
+    async fn think(self: Arc<Self>, game: Pin) {
+        let choice = self.choose(&game).await;
+        let lock = self.loader.cache.lock(&game.id).await;
+        game.state.lock().thinking = false;
+        let outcome = self.play(&lock, choice).await;
+        self.reschedule(&lock, outcome).ok();
+    }
+
+    /// From the table as it is once a thread is free.
+    async fn choose(&self, game: &Pin) -> Option<Choice> {
+        let thread = self.bots.thread().await?;
+        let (serial, version, seat, thought) = {
+            let mut state = game.state.lock();
+            let serial = state.serial;
+            let table = self.loader.ledger(game, &mut state).ok()?.table();
+            let mut due = table.chores().filter(|&(at, _)| at <= self.clock.now());
+            let seat =
+                due.find_map(|(_, chore)| if let Job::Think(seat) = chore.into() { Some(seat) } else { None })?;
+            (serial, table.version(), seat, table.thought(seat, Skill::Strong))
+        };
+        Some(Choice { serial, version, seat, play: thread.think(thought).await? })
+    }
+
+    async fn play(&self, lock: &GameLock, choice: Option<Choice>) -> Result<(), Error> {
+        let _admitted = self.committer.admit()?;
+        let Some(Choice { serial, version, seat, play }) = choice else { return Ok(()) };
+        let table = {
+            let mut state = lock.state.lock();
+            if (state.serial, state.content.head().map(|head| head.version)) != (serial, Some(version)) {
+                return Ok(());
+            }
+            self.loader.ledger(lock, &mut state)?.table().clone()
+        };
+        self.commit(lock, &table, &table.move_for(seat, play), Actor::Bot).await
+    }
+}

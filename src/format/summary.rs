@@ -1,0 +1,47 @@
+//! What a store holds beside a game's blocks, so that it can list the game without loading it.
+//! Nothing is played from these, so what a newer release has added to them is skipped.
+
+use prost::Message;
+
+use super::{v1, v2};
+use crate::{
+    games::Phase,
+    table::{Player, Table},
+};
+
+macro_rules! phases {
+    ($($phase:ident: $name:literal),+ $(,)?) => {
+        pub fn phase_name(phase: Phase) -> &'static str {
+            match phase { $(Phase::$phase => $name),+ }
+        }
+
+        /// A newer release's phase is listed as play.
+        pub fn parse_phase(name: &str) -> Phase {
+            match name { $($name => Phase::$phase,)+ _ => Phase::Playing }
+        }
+    };
+}
+
+phases! {
+    AwaitingDeal: "awaiting_deal",
+    TrumpSelection: "trump_selection",
+    InitialFlip: "initial_flip",
+    Playing: "playing",
+    FinalTurn: "final_turn",
+    RoundOver: "round_over",
+    GameOver: "game_over",
+}
+
+/// Who is seated.
+pub fn encode_roster(table: &Table) -> Vec<u8> {
+    v2::roster(table.seated()).encode_to_vec()
+}
+
+pub fn decode_roster(bytes: &[u8]) -> Option<Vec<Player>> {
+    v2::Roster::decode(bytes).ok().map(v2::read_roster)
+}
+
+/// From format 1. One that is damaged becomes empty.
+pub fn upgrade_roster(bytes: &[u8]) -> Vec<u8> {
+    v1::upgrade_roster(bytes).unwrap_or_default().encode_to_vec()
+}

@@ -1,0 +1,16 @@
+//! Format 2: protobuf messages of the store's own, apart from the API's and from the domain's types.
+//!
+//! It grows by new tags and new numbers. None is ever reused, and a new field's default must mean what
+//! its absence did, since defaults are not written. A release that meets a tag or a number that it
+//! does not know reports [`Problem::Unknown`].
+
+#[macro_use]
+mod values;
+
+pub mod golf;
+pub mod hokm;
+
+pub mod table;
+
+pub use table::{Body, Roster, read_receipt, read_record, read_roster, receipt, record, roster};
+pub use values::{Problem, SeatCard, SeatCards, UNDECODABLE, decode};

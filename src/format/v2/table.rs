@@ -1,0 +1,324 @@
+//! What every game stores: its set-up, its versions and its receipts.
+
+use prost::{Message, Oneof};
+
+use super::{
+    golf, hokm,
+    values::{Problem, SeatCards, Stored, decode, restore},
+};
+use crate::{
+    cards::Key,
+    games::{self, Game, GameEvent, Skill},
+    table::{self, Actor, Clocks, EndReason, Ending, Entry},
+};
+
+/// What a block holds.
+#[derive(Clone, PartialEq, Message)]
+pub struct Body {
+    /// A [`Record`] for each version. They are left encoded, so that blocks can be joined without knowing them.
+    #[prost(bytes = "vec", repeated, tag = 1)]
+    pub records: Vec<Vec<u8>>,
+    /// In order of version.
+    #[prost(message, repeated, tag = 2)]
+    pub receipts: Vec<Receipt>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Receipt {
+    #[prost(uint32, tag = 1)]
+    pub version: u32,
+    #[prost(bytes = "vec", tag = 2)]
+    pub request: Vec<u8>,
+    #[prost(bytes = "vec", tag = 3)]
+    pub content: Vec<u8>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Record {
+    /// With version 1 alone.
+    #[prost(message, optional, boxed, tag = 1)]
+    pub setup: Option<Box<Setup>>,
+    #[prost(sint64, tag = 2)]
+    pub elapsed: i64,
+    #[prost(sint64, optional, tag = 3)]
+    pub clock: Option<i64>,
+    #[prost(uint32, tag = 4)]
+    pub actor: u32,
+    #[prost(message, repeated, tag = 5)]
+    pub events: Vec<Event>,
+    /// Kept for what a later release adds that earlier ones may safely play without. It is never read here.
+    #[prost(bytes = "vec", tag = 15)]
+    pub notes: Vec<u8>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Setup {
+    #[prost(string, tag = 1)]
+    pub id: String,
+    #[prost(message, repeated, tag = 2)]
+    pub players: Vec<Player>,
+    #[prost(bool, tag = 3)]
+    pub draw_for_dealer: bool,
+    #[prost(bytes = "vec", tag = 4)]
+    pub key: Vec<u8>,
+    #[prost(bool, tag = 5)]
+    pub fixed_deal: bool,
+    #[prost(bytes = "vec", repeated, tag = 6)]
+    pub decks: Vec<Vec<u8>>,
+    #[prost(sint64, optional, tag = 7)]
+    pub turn_timeout: Option<i64>,
+    #[prost(sint64, tag = 8)]
+    pub bot_delay: i64,
+    #[prost(sint64, optional, tag = 9)]
+    pub auto_advance: Option<i64>,
+    #[prost(oneof = "Options", tags = "30, 31")]
+    pub options: Option<Options>,
+}
+
+#[derive(Clone, PartialEq, Oneof)]
+pub enum Options {
+    #[prost(message, tag = 30)]
+    Golf(golf::Options),
+    #[prost(message, tag = 31)]
+    Hokm(hokm::Options),
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Player {
+    #[prost(string, tag = 1)]
+    pub id: String,
+    #[prost(string, tag = 2)]
+    pub name: String,
+    #[prost(uint32, optional, tag = 3)]
+    pub bot: Option<u32>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Roster {
+    #[prost(message, repeated, tag = 1)]
+    pub players: Vec<Player>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Event {
+    #[prost(oneof = "Kind", tags = "1, 2, 16, 17, 18, 19, 20, 21, 22")]
+    pub kind: Option<Kind>,
+}
+
+#[derive(Clone, PartialEq, Oneof)]
+pub enum Kind {
+    #[prost(message, tag = 1)]
+    Golf(golf::Event),
+    #[prost(message, tag = 2)]
+    Hokm(hokm::Event),
+    /// Tags up to 15 take one byte, and are kept for games.
+    #[prost(message, tag = 16)]
+    DealerDrawn(SeatCards),
+    /// The dealer.
+    #[prost(uint32, tag = 17)]
+    RoundStarted(u32),
+    #[prost(bytes = "vec", tag = 18)]
+    PackGathered(Vec<u8>),
+    #[prost(message, tag = 19)]
+    RoundAbandoned(()),
+    #[prost(message, tag = 20)]
+    SeatClosed(SeatClosed),
+    #[prost(message, tag = 21)]
+    PlayerReplaced(PlayerReplaced),
+    #[prost(message, tag = 22)]
+    GameEnded(GameEnded),
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct SeatClosed {
+    #[prost(uint32, tag = 1)]
+    pub seat: u32,
+    #[prost(uint32, tag = 2)]
+    pub dealer: u32,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct PlayerReplaced {
+    #[prost(uint32, tag = 1)]
+    pub seat: u32,
+    #[prost(string, tag = 2)]
+    pub predecessor: String,
+    #[prost(message, optional, tag = 3)]
+    pub successor: Option<Player>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct GameEnded {
+    #[prost(uint32, tag = 1)]
+    pub reason: u32,
+    /// A bit for each seat.
+    #[prost(uint32, tag = 2)]
+    pub winners: u32,
+}
+
+numbered!(Actor { Player = 0, Gateway = 1, Bot = 2, Clock = 3, AutoAdvance = 4 });
+numbered!(Skill { Easy = 0, Normal = 1, Strong = 2 });
+numbered!(EndReason { PlayedOut = 0, Deserted = 1, VersionLimit = 2 });
+
+pub fn record(setup: Option<&table::Setup>, entry: &Entry) -> Record {
+    Record {
+        setup: setup.map(|setup| Box::new(setup.store())),
+        elapsed: entry.elapsed,
+        clock: entry.clock,
+        actor: entry.actor.store(),
+        events: entry.events.store(),
+        notes: Vec::new(),
+    }
+}
+
+pub fn read_record(bytes: &[u8]) -> Result<(Option<table::Setup>, Entry), Problem> {
+    let Record { setup, elapsed, clock, actor, events, notes: _ } = decode(bytes)?;
+    Ok((
+        restore(setup.map(|setup| *setup))?,
+        Entry { elapsed, clock, actor: restore(actor)?, events: restore(events)? },
+    ))
+}
+
+pub fn receipt(version: u32, receipt: table::Receipt) -> Receipt {
+    Receipt { version, request: receipt.request.into(), content: receipt.content.into() }
+}
+
+pub fn read_receipt(stored: Receipt) -> Result<table::Receipt, Problem> {
+    Ok(table::Receipt { request: array(stored.request)?, content: array(stored.content)? })
+}
+
+pub fn roster<'a>(players: impl Iterator<Item = &'a table::Player>) -> Roster {
+    Roster { players: players.map(Stored::store).collect() }
+}
+
+/// A newer release's kind of bot is listed as the normal one.
+pub fn read_roster(roster: Roster) -> Vec<table::Player> {
+    let player = |Player { id, name, bot }| table::Player {
+        id: id.into(),
+        name: name.into(),
+        bot: restore(bot).unwrap_or(Some(Skill::Normal)),
+    };
+    roster.players.into_iter().map(player).collect()
+}
+
+fn array<const N: usize>(bytes: Vec<u8>) -> Result<[u8; N], Problem> {
+    bytes.try_into().map_err(|_| Problem::Malformed)
+}
+
+impl Stored for table::Setup {
+    type As = Setup;
+
+    fn store(&self) -> Setup {
+        let Self { id, players, options, draw_for_dealer, key, fixed_deal, decks, clocks } = self;
+        let Clocks { turn_timeout, bot_delay, auto_advance } = *clocks;
+        Setup {
+            id: id.to_string(),
+            players: players.store(),
+            draw_for_dealer: *draw_for_dealer,
+            key: key.expose().into(),
+            fixed_deal: *fixed_deal,
+            decks: decks.store(),
+            turn_timeout,
+            bot_delay,
+            auto_advance,
+            options: Some(match options {
+                games::Options::Golf(options) => Options::Golf(options.store()),
+                games::Options::Hokm(options) => Options::Hokm(options.store()),
+            }),
+        }
+    }
+
+    fn restore(stored: Setup) -> Result<Self, Problem> {
+        let Setup {
+            id,
+            players,
+            draw_for_dealer,
+            key,
+            fixed_deal,
+            decks,
+            turn_timeout,
+            bot_delay,
+            auto_advance,
+            options,
+        } = stored;
+        let options = match options.ok_or(Problem::Malformed)? {
+            Options::Golf(options) => games::Options::Golf(restore(options)?),
+            Options::Hokm(options) => games::Options::Hokm(restore(options)?),
+        };
+        // A game for another number of players needs no new tag, and is new all the same.
+        if !Game::new(options).players().contains(&players.len()) {
+            return Err(Problem::Unknown);
+        }
+        Ok(Self {
+            id: id.into(),
+            players: restore(players)?,
+            options,
+            draw_for_dealer,
+            key: Key::new(array(key)?),
+            fixed_deal,
+            decks: restore(decks)?,
+            clocks: Clocks { turn_timeout, bot_delay, auto_advance },
+        })
+    }
+}
+
+impl Stored for table::Player {
+    type As = Player;
+
+    fn store(&self) -> Player {
+        Player { id: self.id.to_string(), name: self.name.to_string(), bot: self.bot.store() }
+    }
+
+    fn restore(Player { id, name, bot }: Player) -> Result<Self, Problem> {
+        Ok(Self { id: id.into(), name: name.into(), bot: restore(bot)? })
+    }
+}
+
+impl Stored for table::Event {
+    type As = Event;
+
+    fn store(&self) -> Event {
+        let kind = match self {
+            Self::Game(GameEvent::Golf(event)) => Kind::Golf(event.store()),
+            Self::Game(GameEvent::Hokm(event)) => Kind::Hokm(event.store()),
+            Self::DealerDrawn { turned } => Kind::DealerDrawn(SeatCards::new(turned.iter().copied())),
+            Self::RoundStarted { dealer } => Kind::RoundStarted(dealer.store()),
+            Self::PackGathered(pack) => Kind::PackGathered(pack.store()),
+            Self::RoundAbandoned => Kind::RoundAbandoned(()),
+            Self::SeatClosed { seat, dealer } => {
+                Kind::SeatClosed(SeatClosed { seat: seat.store(), dealer: dealer.store() })
+            }
+            Self::PlayerReplaced { seat, predecessor, successor } => Kind::PlayerReplaced(PlayerReplaced {
+                seat: seat.store(),
+                predecessor: predecessor.to_string(),
+                successor: Some(successor.store()),
+            }),
+            Self::GameEnded(Ending { reason, winners }) => {
+                Kind::GameEnded(GameEnded { reason: reason.store(), winners: winners.store() })
+            }
+        };
+        Event { kind: Some(kind) }
+    }
+
+    fn restore(stored: Event) -> Result<Self, Problem> {
+        Ok(match stored.kind.ok_or(Problem::Malformed)? {
+            Kind::Golf(event) => Self::Game(GameEvent::Golf(restore(event)?)),
+            Kind::Hokm(event) => Self::Game(GameEvent::Hokm(restore(event)?)),
+            Kind::DealerDrawn(turned) => Self::DealerDrawn { turned: turned.restore(|seat, card| (seat, card))? },
+            Kind::RoundStarted(dealer) => Self::RoundStarted { dealer: restore(dealer)? },
+            Kind::PackGathered(pack) => Self::PackGathered(restore(pack)?),
+            Kind::RoundAbandoned(()) => Self::RoundAbandoned,
+            Kind::SeatClosed(SeatClosed { seat, dealer }) => {
+                Self::SeatClosed { seat: restore(seat)?, dealer: restore(dealer)? }
+            }
+            Kind::PlayerReplaced(PlayerReplaced { seat, predecessor, successor }) => Self::PlayerReplaced {
+                seat: restore(seat)?,
+                predecessor: predecessor.into(),
+                successor: restore(successor.ok_or(Problem::Malformed)?)?,
+            },
+            Kind::GameEnded(GameEnded { reason, winners }) => {
+                Self::GameEnded(Ending { reason: restore(reason)?, winners: restore(winners)? })
+            }
+        })
+    }
+}

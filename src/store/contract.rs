@@ -1,0 +1,210 @@
+//! What every store does, and what only a shared one does.
+
+use std::{
+    fmt::Display,
+    sync::{
+        Arc, LazyLock,
+        atomic::{AtomicU32, Ordering},
+    },
+};
+
+use super::StoreHealth;
+use crate::{
+    format::{self, Block, Head},
+    table::{Change, Event, Receipt, Summary, Table, Time},
+};
+
+/// A durable store. Its `Display` tells an operator where games are kept, and never holds a password.
+#[tonic::async_trait]
+pub trait Store: Display + Send + Sync {
+    fn health(&self) -> &StoreHealth;
+
+    /// Random bytes that last as long as the games do, and that all replicas share.
+    fn secret(&self) -> &[u8];
+
+    /// Makes a version durable, provided that it is the game's next. A process has at most one write
+    /// under way for a game.
+    async fn append(&self, append: Append) -> Result<WriteOutcome, Unavailable>;
+
+    async fn delete(&self, deletion: Deletion) -> Result<WriteOutcome, Unavailable>;
+
+    /// All of a game.
+    async fn load(&self, id: &Arc<str>) -> Result<Option<Tail>, Unavailable>;
+
+    async fn list(&self, listing: &Listing) -> Result<Vec<Summary>, Unavailable>;
+
+    /// Games with no chore in prospect, finished or not, by the time of their last change.
+    async fn unchanged(&self, finished: bool, scan: Scan) -> Result<Vec<Found>, Unavailable>;
+
+    /// Lets go of files and connections, once the last write has returned.
+    async fn close(&self);
+}
+
+/// A store that other replicas write to as well.
+#[tonic::async_trait]
+pub trait SharedStore: Store {
+    /// What follows `version` of the game with this `serial`; if another game has taken the id, all of that one.
+    async fn load_after(&self, id: &Arc<str>, serial: Serial, version: u32) -> Result<Option<Tail>, Unavailable>;
+
+    /// Games by the time at which their next chore fell due.
+    async fn overdue(&self, scan: Scan) -> Result<Vec<Found>, Unavailable>;
+
+    /// Of these games, returns those still overdue since `before`, and marks them as due only `now`,
+    /// which keeps other replicas off them for a while.
+    async fn claim(&self, serials: &[Serial], before: Time, now: Time) -> Result<Vec<Serial>, Unavailable>;
+
+    /// Waits for the next notice; `None` if there will be no more.
+    async fn notice(&self) -> Option<Notice>;
+}
+
+/// Tells a game from an earlier one that had the same id.
+pub type Serial = i64;
+
+/// Serials rise with time, which keeps the games in play close together in a store's tables. Should two
+/// replicas make the same one, the store refuses the second, and its replica makes another.
+pub fn new_serial(now: Time) -> Serial {
+    const COUNTER_BITS: u32 = 20;
+    static COUNTER: LazyLock<AtomicU32> = LazyLock::new(|| AtomicU32::new(rand::random()));
+    now.0 << COUNTER_BITS | Serial::from(COUNTER.fetch_add(1, Ordering::Relaxed) % (1 << COUNTER_BITS))
+}
+
+/// The outcome of a write that got this may be unknown.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[error("the store is unavailable, so the outcome may be unknown; repeat the call with the same request_id")]
+pub struct Unavailable;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum WriteOutcome {
+    Done,
+    /// The store's game is not the one that the writer had. Nothing was written.
+    Conflict,
+}
+
+/// One version, with what the store needs to find and list its game without reading it.
+#[derive(Clone, Debug)]
+pub struct Append {
+    pub id: Arc<str>,
+    pub serial: Serial,
+    pub game: &'static str,
+    pub head: Head,
+    /// When the version before was made.
+    pub previous: Time,
+    pub phase: &'static str,
+    pub finished: bool,
+    /// When the game's next chore falls due.
+    pub wake: Option<Time>,
+    /// Only when the seats have changed.
+    pub seats: Option<Seats>,
+    pub block: Block,
+}
+
+#[derive(Clone, Debug)]
+pub struct Seats {
+    pub roster: Vec<u8>,
+    /// What the game is listed under, a line each: the ids of those seated. No id holds a line break.
+    pub terms: String,
+}
+
+impl Seats {
+    pub fn of(table: &Table) -> Self {
+        let ids: Vec<&str> = table.seated().map(|player| &*player.id).collect();
+        Self { roster: format::encode_roster(table), terms: ids.join("\n") }
+    }
+}
+
+impl Append {
+    pub fn new(serial: Serial, change: &Change, receipt: Option<Receipt>) -> Self {
+        let Change { table, entry } = change;
+        Self {
+            id: table.id().clone(),
+            serial,
+            game: table.game_name(),
+            head: Head::of(table),
+            previous: table.updated() + -entry.elapsed,
+            phase: format::phase_name(table.phase()),
+            finished: table.is_over(),
+            wake: table.next_chore_time(),
+            seats: (table.version() == 1 || entry.events.iter().any(Event::changes_seats)).then(|| Seats::of(table)),
+            block: format::encode(change, receipt),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Deletion {
+    pub serial: Serial,
+    /// The latest version that this process knows of.
+    pub version: u32,
+    /// Whether to delete the game even if another replica has taken it further.
+    pub regardless: bool,
+}
+
+/// What a reader lacks of a game.
+#[derive(Debug)]
+pub struct Tail {
+    pub serial: Serial,
+    pub head: Head,
+    pub blocks: Vec<Block>,
+}
+
+/// Which games to list: the first `limit` whose ids sort after `after`.
+#[derive(Clone)]
+pub struct Listing {
+    pub player: Option<String>,
+    pub after: String,
+    pub limit: usize,
+}
+
+/// A line of a list, from the columns that every store has.
+pub fn summary(id: &str, game: &str, version: u32, phase: &str, roster: &[u8]) -> Summary {
+    let players = format::decode_roster(roster).unwrap_or_else(|| {
+        tracing::error!(game = id, "a game's line in the list is damaged, and is shown without its players");
+        Vec::new()
+    });
+    Summary { id: id.into(), game: game.to_owned().into(), version, phase: format::parse_phase(phase), players }
+}
+
+/// A page of games in order of some time of theirs, and then of serial.
+#[derive(Clone, Copy, Debug)]
+pub struct Scan {
+    /// The `position` of the last game of the page before.
+    pub after: (Time, Serial),
+    /// The latest time wanted.
+    pub until: Time,
+    pub limit: usize,
+}
+
+impl Scan {
+    pub const START: (Time, Serial) = (Time(i64::MIN), Serial::MIN);
+}
+
+#[derive(Clone, Debug)]
+pub struct Found {
+    pub id: Arc<str>,
+    pub position: (Time, Serial),
+}
+
+impl Found {
+    pub fn serial(&self) -> Serial {
+        self.position.1
+    }
+}
+
+/// What an exclusive store held when it was opened. Nothing else will tell the engine of it.
+#[derive(Default)]
+pub struct Inventory {
+    pub games: usize,
+    /// Each game that has a chore in prospect, and when.
+    pub wakes: Vec<(Arc<str>, Time)>,
+}
+
+/// Word that another replica has written a game. It is a hint, and may be lost.
+pub struct Notice {
+    pub id: String,
+    pub deleted: bool,
+}
+
+/// Why a store cannot be opened by this release.
+pub fn too_new(what: &str, found: i64, known: i64) -> String {
+    format!("it is in {what} {found}, and this release reads up to {known}; run a newer release")
+}

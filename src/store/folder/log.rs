@@ -1,0 +1,234 @@
+//! The recent past: a row for each batch of changes, and in memory what those rows hold for each game.
+
+use std::{
+    collections::BTreeMap,
+    time::{Duration, Instant},
+};
+
+use prost::Message;
+use rusqlite::Connection;
+
+use crate::{
+    format::{self, Block, Head},
+    store::{Append, Serial},
+    table::{Table, Time},
+};
+
+/// The `heads` of a row, before their checksum. Its `blocks` are those of these entries, end to end,
+/// each with a checksum of its own; so damage there costs one game, and says which.
+#[derive(Message)]
+struct Heads {
+    #[prost(message, repeated, tag = 1)]
+    entries: Vec<Entry>,
+}
+
+/// Where a game stands after one version.
+#[derive(Clone, Message)]
+pub struct Entry {
+    #[prost(sfixed64, tag = 1)]
+    serial: Serial,
+    #[prost(uint32, tag = 2)]
+    pub version: u32,
+    #[prost(int64, tag = 3)]
+    pub updated: i64,
+    #[prost(int64, optional, tag = 4)]
+    pub wake: Option<i64>,
+    #[prost(string, tag = 5)]
+    pub phase: String,
+    #[prost(uint32, tag = 6)]
+    block_length: u32,
+}
+
+impl Entry {
+    pub fn of(append: &Append) -> Self {
+        Self {
+            serial: append.serial,
+            version: append.head.version,
+            updated: append.head.updated.0,
+            wake: append.wake.map(|wake| wake.0),
+            phase: append.phase.into(),
+            block_length: append.block.bytes.len() as u32,
+        }
+    }
+
+    /// For a game's row; it is of no use in the log.
+    pub fn at(table: &Table) -> Self {
+        Self {
+            version: table.version(),
+            updated: table.updated().0,
+            wake: table.next_chore_time().map(|wake| wake.0),
+            phase: format::phase_name(table.phase()).into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn head(&self) -> Head {
+        Head { version: self.version, updated: Time(self.updated) }
+    }
+}
+
+/// What the log holds of one game. After a restart, some of it may have been archived already, or the game deleted.
+#[derive(Default)]
+pub struct Recent {
+    pub latest: Entry,
+    blocks: Vec<Block>,
+}
+
+impl Recent {
+    pub fn blocks_after(&self, version: u32) -> &[Block] {
+        &self.blocks[self.blocks.partition_point(|block| block.first <= version)..]
+    }
+}
+
+/// A batch on its way into the log.
+#[derive(Default)]
+pub struct Batch {
+    heads: Heads,
+    blocks: Vec<Block>,
+}
+
+impl Batch {
+    pub fn push(&mut self, entry: Entry, block: Block) {
+        self.heads.entries.push(entry);
+        self.blocks.push(block);
+    }
+}
+
+pub struct Log {
+    /// Its rows are numbered from `start`, up to but not including `end`.
+    start: i64,
+    end: i64,
+    rows_lost: i64,
+    games: BTreeMap<Serial, Recent>,
+    /// The number and the size of the blocks in `games`.
+    blocks: usize,
+    bytes: usize,
+    /// When the oldest row was written that no pass of the archiver has set out to cut.
+    oldest: Option<Instant>,
+}
+
+fn checksum(seq: i64, heads: &[u8]) -> [u8; 4] {
+    format::checksum("", seq as u32, heads)
+}
+
+impl Log {
+    pub fn read(database: &Connection) -> rusqlite::Result<Self> {
+        let (start, end) = database.query_row("SELECT log_start, log_end FROM meta", [], |row| row.try_into())?;
+        let mut log = Self { start, end, rows_lost: 0, games: BTreeMap::new(), blocks: 0, bytes: 0, oldest: None };
+        let mut sound = 0;
+        let mut select = database.prepare("SELECT seq, heads, blocks FROM log ORDER BY seq")?;
+        let mut rows = select.query([])?;
+        while let Some(row) = rows.next()? {
+            // A damaged value may be of any type.
+            let bytes = |column: usize| row.get_ref(column).map(|value| value.as_bytes().unwrap_or_default());
+            let (seq, mut blocks): (i64, _) = (row.get(0)?, bytes(2)?);
+            let heads = bytes(1)?.split_last_chunk().filter(|&(heads, sum)| *sum == checksum(seq, heads));
+            let Some(Ok(Heads { entries })) = heads.map(|(heads, _)| Heads::decode(heads)) else { continue };
+            for entry in entries {
+                let bytes = blocks.split_off(..entry.block_length as usize).unwrap_or_default().to_vec();
+                log.remember(Block { first: entry.version, bytes }, entry);
+            }
+            (log.start, log.end) = (log.start.min(seq), log.end.max(seq + 1));
+            sound += 1;
+        }
+        log.rows_lost = log.end.saturating_sub(log.start).saturating_sub(sound).saturating_abs();
+        log.oldest = (log.start != log.end).then(Instant::now);
+        Ok(log)
+    }
+
+    pub fn start(&self) -> i64 {
+        self.start
+    }
+
+    pub fn end(&self) -> i64 {
+        self.end
+    }
+
+    /// How many rows were missing or damaged when it was read.
+    pub fn rows_lost(&self) -> i64 {
+        self.rows_lost
+    }
+
+    pub fn blocks(&self) -> usize {
+        self.blocks
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub fn games(&self) -> &BTreeMap<Serial, Recent> {
+        &self.games
+    }
+
+    /// Where a game stands, if that is past the `version` in its row.
+    pub fn newer(&self, serial: Serial, version: u32) -> Option<&Entry> {
+        self.games.get(&serial).map(|recent| &recent.latest).filter(|latest| latest.version > version)
+    }
+
+    /// `None` if it is empty, or all of it is about to be cut.
+    pub fn age(&self) -> Option<Duration> {
+        self.oldest.map(|oldest| oldest.elapsed())
+    }
+
+    pub fn restart_age(&mut self) {
+        self.oldest = None;
+    }
+
+    /// Writes a row, even for an empty batch, so that every acknowledged commit has a number.
+    pub fn write(&self, transaction: &Connection, batch: &Batch) -> rusqlite::Result<()> {
+        let mut heads = batch.heads.encode_to_vec();
+        heads.extend(checksum(self.end, &heads));
+        let blocks = batch.blocks.iter().map(|block| &block.bytes[..]).collect::<Vec<_>>().concat();
+        transaction.prepare_cached("REPLACE INTO log VALUES (?1, ?2, ?3)")?.execute((self.end, heads, blocks))?;
+        transaction.prepare_cached("UPDATE meta SET log_end = ?1")?.execute([self.end + 1]).map(drop)
+    }
+
+    /// Follows a [`Self::write`] whose transaction has committed.
+    pub fn written(&mut self, batch: Batch) {
+        self.end += 1;
+        self.oldest.get_or_insert_with(Instant::now);
+        for (block, entry) in batch.blocks.into_iter().zip(batch.heads.entries) {
+            self.remember(block, entry);
+        }
+    }
+
+    fn remember(&mut self, block: Block, entry: Entry) {
+        self.blocks += 1;
+        self.bytes += block.bytes.len();
+        let recent = self.games.entry(entry.serial).or_default();
+        recent.blocks.push(block);
+        recent.latest = entry;
+    }
+
+    /// For a game that has been archived or deleted.
+    pub fn forget(&mut self, serial: Serial) {
+        for block in self.games.remove(&serial).into_iter().flat_map(|recent| recent.blocks) {
+            self.blocks -= 1;
+            self.bytes -= block.bytes.len();
+        }
+    }
+
+    /// Deletes rows from the start, about `budget` bytes of them, and stops short of `end`.
+    pub fn cut(&mut self, database: &mut Connection, end: i64, budget: usize) -> rusqlite::Result<()> {
+        let transaction = database.transaction()?;
+        let mut sizes =
+            transaction.prepare_cached("SELECT seq, length(heads) + length(blocks) FROM log ORDER BY seq")?;
+        let (mut rows, mut spent) = (sizes.query([])?, 0);
+        let start = loop {
+            let Some(row) = rows.next()? else { break end };
+            let seq: i64 = row.get(0)?;
+            if seq >= end || spent >= budget {
+                break seq.min(end);
+            }
+            spent += row.get::<_, u32>(1).unwrap_or(0) as usize;
+        };
+        drop(rows);
+        drop(sizes);
+        transaction.prepare_cached("DELETE FROM log WHERE seq < ?1")?.execute([start])?;
+        transaction.prepare_cached("UPDATE meta SET log_start = ?1, log_end = ?2")?.execute([start, self.end])?;
+        transaction.commit()?;
+        self.start = start;
+        Ok(())
+    }
+}

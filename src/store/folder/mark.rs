@@ -1,0 +1,64 @@
+//! A note, outside SQLite, of how far the log has got.
+//!
+//! SQLite takes a damaged frame of its WAL for the end of it, and quietly drops every commit from there on.
+//! The mark is how that is noticed. It is written after each commit and never synced, so it is exact after
+//! a kill, and after a power cut it may be behind but never ahead. A clean shutdown removes it.
+
+use std::{
+    fs::{self, File},
+    io::{self, Read, Seek, Write},
+    path::PathBuf,
+};
+
+use super::log::Log;
+
+pub struct Mark {
+    file: File,
+    path: PathBuf,
+    /// The end of the log, as the last process left it.
+    found: Option<i64>,
+}
+
+impl Mark {
+    pub const NAME: &str = "games.db-mark";
+
+    /// Unless `trusted`, whatever the file holds is thrown away.
+    pub fn open(mut file: File, path: PathBuf, trusted: bool) -> io::Result<Self> {
+        if !trusted {
+            file.set_len(0)?;
+        }
+        let mut copies = [[0; 8]; 2];
+        let whole = file.read_exact(copies.as_flattened_mut()).is_ok() && copies[0] == copies[1];
+        Ok(Self { file, path, found: whole.then(|| i64::from_le_bytes(copies[0])) })
+    }
+
+    /// Refuses a log that has lost acknowledged changes, since nothing says whose they were. Without
+    /// a mark, the loss is logged and accepted.
+    pub fn check(&self, log: &Log) -> Result<(), String> {
+        let lost = log.rows_lost() + self.found.map_or(0, |end| end.saturating_sub(log.end()).max(0));
+        if lost > 0 && self.found.is_some() {
+            return Err(format!(
+                "is damaged: {lost} batches of acknowledged changes cannot be read; restore a backup, or delete its \
+                 file {} to serve the games as they were before those",
+                Self::NAME
+            ));
+        }
+        if lost > 0 {
+            tracing::error!(
+                batches = lost,
+                "the folder's log is damaged, and some games may have lost their latest changes"
+            );
+        }
+        Ok(())
+    }
+
+    /// A mark that cannot be written only falls behind.
+    pub fn set(&mut self, end: i64) {
+        self.file.rewind().and_then(|()| self.file.write_all([end.to_le_bytes(); 2].as_flattened())).ok();
+    }
+
+    pub fn remove(self) {
+        drop(self.file);
+        fs::remove_file(self.path).ok();
+    }
+}

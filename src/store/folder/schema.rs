@@ -1,0 +1,72 @@
+//! The tables, and the numbers that say whose they are.
+
+use rusqlite::Connection;
+
+use crate::{format::FORMAT, store::too_new};
+
+/// "Crup", in the place where SQLite's header says whose file it is.
+const APPLICATION_ID: u32 = 0x4372_7570;
+
+/// Release 1's schema is 1. It is not migrated in place, but copied into a new file.
+const FIRST: usize = 2;
+
+/// The first makes schema `FIRST`, and each of the rest takes it to the next.
+const MIGRATIONS: [&str; 1] = ["
+    CREATE TABLE meta (
+        schema INTEGER NOT NULL, secret BLOB NOT NULL, games INTEGER NOT NULL,
+        log_start INTEGER NOT NULL, log_end INTEGER NOT NULL, probe BLOB
+    );
+    CREATE TABLE games (
+        serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, game TEXT NOT NULL,
+        version INTEGER NOT NULL, updated INTEGER NOT NULL, phase TEXT NOT NULL, finished INTEGER NOT NULL,
+        wake INTEGER, roster BLOB NOT NULL, terms TEXT NOT NULL, archived INTEGER NOT NULL, blocks INTEGER NOT NULL
+    );
+    CREATE INDEX games_by_wake ON games (wake) WHERE wake IS NOT NULL;
+    CREATE INDEX games_by_age ON games (finished, updated) WHERE wake IS NULL;
+    CREATE TABLE listings (term TEXT, id TEXT, serial INTEGER NOT NULL, PRIMARY KEY (term, id)) WITHOUT ROWID;
+    CREATE TABLE archive (game INTEGER NOT NULL, first INTEGER NOT NULL, block BLOB NOT NULL);
+    CREATE INDEX archive_by_game ON archive (game, first);
+    CREATE TABLE log (seq INTEGER PRIMARY KEY, heads BLOB NOT NULL, blocks BLOB NOT NULL);
+"];
+
+const SCHEMA: usize = FIRST + MIGRATIONS.len() - 1;
+
+/// `format` is the header's `user_version`; 0 for an empty file.
+pub fn check_header(application: u32, format: u32) -> Result<(), String> {
+    if format > FORMAT.into() && application == APPLICATION_ID {
+        Err(too_new("format", format.into(), FORMAT.into()))
+    } else if application != APPLICATION_ID && (application, format) != (0, 0) {
+        Err("its games.db belongs to another program".into())
+    } else {
+        Ok(())
+    }
+}
+
+/// Makes the tables in an empty database.
+pub fn create(database: &mut Connection, secret: &[u8]) -> rusqlite::Result<()> {
+    database.pragma_update(None, "auto_vacuum", "INCREMENTAL")?;
+    let setup = database.transaction()?;
+    setup.execute_batch(MIGRATIONS[0])?;
+    setup.execute(
+        "INSERT INTO meta (schema, secret, games, log_start, log_end) VALUES (?1, ?2, 0, 1, 1)",
+        (FIRST as u32, secret),
+    )?;
+    apply(&setup, &MIGRATIONS[1..])?;
+    setup.pragma_update(None, "application_id", APPLICATION_ID)?;
+    setup.pragma_update(None, "user_version", FORMAT)?;
+    setup.commit()
+}
+
+/// Brings the tables up to date, all at once or not at all.
+pub fn migrate(database: &mut Connection) -> Result<(), Box<dyn std::error::Error>> {
+    let schema: u32 = database.query_row("SELECT schema FROM meta", [], |row| row.get(0))?;
+    let pending = (schema as usize).checked_sub(FIRST).and_then(|done| MIGRATIONS.get(done + 1..));
+    let pending = pending.ok_or_else(|| too_new("schema", schema.into(), SCHEMA as i64))?;
+    let migration = database.transaction()?;
+    apply(&migration, pending)?;
+    Ok(migration.commit()?)
+}
+
+fn apply(database: &Connection, migrations: &[&str]) -> rusqlite::Result<()> {
+    migrations.iter().try_for_each(|sql| database.execute_batch(&format!("{sql}; UPDATE meta SET schema = schema + 1")))
+}

@@ -1,0 +1,187 @@
+//! The folder's thread. Whatever has queued up during one sync goes into the next.
+
+use std::{
+    sync::{
+        Arc,
+        mpsc::{Receiver, RecvTimeoutError},
+    },
+    time::{Duration, Instant},
+};
+
+use rusqlite::Connection;
+use tokio::sync::oneshot;
+
+use super::{
+    disk,
+    files::Files,
+    games,
+    log::{Batch, Entry, Log},
+    upkeep::Upkeep,
+};
+use crate::{
+    clock::Clock,
+    store::{Append, Serial, StoreHealth, WriteOutcome},
+};
+
+const LARGEST_BATCH: u64 = 4_096;
+/// How often an idle thread looks for upkeep, or tries a store that has failed.
+const TICK: Duration = Duration::from_millis(250);
+/// After this long without a write, there is time to spare.
+const QUIET: Duration = Duration::from_secs(1);
+/// How long closing spends on upkeep, so that the next start has no log to read.
+const CLOSING: Duration = Duration::from_millis(1_500);
+/// A slice of upkeep, in bytes. It holds up the next batch by a few milliseconds.
+const SLICE: usize = 256 * 1_024;
+
+pub enum Write {
+    Append(Append),
+    Delete(Serial),
+}
+
+type Read = Box<dyn FnOnce(&Connection, &Log) + Send>;
+
+pub enum Job {
+    /// Answered once the write is synced. If it fails, the sender is dropped.
+    Write(Write, oneshot::Sender<WriteOutcome>),
+    Read(Read),
+    Close(oneshot::Sender<()>),
+}
+
+pub struct Worker {
+    files: Files,
+    log: Log,
+    upkeep: Upkeep,
+    health: Arc<StoreHealth>,
+    clock: Clock,
+    last_write: Instant,
+}
+
+impl Worker {
+    pub fn new(mut files: Files, log: Log, health: Arc<StoreHealth>, clock: Clock) -> Self {
+        files.mark.set(log.end());
+        Self { upkeep: Upkeep::new(&log), files, log, health, clock, last_write: Instant::now() }
+    }
+
+    pub fn run(mut self, inbox: &Receiver<Job>) {
+        let (mut busy, mut closer) = (false, None);
+        while closer.is_none() {
+            let first = match inbox.recv_timeout(if busy { Duration::ZERO } else { TICK }) {
+                Err(RecvTimeoutError::Disconnected) => break,
+                first => first.ok(),
+            };
+            let idle = first.is_none();
+            let available = disk::available(&self.files.lock);
+            let limit = (available / disk::BYTES_PER_WRITE).clamp(1, LARGEST_BATCH) as usize;
+            let (mut writes, mut reads) = (Vec::new(), Vec::new());
+            for job in first.into_iter().chain(inbox.try_iter()).take(limit) {
+                match job {
+                    Job::Write(write, reply) => writes.push((write, reply)),
+                    Job::Read(read) => reads.push(read),
+                    Job::Close(closed) => closer = Some(closed),
+                }
+            }
+
+            // Slices grow with the batches, so that a pass always ends.
+            let slice = SLICE.max(4_096 * writes.len());
+            let wrote = self.write(writes, available);
+            reads.into_iter().for_each(|read| read(&self.files.database, &self.log));
+            let down = self.health.check().is_err();
+            let tight = available < disk::TIGHT;
+            if tight && (wrote || busy) {
+                disk::empty_wal(&self.files.database);
+            }
+            busy = self.upkeep(if tight { SLICE / 4 } else { slice }, down || self.last_write.elapsed() >= QUIET);
+            if down && idle && !busy {
+                self.try_to_recover();
+            }
+        }
+        self.close();
+        drop(closer);
+    }
+
+    fn upkeep(&mut self, budget: usize, spare: bool) -> bool {
+        self.upkeep.step(&mut self.files.database, &mut self.log, budget, spare)
+    }
+
+    /// What must be free before more is added: the reserve, and room to archive the log.
+    fn space_needed(&self) -> u64 {
+        disk::RESERVE + self.log.bytes() as u64
+    }
+
+    /// Returns whether anything was sent to the disk.
+    fn write(&mut self, mut writes: Vec<(Write, oneshot::Sender<WriteOutcome>)>, available: u64) -> bool {
+        let is_append = |write: &Write| matches!(write, Write::Append(_));
+        if writes.iter().any(|(write, _)| is_append(write)) && available < self.space_needed() + disk::BYTES_PER_WRITE {
+            self.health.fail("the disk is nearly full; free some space, or delete games");
+        }
+        if self.health.check().is_err() {
+            writes.retain(|(write, _)| !is_append(write));
+        }
+        if writes.is_empty() {
+            return false;
+        }
+        self.last_write = Instant::now();
+        let (writes, replies): (Vec<_>, Vec<_>) = writes.into_iter().unzip();
+        match self.commit(writes) {
+            Ok(outcomes) => {
+                replies.into_iter().zip(outcomes).for_each(|(reply, outcome)| reply.send(outcome).unwrap_or(()))
+            }
+            Err(error) => drop(self.health.fail(error)),
+        }
+        true
+    }
+
+    fn commit(&mut self, writes: Vec<Write>) -> rusqlite::Result<Vec<WriteOutcome>> {
+        let transaction = self.files.database.transaction()?;
+        let (mut batch, mut deleted, mut outcomes) = (Batch::default(), Vec::new(), Vec::with_capacity(writes.len()));
+        for write in writes {
+            outcomes.push(match write {
+                Write::Append(append) => {
+                    let entry = Entry::of(&append);
+                    let outcome = games::append(&transaction, &append, &entry)?;
+                    if outcome == WriteOutcome::Done {
+                        batch.push(entry, append.block);
+                    }
+                    outcome
+                }
+                Write::Delete(serial) => {
+                    games::delete(&transaction, serial)?;
+                    deleted.push(serial);
+                    WriteOutcome::Done
+                }
+            });
+        }
+        self.log.write(&transaction, &batch)?;
+        transaction.commit()?;
+
+        self.log.written(batch);
+        self.files.mark.set(self.log.end());
+        self.upkeep.note_commit(&self.log, !deleted.is_empty());
+        deleted.into_iter().for_each(|serial| self.log.forget(serial));
+        Ok(outcomes)
+    }
+
+    /// It waits for more space than a change needs, so that service does not return for just one.
+    fn try_to_recover(&mut self) {
+        let has_space = disk::available(&self.files.lock) >= self.space_needed() + 2 * disk::BYTES_PER_WRITE;
+        if has_space && disk::probe(&self.files.database).is_ok() {
+            self.upkeep.note_commit(&self.log, false);
+            self.health.recover(&[self.clock.now()]);
+        }
+    }
+
+    fn close(mut self) {
+        let began = Instant::now();
+        while began.elapsed() < CLOSING && disk::available(&self.files.lock) >= disk::TIGHT && self.upkeep(SLICE, true)
+        {
+        }
+        // While there is a WAL, the mark still has something to check.
+        let emptied = disk::empty_wal(&self.files.database);
+        let Files { database, mark, lock } = self.files;
+        drop(database);
+        if emptied {
+            mark.remove();
+        }
+        drop(lock);
+    }
+}

@@ -1,0 +1,79 @@
+//! What `--store` chose.
+
+use std::{fmt, path::PathBuf, sync::Arc};
+
+use super::{Inventory, SharedStore, Store, StoreHealth, folder, postgres};
+use crate::clock::Clock;
+
+pub enum Storage {
+    /// No store: the engine's cache holds every game, and they end with the process.
+    Memory { health: StoreHealth, secret: [u8; 32] },
+    /// A store that this process has to itself, so that a cached game is never stale. A write to it that
+    /// has failed must not turn up later, unless after a restart.
+    Exclusive(Arc<dyn Store>),
+    /// A store that other replicas write to, so that a cached game may be.
+    Shared(Arc<dyn SharedStore>),
+}
+
+impl Storage {
+    pub fn memory() -> Self {
+        Self::Memory { health: StoreHealth::working(), secret: rand::random() }
+    }
+
+    /// Opens the store that `--store` names.
+    pub async fn open(name: &str, clock: Clock) -> Result<(Self, Inventory), String> {
+        if name == "memory" {
+            Ok((Self::memory(), Inventory::default()))
+        } else if name.starts_with("postgres://") || name.starts_with("postgresql://") {
+            let store =
+                postgres::Postgres::open(name, clock).await.map_err(|problem| format!("PostgreSQL {problem}"))?;
+            Ok((Self::Shared(Arc::new(store)), Inventory::default()))
+        } else if name.is_empty() || name.contains("://") || name.contains("password=") {
+            // It is not quoted, and no folder is named after it: it may hold a password.
+            Err("give memory, a folder's path, or a URL that begins postgres://".into())
+        } else {
+            let path = PathBuf::from(name);
+            let opened = tokio::task::spawn_blocking(move || folder::Folder::open(&path, clock)).await;
+            let (store, inventory) =
+                opened.map_err(|error| error.to_string())?.map_err(|problem| format!("{name:?} {problem}"))?;
+            Ok((Self::Exclusive(Arc::new(store)), inventory))
+        }
+    }
+
+    pub fn store(&self) -> Option<&dyn Store> {
+        match self {
+            Self::Memory { .. } => None,
+            Self::Exclusive(store) => Some(&**store),
+            Self::Shared(store) => Some(&**store),
+        }
+    }
+
+    pub fn shared(&self) -> Option<&Arc<dyn SharedStore>> {
+        if let Self::Shared(store) = self { Some(store) } else { None }
+    }
+
+    pub fn health(&self) -> &StoreHealth {
+        match self {
+            Self::Memory { health, .. } => health,
+            Self::Exclusive(store) => store.health(),
+            Self::Shared(store) => store.health(),
+        }
+    }
+
+    pub fn secret(&self) -> &[u8] {
+        match self {
+            Self::Memory { secret, .. } => secret,
+            Self::Exclusive(store) => store.secret(),
+            Self::Shared(store) => store.secret(),
+        }
+    }
+}
+
+impl fmt::Display for Storage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.store() {
+            Some(store) => store.fmt(f),
+            None => f.write_str("games are kept in memory, and end with the process"),
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! The law that a refusal leaves no trace, tried on a real engine and its store.
+
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use rand::RngExt;
+
+use super::script::{Script, any, random_command};
+use crate::{
+    clock::Clock,
+    engine::{Engine, Error, Keep, Limits, Request},
+    games::lawful::Lawful,
+    store::{Inventory, Storage},
+    table::{Actor, Change, Command, Receipt, Table, Time},
+    testing::{
+        Rng,
+        scripted_store::{Database, ScriptedStore, paused_runtime},
+    },
+};
+
+/// Before each command of the script come some that are refused, under the request id that it will use.
+pub fn refusals_leave_no_trace<G: Lawful>(script: &Script, changes: &[Change], rng: &mut Rng) {
+    paused_runtime().block_on(async {
+        let database = Database::new(0);
+        let storage = Storage::Exclusive(Arc::new(ScriptedStore::new(&database)));
+        let limits = Limits { max_games: 1, cache_games: rng.random_range(0..2), keep: Keep::default() };
+        let engine = Engine::start(storage, Inventory::default(), Clock::start(), limits);
+        engine.start_game(script.setup(), None).await.unwrap();
+        let mut watch = if limits.cache_games > 0 { engine.watch("game", None, Some(1)).await.ok() } else { None };
+        let snapshot = async || engine.read("game", |table| Ok(format!("{table:?}"))).await.unwrap();
+
+        for (command, pair) in script.commands.iter().zip(changes.windows(2)) {
+            let (table, before) = (&pair[0].table, snapshot().await);
+            let receipt = Some(Receipt { request: rng.random(), content: [0; 8] });
+            let send = |command, expected_version| {
+                engine.change("game", Request { command, actor: Actor::Gateway, receipt, expected_version })
+            };
+            for refused in refused_commands::<G>(table, rng) {
+                assert!(matches!(send(refused, None).await, Err(Error::Refused(_))));
+            }
+            assert!(matches!(send(command.clone(), Some(0)).await, Err(Error::Refused(_))));
+            assert_eq!(snapshot().await, before);
+            assert_eq!(database.lock().games["game"].appends.len(), table.version() as usize);
+            assert!(watch.as_mut().is_none_or(|watch| watch.next().now_or_never().is_none()));
+
+            assert_eq!(send(command.clone(), Some(table.version())).await.unwrap().entry.events, pair[1].entry.events);
+            if let Some(watch) = &mut watch {
+                assert_eq!(watch.next().await.unwrap().unwrap().unwrap().events, pair[1].entry.events);
+            }
+        }
+    });
+}
+
+fn refused_commands<G: Lawful>(table: &Table, rng: &mut Rng) -> Vec<Command> {
+    let (seats, moves) = (Vec::from_iter(table.seating().open().iter()), G::every_move());
+    let mut commands =
+        vec![Command::NextRound { abandon: false }, Command::Deal { redeal: false }, random_command(table, rng)];
+    commands.extend((0..3).map(|_| table.move_for(any(&seats, rng), any(&moves, rng))));
+    commands.retain(|command| table.decide(command, Actor::Gateway, Time(0)).is_err());
+    commands
+}

@@ -1,0 +1,113 @@
+//! A random game that can be played again, with the same shuffles or with others.
+
+use std::{cell::RefCell, collections::BTreeMap, sync::Arc};
+
+use rand::{RngExt, seq::IndexedRandom};
+
+use crate::{
+    cards::{Card, Key, same_cards},
+    games::{Game, GameEvent, Options, Shuffler, lawful::Lawful},
+    table::{testing::*, *},
+    testing::Rng,
+};
+
+#[derive(Clone)]
+pub struct Script {
+    pub key: Key,
+    options: Options,
+    players: usize,
+    draw_for_dealer: bool,
+    /// How many deals are from fixed decks. They are among `shuffles` from the start.
+    fixed_decks: u32,
+    /// How each shuffle so far came out, by its deal and its number.
+    pub shuffles: RefCell<BTreeMap<(u32, u32), Vec<Card>>>,
+    /// Those that were accepted.
+    pub commands: Vec<Command>,
+}
+
+impl Shuffler for Script {
+    fn shuffle(&self, deal: u32, nth: u32, cards: Vec<Card>) -> Vec<Card> {
+        let mut shuffles = self.shuffles.borrow_mut();
+        let outcome = shuffles.entry((deal, nth)).or_insert_with(|| self.key.shuffle(deal, nth, cards.clone()));
+        assert!(same_cards(outcome, &cards));
+        outcome.clone()
+    }
+}
+
+impl Script {
+    pub fn new<G: Lawful>(rng: &mut Rng) -> Self {
+        let ((options, players), fixed_decks) = (G::random_options(rng), any(&[0, 0, 3], rng));
+        let deck = |deal| ((deal, 0), Key::new(rng.random()).shuffle(0, 0, Game::new(options).pack()));
+        let shuffles = RefCell::new((1..=fixed_decks).map(deck).collect());
+        let (key, draw_for_dealer) = (Key::new(rng.random()), rng.random());
+        Self { key, options, players, draw_for_dealer, fixed_decks, shuffles, commands: Vec::new() }
+    }
+
+    pub fn setup(&self) -> Setup {
+        let decks = (1..=self.fixed_decks).map(|deal| self.shuffles.borrow()[&(deal, 0)].clone()).collect();
+        Setup {
+            key: self.key.clone(),
+            draw_for_dealer: self.draw_for_dealer,
+            // No time passes in a script, so neither a clock nor a leaver's bot ever moves.
+            clocks: Clocks { turn_timeout: Some(1_000), bot_delay: 1_000, auto_advance: None },
+            ..setup(self.options, self.players, decks)
+        }
+    }
+
+    fn decide(&self, table: &Table, command: &Command) -> Result<Change, TableRefusal> {
+        table.decide_with(self, command, Actor::Gateway, table.updated() + 1)
+    }
+
+    /// Adds `command` to the script, if `table` accepts it.
+    pub fn add(&mut self, table: &Table, command: Command) -> Option<Change> {
+        let change = self.decide(table, &command).ok()?;
+        self.commands.push(command);
+        Some(change)
+    }
+
+    pub fn run(&self) -> Result<Vec<Change>, TableRefusal> {
+        let mut changes = vec![Table::start_with(self, Arc::new(self.setup()), Time(0))];
+        for command in &self.commands {
+            changes.push(self.decide(&changes.last().unwrap().table, command)?);
+        }
+        Ok(changes)
+    }
+}
+
+/// The game's own events in each deal so far.
+pub fn deals(changes: &[Change]) -> Vec<Vec<&GameEvent>> {
+    let mut deals: Vec<Vec<_>> = Vec::new();
+    for event in changes.iter().flat_map(|change| &change.entry.events) {
+        match event {
+            Event::PackGathered(_) => deals.push(Vec::new()),
+            Event::Game(event) => deals.last_mut().unwrap().push(event),
+            _ => {}
+        }
+    }
+    deals
+}
+
+pub fn any<T: Copy>(choices: &[T], rng: &mut Rng) -> T {
+    *choices.choose(rng).unwrap()
+}
+
+/// Mostly legal moves; now and then a departure, a newcomer, or something that will be refused.
+pub fn random_command(table: &Table, rng: &mut Rng) -> Command {
+    let anybody = table.seated().collect::<Vec<_>>().choose(rng).unwrap().id.to_string();
+    let mover = table.waiting_for().iter().collect::<Vec<_>>().choose(rng).copied();
+    match (rng.random_range(0..200), mover) {
+        (0..=1, _) => Command::Remove { player: anybody },
+        (2..=6, _) => {
+            Command::Replace { player: anybody, successor: person(["a", "b", "x", "y"].choose(rng).unwrap()) }
+        }
+        (7..=8, _) => Command::NextRound { abandon: rng.random() },
+        (9..=10, _) => Command::Deal { redeal: rng.random() },
+        (_, None) if rng.random() => Command::NextRound { abandon: false },
+        (_, None) => Command::Deal { redeal: false },
+        (luck, Some(seat)) => {
+            // The first move listed is the one that dawdles, which is how a stock runs out.
+            let moves = table.view(Some(seat)).legal_moves();
+            table.move_for(seat, if luck < 80 { moves[0] } else { *moves.choose(rng).unwrap() })
+        }
+    }
+}

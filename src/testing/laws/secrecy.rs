@@ -1,0 +1,122 @@
+//! The secrecy law. A game is played again with everything that one viewer has never been shown made
+//! different: in this deal and earlier ones, in reshuffled stocks, in decks still to come, and the key.
+//! No byte that they are sent may change, nor any error of theirs, nor any bot's choice for them.
+
+use rand::RngExt;
+use tonic::Status;
+
+use super::{
+    script::{self, Script},
+    sent_to,
+};
+use crate::{
+    cards::{Card, Key, shuffle},
+    engine::Error,
+    games::{Skill, lawful::Lawful},
+    seating::Seat,
+    table::{Actor, Change, Table, Time},
+    testing::Rng,
+};
+
+/// How often each thing really differed between a game and its twin.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Coverage {
+    pub this_deal: usize,
+    pub earlier_deals: usize,
+    pub reshuffles: usize,
+    pub jokers: usize,
+    pub keys: usize,
+    pub at_the_end: usize,
+}
+
+pub fn secrets_stay_in<G: Lawful>(
+    script: &Script,
+    changes: &[Change],
+    viewer: Option<Seat>,
+    rng: &mut Rng,
+    varied: &mut Coverage,
+) {
+    let deals = script::deals(changes).len() as u32;
+    // A bot's luck comes from the key, so its choices are compared only under the same one.
+    let same_key: bool = rng.random();
+    // An exchange across suits may make another player's past move illegal. One within suits cannot.
+    let attempts = [0, deals, u32::MAX].into_iter().find_map(|across_suits_from| {
+        let mut twin = exchanged::<G>(script, changes, viewer, across_suits_from, rng);
+        if !same_key {
+            twin.key = Key::new(rng.random());
+        }
+        Some((twin.run().ok()?, twin))
+    });
+    let (twin_changes, twin_script) = attempts.unwrap();
+
+    for (change, twin) in changes.iter().zip(&twin_changes) {
+        assert_eq!(sent_to(viewer, change), sent_to(viewer, twin), "{viewer:?} at version {}", change.table.version());
+    }
+    let (table, twin) = (&changes.last().unwrap().table, &twin_changes.last().unwrap().table);
+    assert_eq!(table.view(viewer), twin.view(viewer));
+    if let Some(seat) = viewer {
+        errors_are_the_same::<G>(table, twin, seat);
+        if same_key {
+            bots_choose_the_same(table, twin, seat);
+        }
+    }
+
+    varied.keys += usize::from(!same_key);
+    varied.at_the_end += usize::from(table.is_over() && table.game() != twin.game());
+    for ((&(deal, nth), cards), others) in script.shuffles.borrow().iter().zip(twin_script.shuffles.borrow().values()) {
+        let differs = cards != others;
+        varied.this_deal += usize::from(differs && deal == deals);
+        varied.earlier_deals += usize::from(differs && deal < deals);
+        varied.reshuffles += usize::from(differs && nth > 0);
+        varied.jokers +=
+            usize::from(cards.iter().zip(others).any(|(&card, &other)| card == Card::JOKER && other != card));
+    }
+}
+
+/// The script with the cards that `viewer` was never shown changing places. The draw for dealer is public.
+fn exchanged<G: Lawful>(
+    script: &Script,
+    changes: &[Change],
+    viewer: Option<Seat>,
+    across_suits_from: u32,
+    rng: &mut Rng,
+) -> Script {
+    let (mut twin, events) = (script.clone(), script::deals(changes));
+    let shuffles = twin.shuffles.get_mut();
+    for deal in 1..=shuffles.last_key_value().map_or(0, |(&(last, _), _)| last) {
+        let mut of_deal: Vec<&mut Vec<Card>> =
+            shuffles.range_mut((deal, 0)..(deal + 1, 0)).map(|(_, cards)| cards).collect();
+        let events = events.get(deal as usize - 1).map_or(&[][..], Vec::as_slice);
+        let hidden = G::never_shown(&Vec::from_iter(of_deal.iter().map(|cards| &cards[..])), events, viewer);
+        for (cards, mut places) in of_deal.iter_mut().zip(hidden) {
+            let mut moved: Vec<Card> = places.iter().map(|&place| cards[place]).collect();
+            shuffle(&mut moved, rng);
+            if deal < across_suits_from {
+                places.sort_by_key(|&place| cards[place].suit() as u8);
+                moved.sort_by_key(|card| card.suit() as u8);
+            }
+            places.into_iter().zip(moved).for_each(|(place, card)| cards[place] = card);
+        }
+    }
+    twin
+}
+
+fn errors_are_the_same<G: Lawful>(table: &Table, twin: &Table, seat: Seat) {
+    for play in G::every_move() {
+        let error = |table: &Table| {
+            let refusal = table.decide(&table.move_for(seat, play), Actor::Player, Time(0)).err()?;
+            let status = Status::from(Error::from(refusal));
+            Some((status.code(), status.message().to_owned(), status.details().to_vec()))
+        };
+        assert_eq!(error(table), error(twin));
+    }
+}
+
+fn bots_choose_the_same(table: &Table, twin: &Table, seat: Seat) {
+    let moves = table.view(Some(seat)).legal_moves();
+    for skill in [Skill::Easy, Skill::Normal, Skill::Strong] {
+        let choice = table.thought(seat, skill)();
+        assert_eq!(choice, twin.thought(seat, skill)(), "{skill:?}");
+        assert!(choice.map_or(moves.is_empty(), |choice| moves.contains(&choice)), "{skill:?} chose {choice:?}");
+    }
+}

@@ -1,0 +1,89 @@
+//! The shape of the code, as `docs/architecture.md` gives it.
+
+use std::{fs, path::Path};
+
+/// The modules that a file declares. Blank lines part them into groups, and each gets its group's number.
+fn groups(file: &str) -> Vec<(String, usize)> {
+    let text = fs::read_to_string(file).unwrap();
+    let declared =
+        |line: &str| Some(line.trim_start_matches("pub ").strip_prefix("mod ")?.strip_suffix(';')?.to_owned());
+    let groups = text.split("\n\n").enumerate();
+    groups.flat_map(|(group, text)| text.lines().filter_map(declared).map(move |name| (name, group))).collect()
+}
+
+/// The code of a module and all below it, without comments or tests.
+fn code(module: &Path) -> String {
+    if module.is_dir() {
+        return fs::read_dir(module).unwrap().map(|entry| code(&entry.unwrap().path())).collect();
+    }
+    let text = fs::read_to_string(module.with_extension("rs")).unwrap();
+    let product =
+        if module.ends_with("tests.rs") { "" } else { text.split("#[cfg(test)]\nmod tests {").next().unwrap() };
+    product.lines().filter(|line| !line.trim_start().starts_with("//")).map(|line| format!("{line}\n")).collect()
+}
+
+/// The first name of each path that begins with `root`, those in braces included.
+fn imports(code: &str, root: &str) -> Vec<String> {
+    let name =
+        |text: &str| text.trim_start().chars().take_while(|&c| c.is_alphanumeric() || c == '_').collect::<String>();
+    let mut names = Vec::new();
+    for rest in code.split(root).skip(1) {
+        names.push(name(rest));
+        let mut depth = 0;
+        for (at, c) in rest.char_indices() {
+            depth += i32::from(c == '{') - i32::from(c == '}');
+            match (depth, c) {
+                (0, _) => break,
+                (1, '{' | ',') => names.push(name(&rest[at + 1..])),
+                _ => {}
+            }
+        }
+    }
+    names
+}
+
+#[test]
+fn each_module_imports_only_from_the_groups_above_its_own() {
+    for (list, root) in
+        [("src/lib.rs", "crate::"), ("src/engine/mod.rs", "super::"), ("src/grpc/wire/mod.rs", "super::")]
+    {
+        let (modules, mut checked) = (groups(list), 0);
+        for (module, group) in modules.iter().filter(|(module, _)| module != "tests") {
+            for import in imports(&code(&Path::new(list).with_file_name(module)), root) {
+                if let Some((_, other)) = modules.iter().find(|(name, _)| *name == import && name != module) {
+                    assert!(other < group, "under {list}, {module} imports {import}");
+                    checked += 1;
+                }
+            }
+        }
+        assert!(checked > 10, "only {checked} imports were found under {list}");
+    }
+}
+
+#[test]
+fn the_rules_know_nothing_of_the_machinery() {
+    let calls = fs::read_to_string("proto/croupier/v1/engine.proto").unwrap();
+    let calls: Vec<&str> = calls.split("  rpc ").skip(1).map(|rest| rest.split('(').next().unwrap()).collect();
+    assert!(calls.contains(&"DealFirstBatch"));
+    for module in ["cards", "seating", "games", "table"] {
+        let code = code(&Path::new("src").join(module));
+        // `SelectTrump` is a move as well as a call.
+        let calls = calls.iter().copied().filter(|&call| call != "SelectTrump");
+        for word in
+            calls.chain(["tokio", "tonic", "prost", "Instant", "SystemTime", "rand::random", "rand::rng(", "std::fs"])
+        {
+            assert!(!code.contains(word), "{module} mentions {word}");
+        }
+    }
+}
+
+#[test]
+fn only_the_stored_format_takes_hidden_cards_out_of_the_rules() {
+    let exposes = |module: &str| code(&Path::new("src").join(module)).contains(".expose(");
+    assert_eq!(
+        Vec::from_iter(
+            groups("src/lib.rs").into_iter().map(|(name, _)| name).filter(|name| name != "testing" && exposes(name))
+        ),
+        ["format"]
+    );
+}

@@ -1,0 +1,100 @@
+//! Bits that flip in a folder's files. A game may be lost, but never without a word.
+
+use std::{fs, path::Path};
+
+use futures_util::future::join_all;
+
+use crate::support::*;
+
+const PAGE: usize = 4_096;
+
+/// Games at version 21, in a folder that was then stopped by `signal`.
+async fn played(count: usize, signal: &str) -> (Place, Vec<Game>) {
+    let place = Place::folder().await;
+    let mut server = place.run(&[]).await;
+    let games = join_all((0..count).map(|_| Game::start(&server.client, hokm(1)))).await;
+    join_all(games.iter().map(|game| game.steps(20))).await;
+    server.stop(signal).await;
+    (place, games)
+}
+
+async fn copy_with_flip(from: &Place, file: &str, byte: usize, bit: usize) -> Place {
+    let copy = Place::folder().await;
+    fs::create_dir_all(&copy.store).unwrap();
+    for entry in fs::read_dir(&from.store).unwrap().map(Result::unwrap) {
+        let mut bytes = fs::read(entry.path()).unwrap();
+        if entry.file_name() == file {
+            bytes[byte] ^= 1 << bit;
+        }
+        fs::write(Path::new(&copy.store).join(entry.file_name()), bytes).unwrap();
+    }
+    copy
+}
+
+/// Whether the damage was noticed. If it was not, the game must be whole.
+async fn noticed(place: &Place, game: &Game, state: &GameState, what: &str) -> bool {
+    let Ok(server) = croupier::Server::bind(["--listen", "127.0.0.1:0", "--store", &place.store]).await else {
+        return true;
+    };
+    let game = Game { client: Client::new(channel(server.local_addr())), id: game.id.clone() };
+    let serving = tokio::spawn(server.serve(std::future::pending()));
+    let found = game.try_state("a").await;
+    serving.abort();
+    match &found {
+        Ok(found) => assert_eq!(found, state, "{what}"),
+        Err(_) => {
+            assert!(["GAME_DAMAGED", "STORE_UNAVAILABLE"].contains(&&*reason(found.clone())), "{what}: {found:?}")
+        }
+    }
+    found.is_err()
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_flipped_bit_in_the_database_never_takes_a_game_back() {
+    for signal in ["TERM", "KILL"] {
+        let (place, games) = played(1, signal).await;
+        // After a kill the game is in the log; this moves that from the WAL into the database.
+        place.sqlite().execute_batch("PRAGMA wal_checkpoint(TRUNCATE)").unwrap();
+        let unharmed = copy_with_flip(&place, "", 0, 0).await;
+        let state = games[0].on(&unharmed.run(&[]).await).state("a").await;
+
+        // Each page's header and first pointers, which say what rows it has; and some of the rows.
+        let bytes = fs::read(place.database_file()).unwrap();
+        let wanted = |&at: &usize| at >= PAGE && (at % PAGE < 10 || bytes[at] != 0 && at % 23 == 0);
+        let mut count = 0;
+        for at in (0..bytes.len()).filter(wanted) {
+            let copy = copy_with_flip(&place, "games.db", at, if at % PAGE < 10 { 0 } else { at % 8 }).await;
+            count += usize::from(noticed(&copy, &games[0], &state, &format!("after {signal}, byte {at}")).await);
+        }
+        assert!(count > 30, "only {count} flips mattered");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_flipped_bit_in_the_wal_stops_start_up_until_the_loss_is_accepted() {
+    let (place, games) = played(10, "KILL").await;
+    let wal = fs::metadata(place.database_file() + "-wal").unwrap().len() as usize;
+    let copy = copy_with_flip(&place, "games.db-wal", wal * 3 / 4, 0).await;
+    for _ in 0..2 {
+        let line = refusal(&mut program(&["--store", &copy.store])).await;
+        assert!(line.contains("acknowledged changes cannot be read") && line.contains("games.db-mark"), "{line}");
+    }
+    fs::remove_file(copy.database_file() + "-mark").unwrap();
+    let server = copy.run(&[]).await;
+    assert!(games[0].on(&server).version().await < 21);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_backup_is_not_mistaken_for_damage() {
+    let (place, files) = (Place::folder().await, Files::new());
+    let mut server = place.run(&[]).await;
+    let game = Game::start(&server.client, hokm(1)).await;
+    game.steps(4).await;
+    place.sqlite().execute("VACUUM INTO ?1", [files.path("backup.db")]).unwrap();
+    game.steps(4).await;
+    server.stop("KILL").await;
+
+    fs::remove_file(place.database_file() + "-wal").unwrap();
+    fs::copy(files.path("backup.db"), place.database_file()).unwrap();
+    assert_eq!(game.on(&place.run(&[]).await).version().await, 5);
+}
