@@ -1,7 +1,7 @@
 //! The space that the files take, and the space that is left.
 //!
 //! Deleting a game needs space too: it is written to the WAL, which can be emptied only if the database
-//! has room to grow by what the WAL holds. A disk that was let fill to the last byte could never be freed,
+//! has room to grow by what the WAL holds. A disk that is full to the last byte could never be freed,
 //! so changes are refused while some is left.
 
 use std::fs::File;

@@ -14,7 +14,7 @@ const BATCHES_AT_ONCE: usize = 2;
 
 pub struct Batcher<Request, Answer> {
     database: Arc<Database>,
-    /// Each room has at most one request here, and each of those a call or a chore that was admitted.
+    /// Each game has at most one request here, and each of those a call or a chore that was admitted.
     queue: mpsc::UnboundedSender<(Request, oneshot::Sender<Answer>)>,
 }
 
