@@ -77,7 +77,8 @@ impl Scheduler {
     async fn do_job(self: &Arc<Self>, lock: &GameLock, cause: Cause) -> Result<(), Error> {
         let _admitted = self.committer.admit()?;
         // A timer acts on what is cached, like a caller; if that is stale, the store will refuse it.
-        if cause != Cause::Timer || !lock.state.lock().content.is_loaded() {
+        // One that the cached game knows nothing of was set before an eviction, and the chores are still ours.
+        if cause != Cause::Timer || lock.state.lock().timer.is_none() {
             self.loader.make_current(lock).await?;
             lock.state.lock().standby &= cause == Cause::Age;
         }
@@ -142,6 +143,10 @@ impl Scheduler {
         let choice = self.choose(&game).await;
         let lock = self.loader.cache.lock(&game.id).await;
         game.state.lock().thinking = false;
+        if !Arc::ptr_eq(&lock, &game) {
+            // It has been deleted, and any timer under its id is another game's.
+            return;
+        }
         let outcome = self.play(&lock, choice).await;
         self.reschedule(&lock, outcome).ok();
     }

@@ -14,11 +14,9 @@ use crate::{
     table::Time,
 };
 
-/// A pass begins when the log is this old, so that a deleted game's blocks do not stay in it.
-const OLDEST_LOG: Duration = Duration::from_secs(10);
-/// It also begins when the log holds `BLOCKS_PER_GAME` for each game in it, within these bounds. A pass
+/// A pass begins when the log holds `BLOCKS_PER_GAME` for each game in it, within these bounds. A pass
 /// costs by the game, so a longer log is cheaper to archive; it is also slower to read at start-up.
-const LOG_BLOCKS: std::ops::RangeInclusive<usize> = 1 << 15..=1 << 18;
+const LOG_BLOCKS: std::ops::RangeInclusive<usize> = 1 << 15..=1 << 20;
 const BLOCKS_PER_GAME: usize = 64;
 /// A game's blocks are made one when it ends, or has this many.
 const BLOCKS_BEFORE_MERGING: u32 = 32;
@@ -31,7 +29,7 @@ pub fn load(database: &Connection, log: &Log, id: &str) -> rusqlite::Result<Opti
     let read = || {
         let (head, archived) = games::head(database, log, serial)?;
         let mut blocks = blocks_of(database, serial)?;
-        blocks.extend_from_slice(log.games().get(&serial).map_or(&[], |recent| recent.blocks_after(archived)));
+        blocks.extend(log.games().get(&serial).into_iter().flat_map(|recent| recent.blocks_after(archived)));
         Ok(Tail { serial, head, blocks })
     };
     match read() {
@@ -43,7 +41,7 @@ pub fn load(database: &Connection, log: &Log, id: &str) -> rusqlite::Result<Opti
 }
 
 /// Whether the bytes on disk are at fault, and not the disk.
-fn is_damage(error: &Error) -> bool {
+pub fn is_damage(error: &Error) -> bool {
     error.sqlite_error_code().is_none_or(|code| code == ErrorCode::DatabaseCorrupt)
 }
 
@@ -66,19 +64,25 @@ pub fn add(transaction: &Connection, serial: Serial, id: &str, blocks: &[Block],
     update.execute((serial, last, blocks.len() as u32)).map(drop)
 }
 
+pub fn delete(transaction: &Connection, serial: Serial) -> rusqlite::Result<()> {
+    transaction.prepare_cached("DELETE FROM archive WHERE game = ?1")?.execute([serial]).map(drop)
+}
+
 /// Archives what the log holds of one game. Returns about how many bytes that wrote.
-fn archive(transaction: &Connection, serial: Serial, recent: &Recent) -> rusqlite::Result<usize> {
+fn archive(transaction: &Connection, serial: Serial, recent: &Recent, merge: bool) -> rusqlite::Result<usize> {
     let mut select =
         transaction.prepare_cached("SELECT id, archived, blocks, finished FROM games WHERE serial = ?1")?;
-    let row = select.query_row([serial], |row| <(String, u32, u32, bool)>::try_from(row)).optional()?;
+    let row =
+        select.query_row([serial], |row| Ok(<(String, u32, u32, bool)>::try_from(row).ok())).optional()?.flatten();
+    // The game has been deleted, or its row is damaged.
     let Some((id, archived, count, finished)) = row else { return Ok(0) };
-    let mut blocks = recent.blocks_after(archived).to_vec();
+    let mut blocks = recent.blocks_after(archived);
     if blocks.is_empty() {
         return Ok(0);
     }
-    if count > 0 && (finished || count >= BLOCKS_BEFORE_MERGING) {
+    if merge && count > 0 && (finished || count >= BLOCKS_BEFORE_MERGING) {
         blocks.splice(..0, blocks_of(transaction, serial)?);
-        transaction.prepare_cached("DELETE FROM archive WHERE game = ?1")?.execute([serial])?;
+        delete(transaction, serial)?;
         transaction.prepare_cached("UPDATE games SET blocks = 0 WHERE serial = ?1")?.execute([serial])?;
     }
     add(transaction, serial, &id, &blocks, recent.latest.version)?;
@@ -102,11 +106,10 @@ pub enum Archiver {
 }
 
 impl Archiver {
-    /// Whether there is a slice to do. With time to `spare`, any log is worth a pass.
-    pub fn is_due(self, log: &Log, spare: bool) -> bool {
+    /// Whether there is a slice to do, given how old the log may get.
+    pub fn is_due(self, log: &Log, oldest: Duration) -> bool {
         let enough = (BLOCKS_PER_GAME * log.games().len()).clamp(*LOG_BLOCKS.start(), *LOG_BLOCKS.end());
-        !matches!(self, Self::Resting)
-            || log.age().is_some_and(|age| spare || age >= OLDEST_LOG || log.blocks() >= enough)
+        !matches!(self, Self::Resting) || log.age().is_some_and(|age| age >= oldest || log.blocks() >= enough)
     }
 
     /// Writes about `budget` bytes, in one transaction. After a failure, the same slice is tried again.
@@ -116,10 +119,14 @@ impl Archiver {
                 log.restart_age();
                 Self::Archiving { from: Serial::MIN, end: log.end() }
             }
-            Self::Archiving { from, end } => match archive_from(database, log, from, budget)? {
-                Some(from) => Self::Archiving { from, end },
-                None => Self::Cutting { end },
-            },
+            Self::Archiving { from, end } => {
+                // Merging reads old blocks, one of which may be on a damaged page.
+                let next = match archive_from(database, log, from, budget, true) {
+                    Err(error) if is_damage(&error) => archive_from(database, log, from, budget, false),
+                    next => next,
+                };
+                next?.map_or(Self::Cutting { end }, |from| Self::Archiving { from, end })
+            }
             Self::Cutting { end } => {
                 log.cut(database, end, budget)?;
                 if log.start() < end { Self::Cutting { end } } else { Self::Resting }
@@ -135,6 +142,7 @@ fn archive_from(
     log: &mut Log,
     from: Serial,
     budget: usize,
+    merge: bool,
 ) -> rusqlite::Result<Option<Serial>> {
     let transaction = database.transaction()?;
     let (mut done, mut spent) = (Vec::new(), 0);
@@ -142,7 +150,7 @@ fn archive_from(
     while spent < budget
         && let Some((&serial, recent)) = games.next()
     {
-        spent += archive(&transaction, serial, recent)?;
+        spent += archive(&transaction, serial, recent, merge)?;
         done.push(serial);
     }
     let next = games.next().map(|(&serial, _)| serial);

@@ -76,7 +76,8 @@ fn open_database(folder: &Path) -> Result<(Connection, Mark), Box<dyn Error>> {
     let journal: String = database.pragma_query_value(None, "journal_mode", |row| row.get(0))?;
     let mark_path = folder.join(Mark::NAME);
     let mark = Mark::open(private_file(&mark_path)?, mark_path, journal == "wal")?;
-    database.execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8388608")?;
+    database
+        .execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -16384")?;
     Ok((database, mark))
 }
 

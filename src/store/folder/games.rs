@@ -84,7 +84,6 @@ pub fn delete(transaction: &Connection, serial: Serial) -> rusqlite::Result<()> 
     if !unlist(transaction, serial)? {
         transaction.execute("DELETE FROM listings WHERE serial = ?1", [serial])?;
     }
-    transaction.prepare_cached("DELETE FROM archive WHERE game = ?1")?.execute([serial])?;
     let deleted = transaction.prepare_cached("DELETE FROM games WHERE serial = ?1")?.execute([serial])?;
     transaction.prepare_cached("UPDATE meta SET games = games - ?1")?.execute([deleted as u32]).map(drop)
 }
@@ -115,7 +114,7 @@ pub fn list(database: &Connection, log: &Log, listing: &Listing) -> rusqlite::Re
     summaries.collect()
 }
 
-/// A game that is in the log has changed lately, and is found once it has been archived.
+/// A game whose last chore was done since its row was written is found once it has been archived.
 pub fn unchanged(database: &Connection, log: &Log, finished: bool, scan: Scan) -> rusqlite::Result<Vec<Found>> {
     let mut select = database.prepare_cached(
         "SELECT serial, id, version, updated FROM games
@@ -124,7 +123,9 @@ pub fn unchanged(database: &Connection, log: &Log, finished: bool, scan: Scan) -
     )?;
     let found = select.query_map((finished, scan.after.0.0, scan.after.1, scan.until.0), |row| {
         let position = (Time(row.get(3).unwrap_or(0)), row.get(0)?);
-        let stale = log.newer(position.1, row.get(2).unwrap_or(0)).is_some();
+        let stale = log
+            .newer(position.1, row.get(2).unwrap_or(0))
+            .is_some_and(|now| now.wake.is_some() || now.updated > scan.until.0);
         Ok((!stale).then(|| Found { id: text(row, 1).into(), position }))
     })?;
     found.filter_map(Result::transpose).take(scan.limit).collect()

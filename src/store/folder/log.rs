@@ -71,12 +71,20 @@ impl Entry {
 #[derive(Default)]
 pub struct Recent {
     pub latest: Entry,
-    blocks: Vec<Block>,
+    /// Its blocks end to end, and the version and the length of each.
+    bytes: Vec<u8>,
+    blocks: Vec<(u32, u32)>,
 }
 
 impl Recent {
-    pub fn blocks_after(&self, version: u32) -> &[Block] {
-        &self.blocks[self.blocks.partition_point(|block| block.first <= version)..]
+    pub fn blocks_after(&self, version: u32) -> Vec<Block> {
+        let mut bytes = &self.bytes[..];
+        let blocks =
+            self.blocks.iter().map(|&(first, length)| (first, bytes.split_off(..length as usize).unwrap_or_default()));
+        blocks
+            .filter(|&(first, _)| first > version)
+            .map(|(first, bytes)| Block { first, bytes: bytes.to_vec() })
+            .collect()
     }
 }
 
@@ -84,13 +92,13 @@ impl Recent {
 #[derive(Default)]
 pub struct Batch {
     heads: Heads,
-    blocks: Vec<Block>,
+    blocks: Vec<u8>,
 }
 
 impl Batch {
-    pub fn push(&mut self, entry: Entry, block: Block) {
+    pub fn push(&mut self, entry: Entry, block: &Block) {
         self.heads.entries.push(entry);
-        self.blocks.push(block);
+        self.blocks.extend_from_slice(&block.bytes);
     }
 }
 
@@ -121,13 +129,10 @@ impl Log {
         while let Some(row) = rows.next()? {
             // A damaged value may be of any type.
             let bytes = |column: usize| row.get_ref(column).map(|value| value.as_bytes().unwrap_or_default());
-            let (seq, mut blocks): (i64, _) = (row.get(0)?, bytes(2)?);
+            let (seq, blocks): (i64, _) = (row.get(0)?, bytes(2)?);
             let heads = bytes(1)?.split_last_chunk().filter(|&(heads, sum)| *sum == checksum(seq, heads));
             let Some(Ok(Heads { entries })) = heads.map(|(heads, _)| Heads::decode(heads)) else { continue };
-            for entry in entries {
-                let bytes = blocks.split_off(..entry.block_length as usize).unwrap_or_default().to_vec();
-                log.remember(Block { first: entry.version, bytes }, entry);
-            }
+            log.remember(entries, blocks);
             (log.start, log.end) = (log.start.min(seq), log.end.max(seq + 1));
             sound += 1;
         }
@@ -179,8 +184,11 @@ impl Log {
     pub fn write(&self, transaction: &Connection, batch: &Batch) -> rusqlite::Result<()> {
         let mut heads = batch.heads.encode_to_vec();
         heads.extend(checksum(self.end, &heads));
-        let blocks = batch.blocks.iter().map(|block| &block.bytes[..]).collect::<Vec<_>>().concat();
-        transaction.prepare_cached("REPLACE INTO log VALUES (?1, ?2, ?3)")?.execute((self.end, heads, blocks))?;
+        transaction.prepare_cached("REPLACE INTO log VALUES (?1, ?2, ?3)")?.execute((
+            self.end,
+            heads,
+            &batch.blocks,
+        ))?;
         transaction.prepare_cached("UPDATE meta SET log_end = ?1")?.execute([self.end + 1]).map(drop)
     }
 
@@ -188,24 +196,26 @@ impl Log {
     pub fn written(&mut self, batch: Batch) {
         self.end += 1;
         self.oldest.get_or_insert_with(Instant::now);
-        for (block, entry) in batch.blocks.into_iter().zip(batch.heads.entries) {
-            self.remember(block, entry);
-        }
+        self.remember(batch.heads.entries, &batch.blocks);
     }
 
-    fn remember(&mut self, block: Block, entry: Entry) {
-        self.blocks += 1;
-        self.bytes += block.bytes.len();
-        let recent = self.games.entry(entry.serial).or_default();
-        recent.blocks.push(block);
-        recent.latest = entry;
+    fn remember(&mut self, entries: Vec<Entry>, mut blocks: &[u8]) {
+        for entry in entries {
+            let block = blocks.split_off(..entry.block_length as usize).unwrap_or_default();
+            self.blocks += 1;
+            self.bytes += block.len();
+            let recent = self.games.entry(entry.serial).or_default();
+            recent.bytes.extend_from_slice(block);
+            recent.blocks.push((entry.version, block.len() as u32));
+            recent.latest = entry;
+        }
     }
 
     /// For a game that has been archived or deleted.
     pub fn forget(&mut self, serial: Serial) {
-        for block in self.games.remove(&serial).into_iter().flat_map(|recent| recent.blocks) {
-            self.blocks -= 1;
-            self.bytes -= block.bytes.len();
+        if let Some(recent) = self.games.remove(&serial) {
+            self.blocks -= recent.blocks.len();
+            self.bytes -= recent.bytes.len();
         }
     }
 

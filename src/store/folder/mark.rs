@@ -32,21 +32,22 @@ impl Mark {
         Ok(Self { file, path, found: whole.then(|| i64::from_le_bytes(copies[0])) })
     }
 
-    /// Refuses a log that has lost acknowledged changes, since nothing says whose they were. Without
-    /// a mark, the loss is logged and accepted.
+    /// Refuses a log that has lost acknowledged changes, since nothing says whose they were, unless the
+    /// operator has accepted that.
     pub fn check(&self, log: &Log) -> Result<(), String> {
+        const ACCEPTANCE: &str = "accept-loss";
         let lost = log.rows_lost() + self.found.map_or(0, |end| end.saturating_sub(log.end()).max(0));
-        if lost > 0 && self.found.is_some() {
+        let accepted = fs::remove_file(self.path.with_file_name(ACCEPTANCE)).is_ok();
+        if lost > 0 && !accepted {
             return Err(format!(
-                "is damaged: {lost} batches of acknowledged changes cannot be read; restore a backup, or delete its \
-                 file {} to serve the games as they were before those",
-                Self::NAME
+                "is damaged: {lost} batches of acknowledged changes cannot be read; restore a backup, or make a file \
+                 named {ACCEPTANCE} in it to serve the games as they were before those"
             ));
         }
         if lost > 0 {
             tracing::error!(
                 batches = lost,
-                "the folder's log is damaged, and some games may have lost their latest changes"
+                "the folder's log is damaged, and some games have lost their latest changes"
             );
         }
         Ok(())

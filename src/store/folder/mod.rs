@@ -22,7 +22,7 @@ use std::{
     thread,
 };
 
-use rusqlite::Connection;
+use rusqlite::{Connection, config::DbConfig};
 use tokio::sync::{Semaphore, oneshot};
 use worker::{Job, Worker, Write};
 
@@ -47,7 +47,10 @@ impl Folder {
         let unreadable = |error: rusqlite::Error| format!("cannot be read: {error}");
         let secret = files.database.query_row("SELECT secret FROM meta", [], |row| row.get(0)).map_err(unreadable)?;
         let log = log::Log::read(&files.database).map_err(unreadable)?;
-        files.mark.check(&log)?;
+        files.mark.check(&log).inspect_err(|_| {
+            // Closing would empty the WAL, whose frames after the damage may be the only copy of those changes.
+            files.database.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).ok();
+        })?;
         let inventory = games::inventory(&files.database, &log).map_err(unreadable)?;
 
         let health = Arc::new(StoreHealth::working());

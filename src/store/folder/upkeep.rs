@@ -4,8 +4,15 @@ use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
 
-use super::{archive::Archiver, disk, log::Log};
+use super::{
+    archive::{self, Archiver},
+    disk,
+    log::Log,
+};
 
+/// How old the log may get; and how old if it holds a deleted game, whose bytes go only when it is cut.
+const OLDEST_LOG: Duration = Duration::from_secs(60);
+const OLDEST_LOG_TO_ERASE: Duration = Duration::from_secs(15);
 /// How long the WAL may go on holding a deleted game. Emptying it slows the commits that follow.
 const ERASE_WITHIN: Duration = Duration::from_secs(10);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
@@ -19,13 +26,26 @@ pub struct Upkeep {
     /// Whether nothing has been written since the files were last made as small as they can be.
     shrunk: bool,
     failed: Option<Instant>,
+    /// Whether the last failure was one of damage, which trying again will not mend.
+    broken: bool,
 }
 
 impl Upkeep {
     /// The last process may have been killed with deletions half erased.
     pub fn new(log: &Log) -> Self {
         let erasable_since = Some(Instant::now());
-        Self { archiver: Archiver::default(), deleted_before: log.end(), erasable_since, shrunk: false, failed: None }
+        Self {
+            archiver: Archiver::default(),
+            deleted_before: log.end(),
+            erasable_since,
+            shrunk: false,
+            failed: None,
+            broken: false,
+        }
+    }
+
+    pub fn is_broken(&self) -> bool {
+        self.broken
     }
 
     pub fn note_commit(&mut self, log: &Log, with_deletion: bool) {
@@ -52,6 +72,7 @@ impl Upkeep {
                 "the folder's log cannot be archived; this is tried every second"
             );
         }
+        self.broken = outcome.as_ref().is_err_and(archive::is_damage);
         self.failed = outcome.is_err().then(Instant::now);
         outcome.unwrap_or(false)
     }
@@ -63,7 +84,12 @@ impl Upkeep {
         budget: usize,
         spare: bool,
     ) -> rusqlite::Result<bool> {
-        if self.archiver.is_due(log, spare) {
+        let oldest = match (spare, log.start() < self.deleted_before) {
+            (true, _) => Duration::ZERO,
+            (false, true) => OLDEST_LOG_TO_ERASE,
+            (false, false) => OLDEST_LOG,
+        };
+        if self.archiver.is_due(log, oldest) {
             let start = log.start();
             self.shrunk = false;
             self.archiver.slice(database, log, budget)?;
@@ -73,7 +99,8 @@ impl Upkeep {
             return Ok(true);
         }
         if spare && !self.shrunk {
-            if disk::shrink(database, budget)? {
+            // Damage that only keeps the file from shrinking is no reason to stop.
+            if disk::shrink(database, budget).unwrap_or(false) {
                 return Ok(true);
             }
             self.shrunk = disk::empty_wal(database);

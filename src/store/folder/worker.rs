@@ -12,7 +12,7 @@ use rusqlite::Connection;
 use tokio::sync::oneshot;
 
 use super::{
-    disk,
+    archive, disk,
     files::Files,
     games,
     log::{Batch, Entry, Log},
@@ -38,6 +38,12 @@ pub enum Write {
     Delete(Serial),
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Erase {
+    Wholly,
+    RowOnly,
+}
+
 type Read = Box<dyn FnOnce(&Connection, &Log) + Send>;
 
 pub enum Job {
@@ -54,12 +60,21 @@ pub struct Worker {
     health: Arc<StoreHealth>,
     clock: Clock,
     last_write: Instant,
+    last_probe: Instant,
 }
 
 impl Worker {
     pub fn new(mut files: Files, log: Log, health: Arc<StoreHealth>, clock: Clock) -> Self {
         files.mark.set(log.end());
-        Self { upkeep: Upkeep::new(&log), files, log, health, clock, last_write: Instant::now() }
+        Self {
+            upkeep: Upkeep::new(&log),
+            files,
+            log,
+            health,
+            clock,
+            last_write: Instant::now(),
+            last_probe: Instant::now(),
+        }
     }
 
     pub fn run(mut self, inbox: &Receiver<Job>) {
@@ -69,7 +84,6 @@ impl Worker {
                 Err(RecvTimeoutError::Disconnected) => break,
                 first => first.ok(),
             };
-            let idle = first.is_none();
             let available = disk::available(&self.files.lock);
             let limit = (available / disk::BYTES_PER_WRITE).clamp(1, LARGEST_BATCH) as usize;
             let (mut writes, mut reads) = (Vec::new(), Vec::new());
@@ -91,7 +105,7 @@ impl Worker {
                 disk::empty_wal(&self.files.database);
             }
             busy = self.upkeep(if tight { SLICE / 4 } else { slice }, down || self.last_write.elapsed() >= QUIET);
-            if down && idle && !busy {
+            if down && self.last_probe.elapsed() >= TICK {
                 self.try_to_recover();
             }
         }
@@ -100,7 +114,12 @@ impl Worker {
     }
 
     fn upkeep(&mut self, budget: usize, spare: bool) -> bool {
-        self.upkeep.step(&mut self.files.database, &mut self.log, budget, spare)
+        let busy = self.upkeep.step(&mut self.files.database, &mut self.log, budget, spare);
+        // The log would otherwise grow for ever, on disk and in memory.
+        if self.upkeep.is_broken() {
+            self.health.fail("games.db is damaged where new records must go; restore a backup");
+        }
+        busy
     }
 
     /// What must be free before more is added: the reserve, and room to archive the log.
@@ -122,7 +141,14 @@ impl Worker {
         }
         self.last_write = Instant::now();
         let (writes, replies): (Vec<_>, Vec<_>) = writes.into_iter().unzip();
-        match self.commit(writes) {
+        let outcomes = match self.commit(&writes, Erase::Wholly) {
+            // One game's damage must not fail the rest.
+            Err(error) if archive::is_damage(&error) => {
+                writes.chunks(1).map(|write| self.commit_around_damage(write)).collect()
+            }
+            outcomes => outcomes,
+        };
+        match outcomes {
             Ok(outcomes) => {
                 replies.into_iter().zip(outcomes).for_each(|(reply, outcome)| reply.send(outcome).unwrap_or(()))
             }
@@ -131,21 +157,35 @@ impl Worker {
         true
     }
 
-    fn commit(&mut self, writes: Vec<Write>) -> rusqlite::Result<Vec<WriteOutcome>> {
+    fn commit_around_damage(&mut self, write: &[Write]) -> rusqlite::Result<WriteOutcome> {
+        let outcomes = self.commit(write, Erase::Wholly).or_else(|error| match write {
+            [Write::Delete(_)] if archive::is_damage(&error) => {
+                tracing::error!("a deleted game's records are on a damaged page, and cannot be erased");
+                self.commit(write, Erase::RowOnly)
+            }
+            _ => Err(error),
+        });
+        Ok(outcomes?[0])
+    }
+
+    fn commit(&mut self, writes: &[Write], erase: Erase) -> rusqlite::Result<Vec<WriteOutcome>> {
         let transaction = self.files.database.transaction()?;
         let (mut batch, mut deleted, mut outcomes) = (Batch::default(), Vec::new(), Vec::with_capacity(writes.len()));
         for write in writes {
             outcomes.push(match write {
                 Write::Append(append) => {
-                    let entry = Entry::of(&append);
-                    let outcome = games::append(&transaction, &append, &entry)?;
+                    let entry = Entry::of(append);
+                    let outcome = games::append(&transaction, append, &entry)?;
                     if outcome == WriteOutcome::Done {
-                        batch.push(entry, append.block);
+                        batch.push(entry, &append.block);
                     }
                     outcome
                 }
-                Write::Delete(serial) => {
+                &Write::Delete(serial) => {
                     games::delete(&transaction, serial)?;
+                    if erase == Erase::Wholly {
+                        archive::delete(&transaction, serial)?;
+                    }
                     deleted.push(serial);
                     WriteOutcome::Done
                 }
@@ -163,8 +203,9 @@ impl Worker {
 
     /// It waits for more space than a change needs, so that service does not return for just one.
     fn try_to_recover(&mut self) {
+        self.last_probe = Instant::now();
         let has_space = disk::available(&self.files.lock) >= self.space_needed() + 2 * disk::BYTES_PER_WRITE;
-        if has_space && disk::probe(&self.files.database).is_ok() {
+        if has_space && !self.upkeep.is_broken() && disk::probe(&self.files.database).is_ok() {
             self.upkeep.note_commit(&self.log, false);
             self.health.recover(&[self.clock.now()]);
         }

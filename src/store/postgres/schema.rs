@@ -61,18 +61,23 @@ const SCHEMA_2: &str = r#"
 
     CREATE TABLE croupier_listings (term text COLLATE "C", id text COLLATE "C", PRIMARY KEY (term, id));
     INSERT INTO croupier_listings SELECT unnest(terms), id FROM croupier_games ON CONFLICT DO NOTHING;
-    CREATE FUNCTION croupier_relist() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+    -- It is called only when seats change. As a trigger on updates, it would cost every move.
+    CREATE FUNCTION croupier_relist(game text, before text[], after text[]) RETURNS bool
+    LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
     DECLARE listed text;
     BEGIN
-        FOREACH listed IN ARRAY coalesce(OLD.terms, '{}') LOOP
-            DELETE FROM croupier_listings WHERE term = listed AND id = OLD.id;
+        FOREACH listed IN ARRAY coalesce(before, '{}') LOOP
+            DELETE FROM croupier_listings WHERE term = listed AND id = game;
         END LOOP;
-        INSERT INTO croupier_listings SELECT unnest(NEW.terms), NEW.id ON CONFLICT DO NOTHING;
+        INSERT INTO croupier_listings (term, id) SELECT unnest(after), game ON CONFLICT DO NOTHING;
+        RETURN true;
+    END $$;
+    CREATE OR REPLACE FUNCTION croupier_forget() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+    BEGIN
+        DELETE FROM croupier_log WHERE game = OLD.serial;
+        PERFORM croupier_relist(OLD.id, OLD.terms, '{}'), pg_notify('croupier', E'\n-' || OLD.id);
         RETURN NULL;
     END $$;
-    CREATE TRIGGER list AFTER INSERT OR DELETE ON croupier_games FOR EACH ROW EXECUTE FUNCTION croupier_relist();
-    CREATE TRIGGER relist AFTER UPDATE ON croupier_games
-        FOR EACH ROW WHEN (OLD.terms <> NEW.terms) EXECUTE FUNCTION croupier_relist();
 "#;
 
 /// Brings the schema up to date, all at once or not at all. Returns the database's name and the store's secret.

@@ -43,7 +43,11 @@ const APPEND: &str = r"
         INSERT INTO croupier_log (game, version, record)
         SELECT serial, version, record FROM batch, won WHERE serial = ANY (serials)
     )
-    SELECT serials, (SELECT count(pg_notify('croupier', payload)) FROM unnest($13::text[]) AS payload) FROM won";
+    SELECT serials,
+           (SELECT count(pg_notify('croupier', payload)) FROM unnest($13::text[]) AS payload)
+           + (SELECT count(croupier_relist(id, (SELECT terms FROM croupier_games WHERE serial = batch.serial), terms))
+              FROM batch WHERE terms IS NOT NULL AND serial = ANY (serials))
+    FROM won";
 
 fn column<'a, Row, T>(rows: &[&'a Row], value: impl Fn(&'a Row) -> T) -> Vec<T> {
     rows.iter().map(|&row| value(row)).collect()

@@ -8,6 +8,7 @@ use super::{clients::table, cluster::Cluster};
 use crate::{
     engine::{Error, Keep},
     format,
+    games::Skill,
     table::{Clocks, Setup},
 };
 
@@ -56,4 +57,33 @@ async fn games_that_are_not_in_memory_keep_time_and_expire() {
         sleep(Duration::from_secs(5)).await;
         assert!(cluster.database.lock().games.is_empty());
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_replica_keeps_the_chores_of_a_game_that_it_evicted_and_loaded_again() {
+    let cluster = Cluster::new(0, true, 0, Keep::default());
+    cluster.engine(0).start_game(table("hokm", 1), None).await.unwrap();
+    let _watch = cluster.engine(0).watch("hokm", None, None).await.unwrap();
+    sleep(Duration::from_millis(20)).await;
+    assert_eq!(cluster.stored_version("hokm"), 2);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_deleted_games_bot_does_not_take_its_successors_timer() {
+    let (cluster, mut thinking) = (Cluster::new(0, false, 0, Keep::default()), table("hokm", 1));
+    let engine = cluster.engine(0);
+    (thinking.players[1].bot, thinking.clocks) =
+        (Some(Skill::Strong), Clocks { auto_advance: Some(0), ..Clocks::default() });
+    engine.start_game(thinking, None).await.unwrap();
+    // Once the bot has begun to choose trump, it keeps the game in memory.
+    for _ in 0..100 {
+        if engine.games_in_memory().any(|(_, count)| count > 0) {
+            break;
+        }
+        tokio::task::yield_now().await;
+    }
+    engine.delete_game("hokm").await.unwrap();
+    engine.start_game(table("hokm", 2), None).await.unwrap();
+    sleep(Duration::from_millis(100)).await;
+    assert!(cluster.stored_version("hokm") > 1);
 }

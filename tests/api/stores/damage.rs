@@ -77,9 +77,14 @@ async fn a_flipped_bit_in_the_wal_stops_start_up_until_the_loss_is_accepted() {
     let copy = copy_with_flip(&place, "games.db-wal", wal * 3 / 4, 0).await;
     for _ in 0..2 {
         let line = refusal(&mut program(&["--store", &copy.store])).await;
-        assert!(line.contains("acknowledged changes cannot be read") && line.contains("games.db-mark"), "{line}");
+        assert!(line.contains("acknowledged changes cannot be read") && line.contains("accept-loss"), "{line}");
     }
-    fs::remove_file(copy.database_file() + "-mark").unwrap();
+    assert_eq!(
+        fs::metadata(copy.database_file() + "-wal").unwrap().len() as usize,
+        wal,
+        "what could be salvaged is gone"
+    );
+    fs::write(copy.store.clone() + "/accept-loss", "").unwrap();
     let server = copy.run(&[]).await;
     assert!(games[0].on(&server).version().await < 21);
 }
@@ -97,4 +102,47 @@ async fn a_backup_is_not_mistaken_for_damage() {
     fs::remove_file(place.database_file() + "-wal").unwrap();
     fs::copy(files.path("backup.db"), place.database_file()).unwrap();
     assert_eq!(game.on(&place.run(&[]).await).version().await, 5);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_backup_whose_log_is_damaged_is_refused() {
+    let (place, _) = played(1, "KILL").await;
+    place.tamper("DELETE FROM log WHERE seq = (SELECT max(seq) FROM log)", "").await;
+    fs::remove_file(place.database_file() + "-mark").unwrap();
+    assert!(refusal(&mut program(&["--store", &place.store])).await.contains("1 batches"));
+}
+
+/// Sixty games, with the first byte of one of the archive's pages changed, so that SQLite cannot read the page.
+async fn with_damaged_page(which: &str) -> (Place, Vec<Game>) {
+    let (place, games) = played(60, "TERM").await;
+    let leaf = format!("SELECT pageno FROM dbstat WHERE name = 'archive' AND pagetype = 'leaf' ORDER BY path {which}");
+    let page: u32 = place.sqlite().query_row(&leaf, [], |row| row.get(0)).unwrap();
+    (copy_with_flip(&place, "games.db", (page as usize - 1) * PAGE, 0).await, games)
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn games_on_a_damaged_page_can_be_deleted_while_the_rest_play_on() {
+    let (place, games) = with_damaged_page("ASC").await;
+    let mut server = place.run(&[]).await;
+    let mut damaged = 0;
+    for game in games.iter().map(|game| game.on(&server)) {
+        if game.try_state("").await.is_err() {
+            game.delete().await.unwrap();
+            damaged += 1;
+        } else {
+            game.step().await;
+        }
+    }
+    assert!((1..30).contains(&damaged), "{damaged}");
+    server.stop("TERM").await;
+    assert!(!server.log().contains("has failed"), "{}", server.log());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn damage_where_new_records_must_go_takes_the_store_down() {
+    let (place, _) = with_damaged_page("DESC").await;
+    let server = place.run(&[]).await;
+    let game = Game::start(&server.client, hokm(1)).await;
+    eventually("the store to say so", async || server.log().contains("restore a backup").then_some(())).await;
+    assert_eq!((reason(game.deal(false).await), game.version().await), ("STORE_UNAVAILABLE".into(), 1));
 }

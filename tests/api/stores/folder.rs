@@ -218,7 +218,10 @@ async fn a_full_disk_refuses_changes_until_there_is_room_again() {
     assert_eq!((game.state("").await, pages(&server.client, "", 0).await[0].len()), (before, 1));
 
     drop(ballast);
-    eventually("health to return", async || is_serving(channel(server.address)).await.then_some(())).await;
+    // The store is read all the while, as it would be.
+    let listed_and_serving =
+        async || pages(&server.client, "", 0).await.len() == 1 && is_serving(channel(server.address)).await;
+    eventually("health to return", async || listed_and_serving().await.then_some(())).await;
     let reply = game.send(request).await.unwrap();
     assert_eq!((reply.state().version, watch.one().await.events), (2, reply.events.clone()));
     server.stop("KILL").await;
