@@ -35,7 +35,9 @@ mod table;
 
 mod clock;
 mod format;
+mod system_memory;
 mod text_files;
+mod throttle;
 
 mod store;
 
@@ -46,6 +48,7 @@ mod telemetry;
 
 mod grpc;
 
+mod accept;
 mod config;
 mod transport;
 

@@ -7,6 +7,7 @@ use tokio_util::sync::CancellationToken;
 use tonic_health::{ServingStatus, server::HealthReporter};
 
 use crate::{
+    accept,
     clock::Clock,
     config::{self, Config},
     engine::Engine,
@@ -18,7 +19,6 @@ use crate::{
 
 /// How long shutdown waits. tonic would wait for ever on a client that neither reads nor hangs up.
 const DRAIN: Duration = Duration::from_secs(3);
-const TLS_HANDSHAKE: Duration = Duration::from_secs(10);
 /// Health's entry for the whole server does not follow a named service's, so both are set.
 const HEALTH_NAMES: [&str; 2] = ["", SERVICE_NAME];
 
@@ -32,7 +32,7 @@ pub struct Server {
     engine: Running,
     gate: Gate,
     health: HealthReporter,
-    transport: tonic::transport::Server,
+    tls: Option<rustls::ServerConfig>,
     listener: Listener,
     metrics: Option<(Listener, Metrics)>,
 }
@@ -69,10 +69,7 @@ impl Server {
 
     pub(crate) async fn open(config: &Config) -> Result<Self, String> {
         let tokens = Tokens::new(&config.tokens()?);
-        let mut transport = transport::server();
-        if let Some(tls) = config.tls()? {
-            transport = transport.tls_config(tls.timeout(TLS_HANDSHAKE)).map_err(|error| format!("TLS: {error:?}"))?;
-        }
+        let tls = config.tls()?;
         config.check_exposure()?;
         let listener = Listener::bind("--listen", config.listen).await?;
         let metrics = Metrics::new();
@@ -82,13 +79,14 @@ impl Server {
         };
 
         let clock = Clock::start();
-        let (storage, inventory) =
-            Storage::open(&config.store, clock).await.map_err(|cause| format!("--store: {cause}"))?;
+        let (storage, inventory) = Storage::open(&config.store, &|name| config.variable(name), clock.clone())
+            .await
+            .map_err(|cause| format!("--store: {cause}"))?;
         let engine = Running(Engine::start(storage, inventory, clock, config.limits()));
         let health = HealthReporter::new();
         report(&health, true).await;
         let gate = Gate::new(engine.0.clone(), health.clone(), tokens, &metrics).map_err(|error| error.to_string())?;
-        Ok(Self { engine, gate, health, transport, listener, metrics: metrics_listener.zip(Some(metrics)) })
+        Ok(Self { engine, gate, health, tls, listener, metrics: metrics_listener.zip(Some(metrics)) })
     }
 
     /// The address of the gRPC service.
@@ -104,18 +102,19 @@ impl Server {
     /// Serves until `shutdown` completes. Health then turns to `NOT_SERVING`, the changes under way
     /// are finished and the watches ended, all within three seconds.
     pub async fn serve(self, shutdown: impl Future<Output = ()>) -> Result<(), ServerError> {
-        let Self { engine: running, gate, mut health, transport, listener, metrics } = self;
+        let Self { engine: running, gate, mut health, tls, listener, metrics } = self;
         let engine = &running.0;
         let hang_up = CancellationToken::new();
         let _hang_up_regardless = hang_up.drop_guard_ref();
         if let Some((Listener { socket, address }, metrics)) = metrics {
             tracing::info!(%address, "metrics are at /metrics");
-            let page = axum::serve(socket, metrics.page(engine.clone()));
+            let page = axum::serve(accept::ShortLived(socket), metrics.page(engine.clone()));
             tokio::spawn(hang_up.clone().run_until_cancelled_owned(page.into_future()));
         }
         tracing::info!(address = %listener.address, "listening; {}", engine.storage());
-        let connections = transport::connections(listener.socket);
-        let mut serving = pin!(transport.serve_with_incoming_shutdown(gate, connections, hang_up.cancelled()));
+        let connections = accept::grpc_connections(transport::connections(listener.socket), tls);
+        let mut serving =
+            pin!(transport::server().serve_with_incoming_shutdown(gate, connections, hang_up.cancelled()));
         tokio::select! {
             ended = &mut serving => return ended.map_err(|error| ServerError(format!("serving failed: {error:?}"))),
             () = follow_store(engine, &health) => {}

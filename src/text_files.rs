@@ -28,20 +28,19 @@ pub fn load<T>(setting: &str, path: &Path, parse: impl FnOnce(Vec<String>) -> Re
     read_lines(path).and_then(parse).map_err(|problem| format!("{setting} {path:?} {problem}"))
 }
 
-/// The file as clean PEM, and what it holds.
-pub fn certificates(lines: Vec<String>) -> Result<(String, Vec<CertificateDer<'static>>), String> {
+pub fn certificates(lines: Vec<String>) -> Result<Vec<CertificateDer<'static>>, String> {
     let pem = lines.join("\n") + "\n";
     match CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<Vec<_>, _>>() {
         Ok(chain) if chain.is_empty() => Err("holds no PEM certificate (-----BEGIN CERTIFICATE-----)".into()),
-        Ok(chain) if chain.iter().all(|each| RootCertStore::empty().add(each.clone()).is_ok()) => Ok((pem, chain)),
+        Ok(chain) if chain.iter().all(|each| RootCertStore::empty().add(each.clone()).is_ok()) => Ok(chain),
         _ => Err("holds a certificate that is damaged or cut short".into()),
     }
 }
 
-pub fn private_key(lines: Vec<String>) -> Result<(String, PrivateKeyDer<'static>), String> {
+pub fn private_key(lines: Vec<String>) -> Result<PrivateKeyDer<'static>, String> {
     let pem = lines.join("\n") + "\n";
     match PrivateKeyDer::from_pem_slice(pem.as_bytes()) {
-        Ok(key) => Ok((pem, key)),
+        Ok(key) => Ok(key),
         Err(_) if pem.contains("ENCRYPTED") => Err("is encrypted; decrypt it with `openssl pkey`".into()),
         Err(_) => Err("holds no whole PEM private key (-----BEGIN PRIVATE KEY-----)".into()),
     }

@@ -96,7 +96,12 @@ async fn misbehave(server: &Process, scripts: &[Arc<Script>], end: Instant) -> u
     let (mut stalled, mut finished) = (VecDeque::new(), 0);
     while Instant::now() < end {
         let mut table = Table::new(scripts[rand::random_range(..scripts.len())].clone());
-        let watch = WatchGameRequest { game_id: table.id(), player_id: table.player(0), after_version: Some(0) };
+        let watch = WatchGameRequest {
+            game_id: table.id(),
+            player_id: table.player(0),
+            after_version: Some(0),
+            ..Default::default()
+        };
         if rand::random_ratio(1, 3) {
             // Left to the clock and a bot, which must finish it.
             let pause = Some(prost_types::Duration { seconds: 0, nanos: 5_000_000 });

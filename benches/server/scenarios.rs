@@ -125,7 +125,7 @@ pub async fn watches() {
         prepare(&recorder.server, &mut recorder.tables, Work::Move, STEPS).await;
         let mut pushes = Vec::new();
         for table in &recorder.tables {
-            let request = WatchTableRequest { game_id: table.id(), after_version: Some(1) };
+            let request = WatchTableRequest { game_id: table.id(), after_version: Some(1), ..Default::default() };
             let mut watch =
                 GameEngineClient::new(recorder.server.channel.clone()).watch_table(request).await.expect("a watch");
             for _ in 0..STEPS {
@@ -143,13 +143,17 @@ pub async fn watches() {
         let mut readers = JoinSet::new();
         for Side { server, tables, .. } in &sides[..2] {
             for (table, seat) in tables.iter().flat_map(|table| (0..4).map(move |seat| (table, seat))) {
-                let request =
-                    WatchGameRequest { game_id: table.id(), player_id: table.player(seat), after_version: Some(1) };
+                let request = WatchGameRequest {
+                    game_id: table.id(),
+                    player_id: table.player(seat),
+                    after_version: Some(1),
+                    ..Default::default()
+                };
                 follow(&mut readers, server, "/croupier.v1.GameEngine/WatchGame", request).await;
             }
         }
         for table in &sides[2].tables {
-            let request = WatchTableRequest { game_id: table.id(), after_version: Some(1) };
+            let request = WatchTableRequest { game_id: table.id(), after_version: Some(1), ..Default::default() };
             follow(&mut readers, &sides[2].server, "/croupier.v1.GameEngine/WatchTable", request).await;
         }
         take_turns(&mut sides, Work::Move).await;
@@ -189,7 +193,12 @@ pub async fn watch_memory() {
     let mut tables = start_tables(&server, &scripts(hokm(7), 10).await, 2_500).await;
     let (before, mut readers) = (server.resident_bytes(), JoinSet::new());
     for (table, seat) in tables.iter().flat_map(|table| (0..4).map(move |seat| (table, seat))) {
-        let request = WatchGameRequest { game_id: table.id(), player_id: table.player(seat), after_version: Some(1) };
+        let request = WatchGameRequest {
+            game_id: table.id(),
+            player_id: table.player(seat),
+            after_version: Some(1),
+            ..Default::default()
+        };
         follow(&mut readers, &server, "/croupier.v1.GameEngine/WatchGame", request).await;
     }
     prepare(&server, &mut tables, Work::Move, 10).await;

@@ -1,7 +1,8 @@
 //! The tokens and certificates that the flags give.
 
-use rustls::sign::CertifiedKey;
-use tonic::transport::{Certificate, Identity, ServerTlsConfig};
+use std::sync::Arc;
+
+use rustls::{RootCertStore, ServerConfig, server::WebPkiClientVerifier, sign::CertifiedKey};
 
 use super::Config;
 use crate::text_files::{certificates, load, private_key};
@@ -33,16 +34,36 @@ impl Config {
         Ok(all)
     }
 
-    pub fn tls(&self) -> Result<Option<ServerTlsConfig>, String> {
+    pub fn tls(&self) -> Result<Option<ServerConfig>, String> {
         let (Some(cert_path), Some(key_path)) = (&self.tls_cert, &self.tls_key) else { return Ok(None) };
-        let (cert_pem, chain) = load("--tls-cert", cert_path, certificates)?;
-        let (key_pem, key) = load("--tls-key", key_path, private_key)?;
-        CertifiedKey::from_der(chain, key, &rustls::crypto::aws_lc_rs::default_provider())
-            .map_err(|error| format!("--tls-key {key_path:?} is not the key of --tls-cert {cert_path:?}: {error}"))?;
-        let mut tls = ServerTlsConfig::new().identity(Identity::from_pem(cert_pem, key_pem));
-        if let Some(path) = &self.tls_client_ca {
-            tls = tls.client_ca_root(Certificate::from_pem(load("--tls-client-ca", path, certificates)?.0));
+        let (chain, key) = (load("--tls-cert", cert_path, certificates)?, load("--tls-key", key_path, private_key)?);
+        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+        let is_keys = |certificate: &_| {
+            CertifiedKey::from_der(vec![Clone::clone(certificate)], key.clone_key(), &provider).is_ok()
+        };
+        if let Some(later @ 1..) = chain.iter().position(is_keys) {
+            return Err(format!(
+                "--tls-cert {cert_path:?} is in the wrong order: the server's own certificate is number {}, and must come first",
+                later + 1
+            ));
         }
-        Ok(Some(tls))
+
+        let builder = ServerConfig::builder_with_provider(provider.clone()).with_safe_default_protocol_versions();
+        let builder = builder.map_err(|error| format!("TLS: {error}"))?;
+        let builder = match &self.tls_client_ca {
+            None => builder.with_no_client_auth(),
+            Some(path) => {
+                let mut roots = RootCertStore::empty();
+                roots.add_parsable_certificates(load("--tls-client-ca", path, certificates)?);
+                let verifier = WebPkiClientVerifier::builder_with_provider(roots.into(), provider).build();
+                builder
+                    .with_client_cert_verifier(verifier.map_err(|error| format!("--tls-client-ca {path:?}: {error}"))?)
+            }
+        };
+        let mut config = builder
+            .with_single_cert(chain, key)
+            .map_err(|error| format!("--tls-key {key_path:?} is not the key of --tls-cert {cert_path:?}: {error}"))?;
+        config.alpn_protocols = vec![b"h2".to_vec()];
+        Ok(Some(config))
     }
 }

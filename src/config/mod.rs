@@ -12,6 +12,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, builder::BoolishValueParser};
 
 use crate::{
     engine::{Keep, Limits},
+    system_memory,
     table::Millis,
     telemetry::LogFormat,
 };
@@ -40,6 +41,10 @@ pub struct Config {
     #[arg(long, env = "CROUPIER_CACHE_GAMES", value_name = "N", default_value_t = 100_000)]
     cache_games: u32,
 
+    /// The memory to stay within, such as 512MB or 4GiB [default: the container's limit, or else the machine's memory]
+    #[arg(long, env = "CROUPIER_MAX_MEMORY", value_name = "SIZE", value_parser = size)]
+    max_memory: Option<u64>,
+
     /// How long an unfinished game with no clock running is kept after its last change: 90s, 15m, 7d, forever
     #[arg(long, env = "CROUPIER_KEEP_IDLE", value_name = "TIME", default_value = "24h", value_parser = lifetime)]
     keep_idle: Lifetime,
@@ -55,6 +60,10 @@ pub struct Config {
     /// Has no flag, since any user of a machine can read another's arguments.
     #[arg(skip)]
     token: Option<OsString>,
+
+    /// Whether the `PG` variables are read.
+    #[arg(skip)]
+    reads_environment: bool,
 
     /// Serve TLS with this PEM certificate chain
     #[arg(long, env = "CROUPIER_TLS_CERT", value_name = "PATH", requires = "tls_key")]
@@ -92,6 +101,19 @@ fn lifetime(text: &str) -> Result<Lifetime, &'static str> {
     Ok(Lifetime(Some(length.as_millis().try_into().unwrap_or(Millis::MAX))))
 }
 
+fn size(text: &str) -> Result<u64, &'static str> {
+    const LEAST: f64 = 32e6;
+    let lower = text.trim().to_lowercase();
+    let (number, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(lower.len()));
+    let unit = unit.strip_suffix('b').unwrap_or(unit);
+    let (prefix, base) = unit.strip_suffix('i').map_or((unit, 1_000_f64), |prefix| (prefix, 1_024.0));
+    let power = ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix);
+    match number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * base.powi(power as i32)) {
+        Some(bytes) if bytes >= LEAST => Ok(bytes as u64),
+        _ => Err("give a size of at least 32MB, with its unit, such as 512MB or 4GiB"),
+    }
+}
+
 fn address(text: &str) -> Result<SocketAddr, &'static str> {
     let found = text.to_socket_addrs().ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
     found.ok_or("give a host and a port, such as 127.0.0.1:50051 or [::]:50051")
@@ -107,7 +129,7 @@ pub fn one_line(error: &clap::Error) -> String {
 impl Config {
     /// From the program's arguments and environment.
     pub fn from_process() -> Result<Self, clap::Error> {
-        Ok(Self { token: std::env::var_os("CROUPIER_TOKEN"), ..Self::try_parse()? })
+        Ok(Self { token: std::env::var_os("CROUPIER_TOKEN"), reads_environment: true, ..Self::try_parse()? })
     }
 
     /// From `flags` alone.
@@ -116,10 +138,15 @@ impl Config {
         Self::from_arg_matches(&command.try_get_matches_from(flags)?)
     }
 
+    pub fn variable(&self, name: &str) -> Option<String> {
+        std::env::var(name).ok().filter(|_| self.reads_environment)
+    }
+
     pub fn limits(&self) -> Limits {
         Limits {
             max_games: self.max_games as usize,
             cache_games: self.cache_games as usize,
+            max_memory: self.max_memory.or_else(system_memory::limit).unwrap_or(u64::MAX),
             keep: Keep { idle: self.keep_idle.0, finished: self.keep_finished.0 },
         }
     }
@@ -135,5 +162,16 @@ impl Config {
              set --token-file, CROUPIER_TOKEN or --tls-client-ca, or pass --allow-unauthenticated",
             self.listen
         ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_size_may_be_written_as_docker_and_kubernetes_write_it() {
+        let sizes = ["512MB", "512m", "512Mi", "1.5 GiB", "64000000", "512", "1GBs", "-1G", "G"]
+            .map(|text| super::size(text).ok());
+        let known = [512_000_000, 512_000_000, 512 << 20, 3 << 29, 64_000_000].map(Some);
+        assert_eq!(sizes[..], [&known[..], &[None; 4]].concat());
     }
 }

@@ -34,12 +34,13 @@ impl BotPool {
         self.bots.clone().acquire_owned().await.ok().map(Thread)
     }
 
-    pub async fn hint(&self, thought: impl FnOnce() -> Option<Move> + Send + 'static) -> Result<Move, Error> {
+    /// `None` if the bot has failed.
+    pub async fn hint(&self, thought: impl FnOnce() -> Option<Move> + Send + 'static) -> Result<Option<Move>, Error> {
         let _waiting = self.hints_waiting.try_acquire().map_err(|_| {
             Error::LimitReached(format!("{HINTS_WAITING} suggestions are already waiting; ask again in a moment"))
         })?;
         let permit = self.hints.clone().acquire_owned().await.map_err(|_| Error::ShuttingDown)?;
-        Thread(permit).think(thought).await.ok_or(Error::ShuttingDown)
+        Ok(Thread(permit).think(thought).await)
     }
 
     /// Turns away the bots that are waiting.

@@ -20,6 +20,7 @@ use super::{
     cached::{CachedGame, Content, State},
     catalog::Catalog,
     counts::Counts,
+    memory::MemoryBudget,
 };
 use crate::{
     store::Listing,
@@ -46,6 +47,7 @@ pub struct Cache {
     shards: Box<[Shard]>,
     catalog: Mutex<Catalog>,
     counts: Counts,
+    memory: MemoryBudget,
     pinned: AtomicUsize,
     /// `None` when there is no store. The cache then keeps every game, and can list them.
     capacity: Option<Capacity>,
@@ -65,12 +67,13 @@ pub struct Pin {
 }
 
 impl Cache {
-    pub fn new(capacity: Option<Capacity>) -> Self {
+    pub fn new(capacity: Option<Capacity>, max_memory: u64) -> Self {
         Self {
             hasher: RandomState::new(),
             shards: (0..SHARDS).map(|_| Shard::default()).collect(),
             catalog: Mutex::default(),
             counts: Counts::new(),
+            memory: MemoryBudget::new(max_memory, capacity.is_none()),
             pinned: 0.into(),
             capacity,
         }
@@ -78,6 +81,10 @@ impl Cache {
 
     pub fn counts(&self) -> &Counts {
         &self.counts
+    }
+
+    pub fn memory(&self) -> &MemoryBudget {
+        &self.memory
     }
 
     fn shard(&self, id: &str) -> &Shard {
@@ -117,6 +124,7 @@ impl Cache {
     /// Replaces what a locked game holds, and wakes its watches.
     pub fn set(&self, game: &CachedGame, state: &mut State, content: Content) {
         self.counts.replace(&state.content, &content);
+        self.memory.recharge(self.memory.cost(&state.content), self.memory.cost(&content));
         let old = std::mem::replace(&mut state.content, content);
         if old.is_loaded() || state.content.is_loaded() {
             let mut catalog = self.catalog.lock();
@@ -137,7 +145,7 @@ impl Cache {
 
     /// Adds a version to a locked game, or gives it its first. Its watches are for the caller to wake.
     pub fn append(&self, game: &CachedGame, state: &mut State, change: &Change, receipt: Option<Receipt>) {
-        let Content::Game(ledger) = &mut state.content else {
+        let Content::Game(ledger) = &state.content else {
             return self.set(game, state, Content::Game(Ledger::open(change, receipt)));
         };
         if self.capacity.is_none() && change.entry.events.iter().any(Event::changes_seats) {
@@ -145,7 +153,16 @@ impl Cache {
             catalog.unseat(ledger.table());
             catalog.seat(&change.table);
         }
-        ledger.append(&change.entry, receipt);
+        self.grow(state, |ledger| ledger.append(&change.entry, receipt));
+    }
+
+    /// Lets `add` append to a locked game, and accounts for its memory.
+    pub fn grow(&self, state: &mut State, add: impl FnOnce(&mut Ledger)) {
+        let before = self.memory.cost(&state.content);
+        if let Content::Game(ledger) = &mut state.content {
+            add(ledger);
+        }
+        self.memory.recharge(before, self.memory.cost(&state.content));
     }
 
     fn remove(&self, game: &CachedGame, state: &mut State) {
@@ -170,7 +187,7 @@ impl Cache {
         self.capacity.is_some_and(|capacity| {
             let total = self.counts.total();
             let unpinned = total.saturating_sub(self.pinned.load(Relaxed));
-            unpinned > capacity.unpinned || unpinned > 0 && total > capacity.total
+            unpinned > capacity.unpinned || unpinned > 0 && (total > capacity.total || self.memory.is_tight())
         })
     }
 
@@ -212,7 +229,7 @@ impl Cache {
 
     #[cfg(test)]
     pub fn is_empty(&self) -> bool {
-        let nothing_counted = self.counts.total() == 0 && self.pinned.load(Relaxed) == 0;
+        let nothing_counted = self.counts.total() == 0 && self.pinned.load(Relaxed) == 0 && self.memory.charged() == 0;
         nothing_counted && self.catalog.lock().is_empty() && self.shards.iter().all(|shard| shard.read().is_empty())
     }
 }

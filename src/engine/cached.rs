@@ -36,6 +36,8 @@ pub struct State {
     pub checked: Option<Instant>,
     /// The game's timer rings at this time or before.
     pub timer: Option<Time>,
+    /// How many times in a row its chore has found nothing that the rules accept.
+    pub failures: u8,
     /// Whether a strong bot is choosing a move.
     pub thinking: bool,
     /// Whether another replica made the latest version, and so has the game's chores.

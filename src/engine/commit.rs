@@ -9,9 +9,8 @@ use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
 
 use super::{Error, cache::GameLock, cached::Content, loader::Loader, quota::Quota, timers::Timers};
 use crate::{
-    clock::Clock,
     store::{Append, Deletion, Unavailable, WriteOutcome, new_serial},
-    table::{Actor, Change, Command, Ledger, Receipt, Setup, Table, TableRefusal, Time},
+    table::{Actor, Change, Command, Ledger, Outage, Receipt, Setup, Table, TableRefusal, Time},
 };
 
 /// How often a write is tried after losing to another replica. Each loss means that the game moved on,
@@ -35,7 +34,6 @@ enum Decision {
 pub struct Committer {
     loader: Arc<Loader>,
     timers: Arc<Timers>,
-    clock: Clock,
     quota: Quota,
     /// The writes that shutdown must wait for.
     writes: TaskTracker,
@@ -43,8 +41,8 @@ pub struct Committer {
 }
 
 impl Committer {
-    pub fn new(loader: Arc<Loader>, timers: Arc<Timers>, clock: Clock, quota: Quota) -> Self {
-        Self { loader, timers, clock, quota, writes: TaskTracker::new(), closed: false.into() }
+    pub fn new(loader: Arc<Loader>, timers: Arc<Timers>, quota: Quota) -> Self {
+        Self { loader, timers, quota, writes: TaskTracker::new(), closed: false.into() }
     }
 
     pub async fn start_game(self: &Arc<Self>, setup: Setup, receipt: Option<Receipt>) -> Result<Box<Change>, Error> {
@@ -122,7 +120,7 @@ impl Committer {
             let (current, decision) = {
                 let mut state = lock.state.lock();
                 let current = attempt > 0 || self.loader.is_current(&state.content);
-                (current, decide(self.loader.ledger(lock, &mut state), self.clock.now()))
+                (current, decide(self.loader.ledger(lock, &mut state), self.loader.clock.now()))
             };
             match decision {
                 Ok(Decision::New(change)) => match self.commit(lock, &change, receipt).await {
@@ -148,24 +146,39 @@ impl Committer {
         change: &Change,
         receipt: Option<Receipt>,
     ) -> Result<WriteOutcome, Error> {
-        let (serial, place) = match change.table.version() {
-            1 => (new_serial(change.table.updated()), Some(self.quota.reserve()?)),
-            _ => (lock.state.lock().serial, None),
+        let (serial, place) = if change.table.version() == 1 {
+            self.loader.cache.memory().admit()?;
+            (new_serial(change.table.updated()), Some(self.quota.reserve()?))
+        } else {
+            (lock.state.lock().serial, None)
         };
-        if let Some(store) = self.loader.storage.store()
-            && store.append(Append::new(serial, change, receipt)).await? == WriteOutcome::Conflict
-        {
-            return Ok(WriteOutcome::Conflict);
+        if let Some(store) = self.loader.storage.store() {
+            let outcome = store.append(Append::new(serial, change, receipt)).await;
+            if outcome.inspect_err(|_| self.allow_for_failure(lock, change.table.updated()))? == WriteOutcome::Conflict
+            {
+                return Ok(WriteOutcome::Conflict);
+            }
         }
         place.into_iter().for_each(|place| place.keep());
 
         let mut state = lock.state.lock();
-        (state.serial, state.standby) = (serial, false);
+        (state.serial, state.standby, state.failures) = (serial, false, 0);
         self.loader.cache.append(lock, &mut state, change, receipt);
         self.timers.schedule(&lock.id, &mut state);
         drop(state);
         lock.changed.notify_waiters();
         Ok(WriteOutcome::Done)
+    }
+
+    /// A write that fails is an outage for its game, even if the store is working for every other.
+    fn allow_for_failure(&self, lock: &GameLock, began: Time) {
+        let mut state = lock.state.lock();
+        if self.loader.ledger(lock, &mut state).is_ok()
+            && let Content::Game(ledger) = &mut state.content
+        {
+            ledger.allow_for_outage(Outage { from: began, to: self.loader.clock.now() });
+            lock.changed.notify_waiters();
+        }
     }
 
     /// Unless `regardless`, only if no other replica has changed the game meanwhile.

@@ -42,7 +42,7 @@ impl From<Chore> for Job {
 pub fn next_job(table: &Table, thinking: bool, keep: Keep) -> Option<(Time, Job)> {
     let mut jobs = table.chores().map(|(at, chore)| (at, Job::from(chore))).peekable();
     if jobs.peek().is_none() {
-        return Some((table.updated() + keep.of(table.is_over())?, Job::Expire));
+        return Some((table.idle_since() + keep.of(table.is_over())?, Job::Expire));
     }
     jobs.filter(|(_, job)| !(thinking && matches!(job, Job::Think(_)))).min_by_key(|&(at, _)| at)
 }

@@ -11,6 +11,7 @@ use super::{
     cached::{CachedGame, Content, State},
 };
 use crate::{
+    clock::Clock,
     format::{self, Block, Head, Unreadable, Versions},
     store::{Storage, Tail},
     table::Ledger,
@@ -24,6 +25,7 @@ const REREAD_DAMAGED: Duration = Duration::from_secs(60);
 pub struct Loader {
     pub cache: Arc<Cache>,
     pub storage: Storage,
+    pub clock: Clock,
 }
 
 impl Loader {
@@ -40,10 +42,7 @@ impl Loader {
     pub fn ledger<'a>(&self, game: &CachedGame, state: &'a mut State) -> Result<&'a Ledger, Error> {
         state.used = true;
         let ledger = state.content.ledger(&game.id)?;
-        // One outage after another, so that every replica arrives at the same deadline.
-        if let Some(deadline) = ledger.table().deadline() {
-            self.storage.health().resumptions_since(deadline).into_iter().for_each(|at| ledger.renew_clock(at));
-        }
+        ledger.allow_for(&self.storage.health().downtime(), || self.clock.now());
         Ok(ledger)
     }
 
@@ -122,8 +121,8 @@ impl Loader {
         let mut state = lock.state.lock();
         match versions {
             Ok(versions) => {
-                versions.append_to(state.content.ledger(&lock.id)?);
-                state.standby = true;
+                self.cache.grow(&mut state, |ledger| versions.append_to(ledger));
+                (state.standby, state.failures) = (true, 0);
                 lock.changed.notify_waiters();
             }
             Err(why @ Unreadable::NeedsNewerRelease { .. }) => self.set_unreadable(lock, &mut state, why, end),

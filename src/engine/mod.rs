@@ -4,12 +4,14 @@
 mod error;
 mod jobs;
 
+mod autoplay;
 mod bots;
 mod cached;
 mod catalog;
 mod quota;
 
 mod counts;
+mod memory;
 mod timers;
 
 mod cache;
@@ -21,6 +23,7 @@ mod watch;
 
 mod replication;
 mod scheduler;
+mod timekeeper;
 
 mod scanner;
 
@@ -31,10 +34,12 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
+pub use autoplay::Brain;
 pub use commit::Request;
 pub use error::Error;
 pub use jobs::Keep;
-pub use watch::Watch;
+pub use scheduler::Expiries;
+pub use watch::{Watch, WatchOptions};
 
 use self::{
     bots::BotPool,
@@ -45,21 +50,34 @@ use self::{
     replication::Follower,
     scanner::{Scanner, Search},
     scheduler::Scheduler,
+    timekeeper::Timekeeper,
     timers::Timers,
     watch::Watchers,
 };
 use crate::{
     clock::Clock,
-    games::{Move, Skill},
+    games::{Move, Refusal, Skill},
     store::{Inventory, Listing, Storage},
-    table::{Change, Receipt, Setup, Summary, Table},
+    table::{Change, Receipt, Setup, Summary, Table, TableRefusal},
 };
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     pub max_games: usize,
     pub cache_games: usize,
+    /// In bytes.
+    pub max_memory: u64,
     pub keep: Keep,
+}
+
+#[cfg(any(test, fuzzing))]
+impl Limits {
+    pub const NONE: Self = Self {
+        max_games: usize::MAX,
+        cache_games: usize::MAX,
+        max_memory: u64::MAX,
+        keep: Keep { idle: None, finished: None },
+    };
 }
 
 pub struct Engine {
@@ -73,7 +91,11 @@ pub struct Engine {
 
 impl Engine {
     pub fn start(storage: Storage, inventory: Inventory, clock: Clock, limits: Limits) -> Arc<Self> {
-        let Limits { max_games, cache_games, keep } = limits;
+        Self::start_with(autoplay::BOTS, storage, inventory, clock, limits)
+    }
+
+    pub fn start_with(brain: Brain, storage: Storage, inventory: Inventory, clock: Clock, limits: Limits) -> Arc<Self> {
+        let Limits { max_games, cache_games, max_memory, keep } = limits;
         let cache_of = |total| Some(Capacity { unpinned: cache_games, total });
         // No replica can count a shared store's games, so there `max_games` bounds its cache instead.
         let (capacity, quota, expiry_timers) = match storage {
@@ -83,13 +105,19 @@ impl Engine {
         };
         let timers = Arc::new(Timers::new(expiry_timers));
         inventory.wakes.iter().for_each(|(id, at)| timers.ring_by(id, *at));
-        let loader = Arc::new(Loader { cache: Arc::new(Cache::new(capacity)), storage });
-        let committer =
-            Arc::new(Committer::new(loader.clone(), timers.clone(), clock, Quota::new(inventory.games, quota)));
-        let bots = Arc::new(BotPool::new());
-        let scheduler =
-            Arc::new(Scheduler { loader: loader.clone(), committer: committer.clone(), timers, bots, clock, keep });
-        let engine = Self { loader, committer, watchers: Arc::default(), scheduler, stop: CancellationToken::new() };
+        let loader = Arc::new(Loader { cache: Arc::new(Cache::new(capacity, max_memory)), storage, clock });
+        let committer = Arc::new(Committer::new(loader.clone(), timers.clone(), Quota::new(inventory.games, quota)));
+        let scheduler = Arc::new(Scheduler {
+            loader: loader.clone(),
+            committer: committer.clone(),
+            timers,
+            bots: BotPool::new(),
+            brain,
+            keep,
+            expiries: Expiries::default(),
+        });
+        let watchers = Arc::new(Watchers::new(loader.clone()));
+        let engine = Self { loader, committer, watchers, scheduler, stop: CancellationToken::new() };
         engine.start_background_tasks();
         Arc::new(engine)
     }
@@ -100,7 +128,11 @@ impl Engine {
         if self.storage().store().is_some() {
             scan(Search::Expired { finished: false });
             scan(Search::Expired { finished: true });
+        } else {
+            self.in_background(timekeeper::follow_system_clock(self.loader.clone()));
         }
+        let (loader, timers, watchers) = (self.loader.clone(), self.scheduler.timers.clone(), self.watchers.clone());
+        self.in_background(Timekeeper { loader, timers, watchers }.follow_outages());
         if let Some(store) = self.storage().shared().cloned() {
             scan(Search::Overdue);
             self.in_background(Follower { store, loader: self.loader.clone(), watchers: self.watchers.clone() }.run());
@@ -118,6 +150,10 @@ impl Engine {
     /// How many of each kind.
     pub fn games_in_memory(&self) -> impl Iterator<Item = (&'static str, usize)> {
         self.loader.cache.counts().by_kind()
+    }
+
+    pub fn expiries(&self) -> &Expiries {
+        &self.scheduler.expiries
     }
 
     pub fn open_watches(&self) -> usize {
@@ -141,17 +177,21 @@ impl Engine {
         self.loader.read(id, |game, state| look(self.loader.ledger(game, state)?.table())).await
     }
 
-    /// Watches from the version after `after`, or else from the present one.
-    pub async fn watch(&self, id: &str, viewer: Option<String>, after: Option<u32>) -> Result<Watch, Error> {
+    pub async fn watch(&self, id: &str, options: WatchOptions) -> Result<Watch, Error> {
         self.committer.check_open()?;
-        self.watchers.open(&self.loader, id, viewer, after).await
+        self.watchers.open(id, options).await
     }
 
     /// The strong bot's move for `player`, and the version that it is for.
     pub async fn suggest(&self, id: &str, player: &str) -> Result<(Move, u32), Error> {
-        let look = |table: &Table| Ok((table.thought(table.seat_to_move(player)?, Skill::Strong), table.version()));
-        let (thought, version) = self.read(id, look).await?;
-        Ok((self.scheduler.bots.hint(thought).await?, version))
+        let (seat, table) = self.read(id, |table| Ok((table.seat_to_move(player)?, table.clone()))).await?;
+        let hint = self.scheduler.bots.hint((self.scheduler.brain)(&table, seat, Skill::Strong)).await?;
+        let hint = hint.or_else(|| {
+            tracing::error!(game = ?id, version = table.version(), "a bot has failed; any legal move is suggested in its place");
+            table.view(Some(seat)).legal_moves().first().copied()
+        });
+        let stuck = TableRefusal::from(Refusal::IllegalMove("no move can be made; abandon the round"));
+        Ok((hint.ok_or(stuck)?, table.version()))
     }
 
     pub async fn list(&self, listing: &Listing) -> Result<Vec<Summary>, Error> {

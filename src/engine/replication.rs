@@ -3,12 +3,17 @@
 use std::{sync::Arc, time::Duration};
 
 use futures_util::{StreamExt, stream};
+use tokio::{sync::Notify, time::sleep};
 
-use super::{loader::Loader, watch::Watchers};
-use crate::store::SharedStore;
+use super::{cached::CachedGame, loader::Loader, watch::Watchers};
+use crate::store::{Notice, SharedStore};
 
-const POLL: Duration = Duration::from_secs(1);
 const LOADS_AT_ONCE: usize = 256;
+/// A notice can be lost without a sign, so watched games are also checked: this many at a time, with a
+/// pause after each lot, and a longer one after them all.
+const POLLED_AT_ONCE: usize = 256;
+const BETWEEN_LOTS: Duration = Duration::from_millis(500);
+const BETWEEN_POLLS: Duration = Duration::from_secs(5);
 
 pub struct Follower {
     pub store: Arc<dyn SharedStore>,
@@ -18,34 +23,51 @@ pub struct Follower {
 
 impl Follower {
     pub async fn run(self) {
-        tokio::join!(biased; self.follow_notices(), self.poll());
+        let missed = Notify::new();
+        tokio::join!(biased; self.follow_notices(&missed), self.make_up_for(&missed), self.poll());
     }
 
     /// Wakes watches as soon as another replica says that their game has changed.
-    async fn follow_notices(&self) {
+    async fn follow_notices(&self, missed: &Notify) {
         let notices = stream::unfold((), |()| async { Some((self.store.notice().await?, ())) });
         let follow = notices.for_each_concurrent(LOADS_AT_ONCE, async |notice| {
-            if self.loader.cache.get(&notice.id).is_some_and(|game| notice.deleted || game.state.lock().pins > 0) {
-                self.refresh(&notice.id).await;
-            }
+            let game = match notice {
+                Notice::Changed(id) => self.loader.cache.get(&id).filter(|game| game.state.lock().pins > 0),
+                Notice::Deleted(id) => self.loader.cache.get(&id),
+                Notice::Missed => return missed.notify_one(),
+            };
+            self.refresh_all(game.as_slice()).await;
         });
         follow.await;
     }
 
-    /// Makes up for lost notices.
+    async fn make_up_for(&self, missed: &Notify) {
+        loop {
+            missed.notified().await;
+            self.refresh_all(&self.watchers.games()).await;
+            sleep(BETWEEN_LOTS).await;
+        }
+    }
+
     async fn poll(&self) {
         loop {
-            tokio::time::sleep(POLL).await;
-            let games = stream::iter(self.watchers.games());
-            games.for_each_concurrent(LOADS_AT_ONCE, async |game| self.refresh(&game.id).await).await;
+            sleep(BETWEEN_POLLS).await;
+            for lot in self.watchers.games().chunks(POLLED_AT_ONCE) {
+                self.refresh_all(lot).await;
+                sleep(BETWEEN_LOTS).await;
+            }
         }
     }
 
     /// A failure is left for the next poll.
-    async fn refresh(&self, id: &str) {
-        let lock = self.loader.cache.lock(id).await;
-        if lock.state.lock().content.is_loaded() {
-            self.loader.catch_up(&lock).await.ok();
-        }
+    async fn refresh_all(&self, games: &[Arc<CachedGame>]) {
+        let refresh = async |id: Arc<str>| {
+            let lock = self.loader.cache.lock(&id).await;
+            if lock.state.lock().content.is_loaded() {
+                self.loader.catch_up(&lock).await.ok();
+            }
+        };
+        let ids: Vec<Arc<str>> = games.iter().map(|game| game.id.clone()).collect();
+        stream::iter(ids).for_each_concurrent(LOADS_AT_ONCE, refresh).await;
     }
 }

@@ -38,14 +38,14 @@ pub struct Scanner {
 
 impl Scanner {
     pub fn new(scheduler: Arc<Scheduler>, search: Search) -> Self {
-        Self { search, passed_over: HashSet::new(), passed_over_since: scheduler.clock.now(), scheduler }
+        Self { search, passed_over: HashSet::new(), passed_over_since: scheduler.now(), scheduler }
     }
 
     /// A scan that the store fails is left for the next.
     pub async fn run(mut self) {
         loop {
             tokio::time::sleep(EVERY).await;
-            let now = self.scheduler.clock.now();
+            let now = self.scheduler.now();
             if now.since(self.passed_over_since) > PASS_OVER_FOR {
                 (self.passed_over, self.passed_over_since) = (HashSet::new(), now);
             }
@@ -83,12 +83,13 @@ impl Scanner {
 
     async fn find(&self, after: (Time, Serial), now: Time) -> Result<Vec<Found>, Unavailable> {
         let Scheduler { loader, keep, .. } = &*self.scheduler;
-        let older_than = |age: Millis| Scan { after, until: now + -age, limit: PAGE };
+        let until = |until: Time| Scan { after, until, limit: PAGE };
         match self.search {
             Search::Expired { finished } if let Some((store, age)) = loader.storage.store().zip(keep.of(finished)) => {
-                store.unchanged(finished, older_than(age)).await
+                let last_change = store.health().downtime().before(now, age);
+                store.unchanged(finished, until(last_change)).await
             }
-            Search::Overdue if let Some(store) = loader.storage.shared() => store.overdue(older_than(GRACE)).await,
+            Search::Overdue if let Some(store) = loader.storage.shared() => store.overdue(until(now + -GRACE)).await,
             _ => Ok(Vec::new()),
         }
     }
@@ -97,7 +98,7 @@ impl Scanner {
     async fn claim(&self, games: &mut Vec<Found>, now: Time) -> Result<(), Unavailable> {
         if let Some(store) = self.scheduler.loader.storage.shared().filter(|_| !games.is_empty()) {
             let serials: Vec<Serial> = games.iter().map(Found::serial).collect();
-            let claimed = store.claim(&serials, now + -GRACE, self.scheduler.clock.now()).await?;
+            let claimed = store.claim(&serials, now + -GRACE, self.scheduler.now()).await?;
             games.retain(|game| claimed.contains(&game.serial()));
         }
         Ok(())

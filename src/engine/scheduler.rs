@@ -1,11 +1,15 @@
 //! Doing what falls due: bots' moves, turn clocks, `auto_advance` and expiry.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering::Relaxed},
+};
 
 use tokio::sync::Semaphore;
 
 use super::{
     Error,
+    autoplay::{self, Brain},
     bots::BotPool,
     cache::{GameLock, Pin},
     commit::Committer,
@@ -14,17 +18,18 @@ use super::{
     timers::Timers,
 };
 use crate::{
-    clock::Clock,
     games::{Move, Skill},
     seating::Seat,
     store::{Serial, Unavailable, WriteOutcome},
-    table::{Actor, Command, Millis, Table},
+    table::{Actor, Change, Millis, Time},
 };
 
 /// Enough to fill a store's batches, and few enough that a person's call never queues long behind them.
 const JOBS_AT_ONCE: usize = 128;
 /// How soon a job is tried again after the store has failed it.
 const RETRY: Millis = 500;
+/// A chore that the rules refuse is tried again after a second, and then after twice as long each time, up to this often.
+const DOUBLINGS: u8 = 6;
 
 /// Why a game is being looked at.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,23 +47,36 @@ struct Choice {
     serial: Serial,
     version: u32,
     seat: Seat,
-    play: Move,
+    /// `None` if the bot has failed.
+    play: Option<Move>,
+}
+
+/// How many games have expired.
+#[derive(Default)]
+pub struct Expiries {
+    pub idle: AtomicU64,
+    pub finished: AtomicU64,
 }
 
 pub struct Scheduler {
     pub loader: Arc<Loader>,
     pub committer: Arc<Committer>,
     pub timers: Arc<Timers>,
-    pub bots: Arc<BotPool>,
-    pub clock: Clock,
+    pub bots: BotPool,
+    pub brain: Brain,
     pub keep: Keep,
+    pub expiries: Expiries,
 }
 
 impl Scheduler {
+    pub fn now(&self) -> Time {
+        self.loader.clock.now()
+    }
+
     pub async fn run(self: Arc<Self>) {
         let permits = Arc::new(Semaphore::new(JOBS_AT_ONCE));
         while let Ok(permit) = permits.clone().acquire_owned().await {
-            let (this, id) = (self.clone(), self.timers.next(self.clock).await);
+            let (this, id) = (self.clone(), self.timers.next(&self.loader.clock).await);
             tokio::spawn(async move {
                 this.attend(id, Cause::Timer).await.ok();
                 drop(permit);
@@ -82,24 +100,30 @@ impl Scheduler {
             self.loader.make_current(lock).await?;
             lock.state.lock().standby &= cause == Cause::Age;
         }
-        let (job, table) = {
+        // Checked first, so that the table below has allowed for every outage up to this time.
+        let now = self.now();
+        self.loader.storage.health().check_lease(now)?;
+        let (serial, table, next) = {
             let mut state = lock.state.lock();
-            let (thinking, standby) = (state.thinking, state.standby);
+            let (serial, thinking, standby) = (state.serial, state.thinking, state.standby);
             let table = self.loader.ledger(lock, &mut state)?.table();
-            match next_job(table, thinking, self.keep) {
-                Some((at, job)) if at <= self.clock.now() && (!standby || matches!(job, Job::Expire)) => {
-                    (job, table.clone())
-                }
-                _ => return Ok(()),
-            }
+            let next = next_job(table, thinking, self.keep).filter(|(_, job)| !standby || matches!(job, Job::Expire));
+            (serial, table.clone(), next)
         };
-        match job {
-            Job::Expire => self.conclude(lock, self.committer.delete(lock, false).await?).await,
-            Job::Chore(chore) => match table.command_for(chore) {
-                Some((command, actor)) => self.commit(lock, &table, &command, actor).await,
+        match next {
+            Some((at, _)) if at > now => match self.loader.storage.shared().filter(|_| cause == Cause::Takeover) {
+                // Or else every replica would go on claiming it.
+                Some(store) => Ok(store.postpone(serial, table.version(), at).await?),
                 None => Ok(()),
             },
-            Job::Think(_) => {
+            None => Ok(()),
+            Some((_, Job::Expire)) => self.expire(lock, table.is_over()).await,
+            Some((_, Job::Chore(chore))) => {
+                // No clock may run out while its player could not have moved.
+                self.loader.storage.health().check()?;
+                self.commit(lock, autoplay::do_chore(&table, chore, self.brain, now)).await
+            }
+            Some((_, Job::Think(_))) => {
                 self.loader.storage.health().check()?;
                 let mut state = lock.state.lock();
                 state.thinking = true;
@@ -109,10 +133,23 @@ impl Scheduler {
         }
     }
 
-    async fn commit(&self, lock: &GameLock, table: &Table, command: &Command, actor: Actor) -> Result<(), Error> {
-        // No clock may run out while its player could not have moved.
-        self.loader.storage.health().check()?;
-        let change = Box::new(table.decide(command, actor, self.clock.now())?);
+    async fn expire(&self, lock: &GameLock, finished: bool) -> Result<(), Error> {
+        let outcome = self.committer.delete(lock, false).await?;
+        if outcome == WriteOutcome::Done {
+            tracing::debug!(game = ?lock.id, finished, "a game has expired");
+            if finished { &self.expiries.finished } else { &self.expiries.idle }.fetch_add(1, Relaxed);
+        }
+        self.conclude(lock, outcome).await
+    }
+
+    /// With no `change`, the rules accept nothing here, and only a caller can move the game on.
+    async fn commit(&self, lock: &GameLock, change: Option<Box<Change>>) -> Result<(), Error> {
+        let Some(change) = change else {
+            let mut state = lock.state.lock();
+            state.failures = state.failures.saturating_add(1);
+            tracing::error!(game = ?lock.id, tries = state.failures, "a game cannot go on by itself; abandon its round, or delete it");
+            return Ok(());
+        };
         self.conclude(lock, self.committer.commit(lock, &change, None).await?).await
     }
 
@@ -128,10 +165,11 @@ impl Scheduler {
         let mut state = lock.state.lock();
         self.timers.cancel(&lock.id, &mut state);
         match outcome {
-            Ok(()) => self.timers.schedule(&lock.id, &mut state),
-            Err(Error::StoreUnavailable(_) | Error::Refused(_)) => {
-                self.timers.ring_by(&lock.id, self.clock.now() + RETRY)
+            Ok(()) if state.failures > 0 => {
+                self.timers.ring_by(&lock.id, self.now() + (1_000 << (state.failures - 1).min(DOUBLINGS)));
             }
+            Ok(()) => self.timers.schedule(&lock.id, &mut state),
+            Err(Error::StoreUnavailable(_)) => self.timers.ring_by(&lock.id, self.now() + RETRY),
             Err(_) => {}
         }
         outcome
@@ -158,12 +196,12 @@ impl Scheduler {
             let mut state = game.state.lock();
             let serial = state.serial;
             let table = self.loader.ledger(game, &mut state).ok()?.table();
-            let mut due = table.chores().filter(|&(at, _)| at <= self.clock.now());
+            let mut due = table.chores().filter(|&(at, _)| at <= self.now());
             let seat =
                 due.find_map(|(_, chore)| if let Job::Think(seat) = chore.into() { Some(seat) } else { None })?;
-            (serial, table.version(), seat, table.thought(seat, Skill::Strong))
+            (serial, table.version(), seat, (self.brain)(table, seat, Skill::Strong))
         };
-        Some(Choice { serial, version, seat, play: thread.think(thought).await? })
+        Some(Choice { serial, version, seat, play: thread.think(thought).await })
     }
 
     async fn play(&self, lock: &GameLock, choice: Option<Choice>) -> Result<(), Error> {
@@ -176,6 +214,6 @@ impl Scheduler {
             }
             self.loader.ledger(lock, &mut state)?.table().clone()
         };
-        self.commit(lock, &table, &table.move_for(seat, play), Actor::Bot).await
+        self.commit(lock, autoplay::make_move(&table, seat, play, Actor::Bot, self.now())).await
     }
 }

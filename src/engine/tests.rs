@@ -11,12 +11,7 @@ use crate::{
 async fn nothing_remains_of_a_game_that_was_deleted_or_has_expired() {
     let clock = Clock::start();
     let keep = Keep { idle: Some(60_000), finished: None };
-    let engine = Engine::start(
-        Storage::memory(),
-        Inventory::default(),
-        clock,
-        Limits { max_games: 10_000, cache_games: 0, keep },
-    );
+    let engine = Engine::start(Storage::memory(), Inventory::default(), clock, Limits { keep, ..Limits::NONE });
     let mut games = Vec::new();
     for number in 0..10_000 {
         let id = number.to_string();
@@ -28,7 +23,7 @@ async fn nothing_remains_of_a_game_that_was_deleted_or_has_expired() {
             .change(&id, Request { command, actor: Actor::Gateway, receipt: None, expected_version: None })
             .await
             .unwrap();
-        drop(engine.watch(&id, None, None).await.unwrap());
+        drop(engine.watch(&id, WatchOptions::default()).await.unwrap());
         if number % 10 == 0 {
             engine.delete_game(&id).await.unwrap();
         }

@@ -13,7 +13,10 @@ use super::{
     cached::{Content, State},
     jobs::{Keep, next_job},
 };
-use crate::{clock::Clock, table::Time};
+use crate::{
+    clock::Clock,
+    table::{Millis, Time},
+};
 
 pub struct Timers {
     queue: Mutex<Queue>,
@@ -73,13 +76,21 @@ impl Timers {
         }
     }
 
+    /// For when the clock has been put back by `length`.
+    pub fn bring_forward(&self, length: Millis) {
+        let Queue { by_time, by_game } = &mut *self.queue.lock();
+        by_game.values_mut().for_each(|at| *at = *at + -length);
+        *by_time = by_game.iter().map(|(id, &at)| (at, id.clone())).collect();
+        self.new_first.notify_one();
+    }
+
     pub fn cancel(&self, id: &Arc<str>, state: &mut State) {
         state.timer = None;
         self.queue.lock().remove(id);
     }
 
     /// Waits for the earliest timer, and takes it off the queue.
-    pub async fn next(&self, clock: Clock) -> Arc<str> {
+    pub async fn next(&self, clock: &Clock) -> Arc<str> {
         loop {
             let earliest = {
                 let mut queue = self.queue.lock();

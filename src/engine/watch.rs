@@ -11,30 +11,39 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::{Error, cache::Pin, cached::CachedGame, loader::Loader};
+use super::{Error, cache::Pin, cached::CachedGame, loader::Loader, memory};
 use crate::{
     store::{Serial, Unavailable},
-    table::{Cursor, Entry, Table, TableRefusal},
+    table::{Cursor, Entry, Table, TableRefusal, Time},
 };
 
 const WATCHES_PER_GAME: usize = 10_000;
 
-/// The games that are being watched, and by how many.
 #[derive(Default)]
+pub struct WatchOptions {
+    /// The watch ends when this player has left.
+    pub viewer: Option<String>,
+    /// The version to go on from; without one, the present is sent first.
+    pub after: Option<u32>,
+    /// Whether to send the present again when an outage has moved its deadline.
+    pub deadline_updates: bool,
+}
+
+/// The games that are being watched, and by how many.
 pub struct Watchers {
+    loader: Arc<Loader>,
     games: Mutex<BTreeMap<Serial, (Arc<CachedGame>, usize)>>,
     closed: AtomicBool,
 }
 
 impl Watchers {
-    /// Watches from the version after `after`, or else from the present one.
-    pub async fn open(
-        self: &Arc<Self>,
-        loader: &Loader,
-        id: &str,
-        viewer: Option<String>,
-        after: Option<u32>,
-    ) -> Result<Watch, Error> {
+    pub fn new(loader: Arc<Loader>) -> Self {
+        Self { loader, games: Mutex::default(), closed: false.into() }
+    }
+
+    pub async fn open(self: &Arc<Self>, id: &str, options: WatchOptions) -> Result<Watch, Error> {
+        let (WatchOptions { viewer, after, deadline_updates }, loader) = (options, &self.loader);
+        loader.cache.memory().admit()?;
         let open = loader.read(id, |game, state| {
             let (serial, rewinds) = (state.serial, state.rewinds);
             let ledger = loader.ledger(game, state)?;
@@ -45,7 +54,10 @@ impl Watchers {
             let cursor = ledger.cursor_at(after.unwrap_or(ledger.table().version()))?;
             self.join(serial, game)?;
             let game = loader.cache.pin(game, state);
-            Ok(Watch { watchers: self.clone(), game, serial, rewinds, cursor, viewer, opening: after.is_none() })
+            let opening = after.is_none();
+            let known_deadline = if opening { cursor.table().deadline() } else { cursor.table().recorded_deadline() };
+            let known_deadline = deadline_updates.then_some(known_deadline);
+            Ok(Watch { watchers: self.clone(), game, serial, rewinds, cursor, viewer, opening, known_deadline })
         });
         open.await
     }
@@ -58,10 +70,12 @@ impl Watchers {
             return Err(Error::LimitReached(limit));
         }
         *watches += 1;
+        self.loader.cache.memory().recharge(0, memory::WATCH);
         Ok(())
     }
 
     fn leave(&self, serial: Serial) {
+        self.loader.cache.memory().recharge(memory::WATCH, 0);
         let mut games = self.games.lock();
         match games.get_mut(&serial) {
             Some((_, watches)) if *watches > 1 => *watches -= 1,
@@ -80,6 +94,10 @@ impl Watchers {
     /// Ends each watch once it has sent all that there is.
     pub fn close(&self) {
         self.closed.store(true, Ordering::SeqCst);
+        self.wake();
+    }
+
+    pub fn wake(&self) {
         self.games().iter().for_each(|game| game.changed.notify_waiters());
     }
 }
@@ -91,10 +109,11 @@ pub struct Watch {
     serial: Serial,
     rewinds: u32,
     cursor: Cursor,
-    /// The watch ends when this player has left.
     viewer: Option<String>,
     /// Whether the version at the cursor is itself still to be sent.
     opening: bool,
+    /// The deadline that the reader has, if it asked to be told of another.
+    known_deadline: Option<Option<Time>>,
 }
 
 impl Watch {
@@ -108,11 +127,13 @@ impl Watch {
     }
 
     /// Moves on to the next version, waiting for it if need be, and returns what led to it; for the
-    /// opening state, nothing did. `Ok(None)` is the end.
+    /// opening state, or a new deadline, nothing did. `Ok(None)` is the end.
     pub async fn next(&mut self) -> Result<Option<Option<Entry>>, Error> {
         if std::mem::take(&mut self.opening) {
             return Ok(Some(None));
         }
+        // A replay has always more to give, and must let other tasks run.
+        tokio::task::coop::consume_budget().await;
         loop {
             // Listening starts before looking, so that no change can slip between the two.
             let changed = self.game.changed.notified();
@@ -125,8 +146,14 @@ impl Watch {
                 if state.rewinds != self.rewinds {
                     return Err(Unavailable.into());
                 }
-                if let Some(entry) = state.content.ledger(&self.game.id)?.advance(&mut self.cursor) {
+                let ledger = self.watchers.loader.ledger(&self.game, &mut state)?;
+                if let Some(entry) = ledger.advance(&mut self.cursor) {
+                    self.known_deadline = self.known_deadline.map(|_| self.cursor.table().deadline());
                     return Ok(Some(Some(entry)));
+                }
+                if self.known_deadline.is_some_and(|known| known != ledger.table().deadline()) {
+                    (self.cursor, self.known_deadline) = (ledger.latest(), Some(ledger.table().deadline()));
+                    return Ok(Some(None));
                 }
             }
             let table = self.cursor.table();

@@ -12,4 +12,6 @@ mod tests;
 
 pub use block::{Block, FORMAT, Unreadable, checksum, encode, merge};
 pub use game::{Head, Versions, restore};
-pub use summary::{decode_roster, encode_roster, parse_phase, phase_name, upgrade_roster};
+pub use summary::{
+    decode_downtime, decode_roster, encode_downtime, encode_roster, parse_phase, phase_name, upgrade_roster,
+};

@@ -1,4 +1,4 @@
-//! What a store holds beside a game's blocks, so that it can list the game without loading it.
+//! What a store holds beside the blocks: what lists a game without loading it, and the account of outages.
 //! Nothing is played from these, so what a newer release has added to them is skipped.
 
 use prost::Message;
@@ -6,7 +6,7 @@ use prost::Message;
 use super::{v1, v2};
 use crate::{
     games::Phase,
-    table::{Player, Table},
+    table::{Downtime, Outage, Player, Table, Time},
 };
 
 macro_rules! phases {
@@ -44,4 +44,14 @@ pub fn decode_roster(bytes: &[u8]) -> Option<Vec<Player>> {
 /// From format 1. One that is damaged becomes empty.
 pub fn upgrade_roster(bytes: &[u8]) -> Vec<u8> {
     v1::upgrade_roster(bytes).unwrap_or_default().encode_to_vec()
+}
+
+/// Each outage's two times, in order.
+pub fn encode_downtime(downtime: &Downtime) -> Vec<u8> {
+    downtime.iter().flat_map(|outage| [outage.from.0, outage.to.0]).flat_map(i64::to_le_bytes).collect()
+}
+
+pub fn decode_downtime(bytes: &[u8]) -> Downtime {
+    let time = |bytes: [u8; 8]| Time(i64::from_le_bytes(bytes));
+    bytes.as_chunks().0.as_chunks().0.iter().map(|&[from, to]| Outage { from: time(from), to: time(to) }).collect()
 }

@@ -3,15 +3,12 @@
 
 use std::marker::PhantomData;
 
-use prost::{Message, bytes::BufMut};
-use tonic::{
-    Status,
-    codec::{BufferSettings, EncodeBuf, Encoder},
-};
-use tonic_prost::ProstDecoder;
+use prost::Message;
+use tonic::codec::BufferSettings;
+use tonic_prost::{ProstDecoder, ProstEncoder};
 
 /// How much of a replay is gathered before it is handed to the connection.
-const CHUNK: usize = 16 * 1024;
+const CHUNK: usize = 3 * 1024;
 
 pub struct Codec<Reply, Request>(PhantomData<(Reply, Request)>);
 
@@ -24,31 +21,14 @@ impl<Reply, Request> Default for Codec<Reply, Request> {
 impl<Reply: Message + 'static, Request: Message + Default + 'static> tonic::codec::Codec for Codec<Reply, Request> {
     type Encode = Reply;
     type Decode = Request;
-    type Encoder = Self;
+    type Encoder = ProstEncoder<Reply>;
     type Decoder = ProstDecoder<Request>;
 
     fn encoder(&mut self) -> Self::Encoder {
-        Self::default()
+        ProstEncoder::new(BufferSettings::new(1_024, CHUNK))
     }
 
     fn decoder(&mut self) -> Self::Decoder {
         ProstDecoder::new(BufferSettings::new(256, CHUNK))
-    }
-}
-
-impl<Reply: Message, Request> Encoder for Codec<Reply, Request> {
-    type Item = Reply;
-    type Error = Status;
-
-    /// prost writes a byte at a time, which costs far less in a `Vec` than through tonic's buffer.
-    fn encode(&mut self, reply: Reply, buffer: &mut EncodeBuf<'_>) -> Result<(), Status> {
-        let mut bytes = Vec::with_capacity(2_048);
-        reply.encode_raw(&mut bytes);
-        buffer.put_slice(&bytes);
-        Ok(())
-    }
-
-    fn buffer_settings(&self) -> BufferSettings {
-        BufferSettings::new(1_024, CHUNK)
     }
 }

@@ -12,8 +12,9 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 use tonic::{
     Code, Status,
     body::Body,
+    codec::CompressionEncoding::Gzip,
     codegen::{
-        BoxFuture, Bytes, Service as _,
+        BoxFuture, Service as _,
         http::{HeaderMap, Request, Response},
     },
     service::Routes,
@@ -24,7 +25,7 @@ use tonic_health::{
 };
 use tracing::Instrument;
 
-use super::{Tokens, generated::game_engine_server::GameEngineServer, service::Service};
+use super::{Tokens, flow, generated::game_engine_server::GameEngineServer, service::Service};
 use crate::{
     engine::{Engine, Error},
     telemetry::{Call, Meter, Metrics},
@@ -88,12 +89,16 @@ impl Gate {
                 .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
         };
         let others = Routes::new(
-            HealthServer::new(HealthService::from_health_reporter(health)).max_decoding_message_size(MAX_REQUEST),
+            HealthServer::new(HealthService::from_health_reporter(health))
+                .max_decoding_message_size(MAX_REQUEST)
+                .accept_compressed(Gzip),
         )
-        .add_service(reflection().build_v1()?.max_decoding_message_size(MAX_REQUEST))
-        .add_service(reflection().build_v1alpha()?.max_decoding_message_size(MAX_REQUEST));
+        .add_service(reflection().build_v1()?.max_decoding_message_size(MAX_REQUEST).accept_compressed(Gzip))
+        .add_service(reflection().build_v1alpha()?.max_decoding_message_size(MAX_REQUEST).accept_compressed(Gzip));
         Ok(Self(Arc::new(Inner {
-            engine: GameEngineServer::new(Service(engine)).max_decoding_message_size(MAX_REQUEST),
+            engine: GameEngineServer::new(Service(engine))
+                .max_decoding_message_size(MAX_REQUEST)
+                .accept_compressed(Gzip),
             others: others.prepare(),
             tokens,
             admission: Semaphore::new(CALLS_AT_ONCE),
@@ -138,7 +143,8 @@ impl Inner {
             self.others.clone().call(request).await
         };
         Ok(match listing {
-            Some(place) => response.map(|page| hold_until_sent(page, place)),
+            Some(place) => response.map(|page| flow::hold_until_sent(page, place)),
+            None if method.starts_with("Watch") => response.map(flow::pace),
             None => response,
         })
     }
@@ -172,23 +178,6 @@ impl tonic::codegen::Service<Request<Body>> for Gate {
 async fn discard(mut request: Body) {
     let read = async { while let Some(Ok(_)) = request.frame().await {} };
     tokio::time::timeout(Duration::from_secs(10), read).await.ok();
-}
-
-/// The transport buffers a whole reply for a slow reader, so `place` goes with the bytes themselves.
-fn hold_until_sent(reply: Body, place: OwnedSemaphorePermit) -> Body {
-    struct Held {
-        bytes: Bytes,
-        _place: Option<OwnedSemaphorePermit>,
-    }
-    impl AsRef<[u8]> for Held {
-        fn as_ref(&self) -> &[u8] {
-            &self.bytes
-        }
-    }
-    let mut place = Some(place);
-    Body::new(
-        reply.map_frame(move |frame| frame.map_data(|bytes| Bytes::from_owner(Held { bytes, _place: place.take() }))),
-    )
 }
 
 /// The path's place in [`METHODS`].

@@ -4,6 +4,7 @@ pub mod wire;
 
 mod auth;
 mod codec;
+mod flow;
 
 pub mod service;
 

@@ -13,7 +13,7 @@ use super::{
     },
 };
 use crate::{
-    engine::{Engine, Watch},
+    engine::{Engine, Watch, WatchOptions},
     proto::*,
     table::{Command, Entry},
 };
@@ -115,7 +115,9 @@ impl GameEngine for Service {
     async fn watch_game(&self, request: Request<WatchGameRequest>) -> Reply<Self::WatchGameStream> {
         let request = request.into_inner();
         let (id, viewer) = (game_id(&request.game_id)?, fields::optional_id("player_id", request.player_id)?);
-        let watch = self.0.watch(id, viewer, fields::version("after_version", request.after_version)?).await?;
+        let after = fields::version("after_version", request.after_version)?;
+        let watch =
+            self.0.watch(id, WatchOptions { viewer, after, deadline_updates: request.deadline_updates }).await?;
         Ok(follow(watch, |watch, entry| {
             let View { state, events } = Viewpoint::new(watch.table(), watch.viewer()).view(entry);
             WatchGameResponse { state, events }
@@ -125,7 +127,9 @@ impl GameEngine for Service {
     async fn watch_table(&self, request: Request<WatchTableRequest>) -> Reply<Self::WatchTableStream> {
         let request = request.into_inner();
         let id = game_id(&request.game_id)?;
-        let watch = self.0.watch(id, None, fields::version("after_version", request.after_version)?).await?;
+        let after = fields::version("after_version", request.after_version)?;
+        let watch =
+            self.0.watch(id, WatchOptions { viewer: None, after, deadline_updates: request.deadline_updates }).await?;
         Ok(follow(watch, |watch, entry| {
             let table = watch.table();
             let viewers = iter::once(None).chain(table.people().iter().map(Some));

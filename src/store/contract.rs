@@ -8,10 +8,10 @@ use std::{
     },
 };
 
-use super::StoreHealth;
+use super::health::{LEASE, StoreHealth};
 use crate::{
     format::{self, Block, Head},
-    table::{Change, Event, Receipt, Summary, Table, Time},
+    table::{Actor, Change, Event, Receipt, Summary, Table, Time},
 };
 
 /// A durable store. Its `Display` tells an operator where games are kept, and never holds a password.
@@ -53,6 +53,9 @@ pub trait SharedStore: Store {
     /// which keeps other replicas off them for a while.
     async fn claim(&self, serials: &[Serial], before: Time, now: Time) -> Result<Vec<Serial>, Unavailable>;
 
+    /// Says that a game, if it is still at `version`, is not due until `wake`: an outage has moved its deadline.
+    async fn postpone(&self, serial: Serial, version: u32, wake: Time) -> Result<(), Unavailable>;
+
     /// Waits for the next notice; `None` if there will be no more.
     async fn notice(&self) -> Option<Notice>;
 }
@@ -93,6 +96,8 @@ pub struct Append {
     pub finished: bool,
     /// When the game's next chore falls due.
     pub wake: Option<Time>,
+    /// A clock's move is not to be made after this, since a write that late may have sat out an outage.
+    pub not_after: Option<Time>,
     /// Only when the seats have changed.
     pub seats: Option<Seats>,
     pub block: Block,
@@ -124,6 +129,7 @@ impl Append {
             phase: format::phase_name(table.phase()),
             finished: table.is_over(),
             wake: table.next_chore_time(),
+            not_after: (entry.actor == Actor::Clock).then(|| table.updated() + LEASE),
             seats: (table.version() == 1 || entry.events.iter().any(Event::changes_seats)).then(|| Seats::of(table)),
             block: format::encode(change, receipt),
         }
@@ -199,9 +205,11 @@ pub struct Inventory {
 }
 
 /// Word that another replica has written a game. It is a hint, and may be lost.
-pub struct Notice {
-    pub id: String,
-    pub deleted: bool,
+pub enum Notice {
+    Changed(String),
+    Deleted(String),
+    /// Some notices are known to have been lost.
+    Missed,
 }
 
 /// Why a store cannot be opened by this release.

@@ -1,28 +1,35 @@
-//! Whether a store is working, and since when.
+//! Whether a store is working, and when it was not.
 
 use std::{
     fmt::Display,
     sync::atomic::{AtomicI64, Ordering},
 };
 
-use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::contract::Unavailable;
-use crate::table::Time;
+use crate::{
+    clock::Clock,
+    table::{Downtime, Millis, Outage, Time},
+};
 
-pub const OUTAGES_REMEMBERED: usize = 64;
+/// A store that gives no sign of life for this long has had an outage.
+pub const STALL: Millis = 2_000;
+/// For how long after a sign of life no outage can yet have happened unnoticed.
+pub const LEASE: Millis = 1_500;
+/// A smaller difference from the system's clock is not followed.
+const SMALLEST_STEP: Millis = 250;
 
 pub struct StoreHealth {
     working: watch::Sender<bool>,
-    /// When each of the latest outages ended, in order, and the last of them again for a quick look.
-    resumptions: Mutex<Vec<Time>>,
-    latest: AtomicI64,
+    downtime: watch::Sender<Downtime>,
+    /// Until when `downtime` is known to be complete.
+    lease: AtomicI64,
 }
 
 impl StoreHealth {
     pub fn working() -> Self {
-        Self { working: watch::Sender::new(true), resumptions: Mutex::default(), latest: i64::MIN.into() }
+        Self { working: watch::Sender::new(true), downtime: watch::Sender::default(), lease: i64::MAX.into() }
     }
 
     /// While a store is down, calls are refused at once rather than each waiting to find out.
@@ -30,40 +37,74 @@ impl StoreHealth {
         if *self.working.borrow() { Ok(()) } else { Err(Unavailable) }
     }
 
-    /// When each outage ended that did so at `time` or later.
-    pub fn resumptions_since(&self, time: Time) -> Vec<Time> {
-        if self.latest.load(Ordering::Acquire) < time.0 {
-            return Vec::new();
-        }
-        self.resumptions.lock().iter().copied().filter(|&resumed| resumed >= time).collect()
+    /// Whether every outage up to `now` is known. Until it is, no clock may run out and no game expire.
+    pub fn check_lease(&self, now: Time) -> Result<(), Unavailable> {
+        if now.0 <= self.lease.load(Ordering::Acquire) { Ok(()) } else { Err(Unavailable) }
+    }
+
+    /// It must not be held across an `await`.
+    pub fn downtime(&self) -> watch::Ref<'_, Downtime> {
+        self.downtime.borrow()
     }
 
     pub fn subscribe(&self) -> watch::Receiver<bool> {
         self.working.subscribe()
     }
 
-    pub fn fail(&self, cause: impl Display) -> Unavailable {
+    pub fn subscribe_to_downtime(&self) -> watch::Receiver<Downtime> {
+        self.downtime.subscribe()
+    }
+
+    pub fn fail(&self, cause: impl Display) {
         if self.working.send_if_modified(|working| std::mem::replace(working, false)) {
             tracing::error!(cause = cause.to_string(), "the store has failed; changes are refused until it returns");
         }
-        Unavailable
     }
 
-    pub fn note_resumptions(&self, times: &[Time]) {
-        let mut known = self.resumptions.lock();
-        known.extend(times);
-        known.sort_unstable();
-        known.dedup();
-        let excess = known.len().saturating_sub(OUTAGES_REMEMBERED);
-        known.drain(..excess);
-        self.latest.store(known.last().map_or(i64::MIN, |time| time.0), Ordering::Release);
-    }
-
-    /// `resumptions` include this one.
-    pub fn recover(&self, resumptions: &[Time]) {
-        self.note_resumptions(resumptions);
+    /// The outage must have been noted first.
+    pub fn recover(&self) {
         if self.working.send_if_modified(|working| !std::mem::replace(working, true)) {
             tracing::info!("the store is working again");
         }
+    }
+
+    /// `alive` is the latest sign of life, up to which every outage has been noted.
+    pub fn renew_lease(&self, alive: Time) {
+        self.lease.store((alive + LEASE).0, Ordering::Release);
+    }
+
+    pub fn note(&self, outage: Outage) {
+        log(outage);
+        self.downtime.send_modify(|downtime| downtime.add(outage));
+    }
+
+    /// Takes up a shared store's account and steps the clock to its time, as one.
+    pub fn adopt(&self, account: Downtime, clock: &Clock, step: Millis) {
+        self.downtime.send_if_modified(|downtime| {
+            clock.step(step);
+            std::mem::replace(downtime, account) != *downtime
+        });
+    }
+
+    /// If the system's clock has jumped, follows it, and counts the jump as an outage. Returns whether it had.
+    pub fn follow_system_clock(&self, clock: &Clock) -> bool {
+        let lead = clock.system_lead();
+        lead.abs() >= SMALLEST_STEP
+            && self.downtime.send_if_modified(|downtime| {
+                tracing::warn!(millis = lead, "the system's clock has jumped; turns keep their time");
+                let from = clock.now();
+                clock.step(lead);
+                downtime.add(Outage { from, to: from + lead });
+                true
+            })
+    }
+}
+
+pub fn log(outage: Outage) {
+    let seconds = outage.length() / 1_000;
+    if outage.length() > STALL {
+        tracing::info!(seconds, "there was no service for a time, which counts against no turn and no game's age");
+    } else if outage.length() < -STALL {
+        tracing::warn!(seconds = -seconds, "the clock is behind the time in the store; turns under way start afresh");
     }
 }

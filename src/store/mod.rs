@@ -7,8 +7,10 @@ mod progress;
 mod folder;
 mod postgres;
 
+mod location;
 mod storage;
 
 pub use contract::*;
 pub use health::StoreHealth;
+pub use postgres::Environment;
 pub use storage::Storage;

@@ -2,7 +2,7 @@
 
 use std::{fmt, path::PathBuf, sync::Arc};
 
-use super::{Inventory, SharedStore, Store, StoreHealth, folder, postgres};
+use super::{Environment, Inventory, SharedStore, Store, StoreHealth, folder, location, postgres};
 use crate::clock::Clock;
 
 pub enum Storage {
@@ -21,21 +21,29 @@ impl Storage {
     }
 
     /// Opens the store that `--store` names.
-    pub async fn open(name: &str, clock: Clock) -> Result<(Self, Inventory), String> {
+    pub async fn open(name: &str, environment: Environment<'_>, clock: Clock) -> Result<(Self, Inventory), String> {
         if name == "memory" {
             Ok((Self::memory(), Inventory::default()))
         } else if name.starts_with("postgres://") || name.starts_with("postgresql://") {
-            let store =
-                postgres::Postgres::open(name, clock).await.map_err(|problem| format!("PostgreSQL {problem}"))?;
+            let store = postgres::Postgres::open(name, environment, clock)
+                .await
+                .map_err(|problem| format!("PostgreSQL {problem}"))?;
             Ok((Self::Shared(Arc::new(store)), Inventory::default()))
-        } else if name.is_empty() || name.contains("://") || name.contains("password=") {
-            // It is not quoted, and no folder is named after it: it may hold a password.
-            Err("give memory, a folder's path, or a URL that begins postgres://".into())
         } else {
-            let path = PathBuf::from(name);
-            let opened = tokio::task::spawn_blocking(move || folder::Folder::open(&path, clock)).await;
-            let (store, inventory) =
-                opened.map_err(|error| error.to_string())?.map_err(|problem| format!("{name:?} {problem}"))?;
+            let label = match location::objection(name) {
+                None => format!("{name:?}"),
+                Some(_) if location::is_store(name) => "that --store names".into(),
+                Some(why) => {
+                    return Err(format!(
+                        "{why}; give memory, a URL that begins postgres://, or a folder's path, such as ./games"
+                    ));
+                }
+            };
+            let (path, shown) = (PathBuf::from(name), label.clone());
+            let opened = tokio::task::spawn_blocking(move || folder::Folder::open(&path, shown, clock)).await;
+            let (store, inventory) = opened
+                .map_err(|error| error.to_string())?
+                .map_err(|problem| format!("the folder {label} {problem}"))?;
             Ok((Self::Exclusive(Arc::new(store)), inventory))
         }
     }

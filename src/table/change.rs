@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Actor, ENGINE_PREFIX, EndReason, Ending, Entry, Event, Player, Setup, Table, TableRefusal, Time};
+use super::{
+    Actor, ENGINE_PREFIX, EndReason, Ending, Entry, Event, Player, Setup, Table, TableRefusal, Time,
+    allowance::CLOCK_TOLERANCE,
+};
 use crate::{
     games::{Chance, FaceDown, Move, Phase, Refusal, Shuffler, Skill},
     seating::{Seat, SeatSet},
@@ -183,7 +186,13 @@ impl<'a> Draft<'a> {
         if held.is_some_and(|held| held != seat) {
             return Err(TableRefusal::PlayerExists(successor.id.to_string()));
         }
-        self.hand_over(seat, successor.clone());
+        // Somebody who goes on or off autopilot keeps their name, unless they are given another.
+        let named = if successor.name.is_empty() && successor.id == self.table.player(seat).id {
+            self.table.player(seat)
+        } else {
+            successor
+        };
+        self.hand_over(seat, Player { name: named.name.clone(), ..successor.clone() });
         Ok(())
     }
 
@@ -212,8 +221,8 @@ impl<'a> Draft<'a> {
         }
 
         let Self { mut table, events, .. } = self;
-        // Replicas' clocks may differ, but a game's time never runs backwards.
-        let now = now.max(table.updated);
+        // Replicas' clocks differ a little, but a game's time runs backwards only if the clock has been put back.
+        let now = if table.updated.since(now) > CLOCK_TOLERANCE { now } else { now.max(table.updated) };
         let clock = if table.waiting_for().is_empty() {
             None
         } else if events.iter().any(|event| matches!(event, Event::Game(event) if event.starts_turn())) {

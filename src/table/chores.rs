@@ -25,30 +25,26 @@ impl Table {
     /// Each chore in prospect, with the time at which it falls due. The clock's comes first.
     pub fn chores(&self) -> impl Iterator<Item = (Time, Chore)> {
         let clocks = self.setup.clocks;
-        let mut waiting = self.waiting_for().iter();
+        let waiting = self.waiting_for().iter();
         let timeout = self.deadline().zip(waiting.clone().next());
         let timeout = timeout.map(|(at, seat)| (at, Chore::Move { seat, skill: Skill::Normal, actor: Actor::Clock }));
-        let bot = waiting.find_map(|seat| Some(Chore::Move { seat, skill: self.player(seat).bot?, actor: Actor::Bot }));
+        // A bot's pause runs from the last play, or from when it took the seat; no other seat's changes touch it.
+        let bot = waiting.filter_map(|seat| {
+            let chore = Chore::Move { seat, skill: self.player(seat).bot?, actor: Actor::Bot };
+            Some((self.not_in_future(self.played.max(self.players.bot_since(seat)?)) + clocks.bot_delay, chore))
+        });
+        let bot = bot.min_by_key(|&(at, _)| at);
         let advance = match self.phase() {
             Phase::AwaitingDeal => Some(Chore::Deal),
             Phase::RoundOver => Some(Chore::NextRound),
             _ => None,
         };
-        let bot = bot.map(|chore| (self.updated + clocks.bot_delay, chore));
-        let advance = clocks.auto_advance.map(|pause| self.played + pause).zip(advance);
+        let advance = clocks.auto_advance.map(|pause| self.not_in_future(self.played) + pause).zip(advance);
         [timeout, bot, advance].into_iter().flatten()
     }
 
     pub fn next_chore_time(&self) -> Option<Time> {
         self.chores().map(|(at, _)| at).min()
-    }
-
-    /// Gives a fresh clock to a turn that ran out before service `resumed`, so that an outage costs
-    /// nobody a move. This makes no version; the next one records the new deadline.
-    pub fn renew_clock(&mut self, resumed: Time) {
-        if self.deadline().is_some_and(|deadline| self.updated < deadline && deadline <= resumed) {
-            self.renewed = self.setup.clocks.turn_timeout.map(|timeout| resumed + timeout);
-        }
     }
 
     /// A bot's choice for `seat`, to be worked out later and elsewhere. It captures the seat's view

@@ -19,7 +19,8 @@ pub(super) struct Mark {
 }
 
 impl History {
-    pub fn push(&mut self, entry: &Entry) {
+    /// Returns how many bytes it had to allocate.
+    pub fn push(&mut self, entry: &Entry) -> usize {
         let mut small = [0; 64];
         match postcard::to_slice(entry, &mut small) {
             Ok(bytes) => self.append(bytes),
@@ -27,13 +28,19 @@ impl History {
         }
     }
 
-    fn append(&mut self, bytes: &[u8]) {
-        match self.pages.last_mut() {
-            Some(page) if page.len() + bytes.len() <= page.capacity() => page.extend_from_slice(bytes),
+    fn append(&mut self, bytes: &[u8]) -> usize {
+        let size = match self.pages.last() {
+            Some(page) if page.len() + bytes.len() <= page.capacity() => 0,
+            Some(_) => bytes.len().max(PAGE),
             // A game that is never played takes no more than its first entry.
-            None => self.pages = vec![bytes.to_vec()],
-            Some(_) => self.pages.push_mut(Vec::with_capacity(bytes.len().max(PAGE))).extend_from_slice(bytes),
-        }
+            None => {
+                self.pages.reserve_exact(1);
+                bytes.len()
+            }
+        };
+        self.pages.extend((size > 0).then(|| Vec::with_capacity(size)));
+        self.pages.last_mut().into_iter().for_each(|page| page.extend_from_slice(bytes));
+        size
     }
 
     pub fn end(&self) -> Mark {

@@ -1,23 +1,55 @@
 //! A table with its whole history, from which any past version can be made again.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use super::{
-    Change, Entry, Event, Receipt, Setup, Table, TableRefusal, Time,
+    Change, Downtime, Entry, Event, Outage, Receipt, Setup, Table, TableRefusal, Time,
     history::{History, Mark},
     receipts::Receipts,
 };
 
-/// Resuming a watch and repeating a request replay from the latest checkpoint before them, and both
-/// are nearly always about recent versions, so the last two checkpoints are enough.
+/// Resuming a watch and repeating a request replay from the latest checkpoint before them, under the
+/// game's lock. This keeps that to about a tenth of a millisecond.
 const CHECKPOINT_EVERY: u32 = 1_024;
 
 #[derive(Debug)]
 pub struct Ledger {
     table: Table,
     history: History,
+    /// In order.
     checkpoints: Box<[Cursor]>,
     receipts: Receipts,
+    /// Everybody who has taken over a seat.
+    successors: BTreeSet<Arc<str>>,
+    footprint: Footprint,
+}
+
+/// About how many bytes of memory a game takes.
+#[derive(Clone, Copy, Debug)]
+pub struct Footprint {
+    /// From its start.
+    pub setup: u32,
+    /// Since then.
+    pub play: u32,
+}
+
+impl Footprint {
+    /// With its place in the engine's indexes.
+    const GAME: usize = 1_700;
+    const CHECKPOINT: usize = 1_024;
+    const RECEIPTS: usize = 2_048;
+    /// What an allocation takes besides its contents.
+    const ALLOCATION: usize = 48;
+
+    fn of(setup: &Setup) -> Self {
+        let texts = setup.players.iter().map(|player| player.id.len() + 2 * player.name.len());
+        let decks = setup.decks.iter().map(|deck| 3 * deck.count() / 2 + Self::ALLOCATION);
+        Self { setup: (Self::GAME + 2 * setup.id.len() + texts.chain(decks).sum::<usize>()) as u32, play: 0 }
+    }
+
+    fn grow(&mut self, bytes: usize) {
+        self.play = self.play.saturating_add(bytes as u32);
+    }
 }
 
 /// A position in a history. It holds one table, however far behind it is.
@@ -43,6 +75,8 @@ impl Ledger {
     /// A ledger at version 0, for its versions to be appended to.
     pub fn empty(setup: Arc<Setup>) -> Self {
         Self {
+            footprint: Footprint::of(&setup),
+            successors: BTreeSet::new(),
             table: Table::new(setup),
             history: History::default(),
             checkpoints: Box::default(),
@@ -54,19 +88,36 @@ impl Ledger {
         &self.table
     }
 
-    pub fn renew_clock(&mut self, resumed: Time) {
-        self.table.renew_clock(resumed);
+    pub fn footprint(&self) -> Footprint {
+        self.footprint
+    }
+
+    pub fn allow_for(&mut self, downtime: &Downtime, now: impl FnOnce() -> Time) {
+        self.table.allow_for(downtime, now);
+    }
+
+    pub fn allow_for_outage(&mut self, outage: Outage) {
+        self.table.allow_for_outage(outage);
     }
 
     /// Adds the next version. Live play, replay and recovery all come this way.
     pub fn append(&mut self, entry: &Entry, receipt: Option<Receipt>) {
         self.table.apply(entry);
-        self.history.push(entry);
+        self.footprint.grow(self.history.push(entry));
         if self.table.version.is_multiple_of(CHECKPOINT_EVERY) {
-            self.checkpoints = [self.latest()].into_iter().chain(self.checkpoints.first().cloned()).collect();
+            self.checkpoints = std::mem::take(&mut self.checkpoints).into_iter().chain([self.latest()]).collect();
+            self.footprint.grow(Footprint::CHECKPOINT);
         }
-        if let Some(receipt) = receipt {
-            self.receipts.add(receipt, self.table.version);
+        if receipt.is_some_and(|receipt| self.receipts.add(receipt, self.table.version)) {
+            self.footprint.grow(Footprint::RECEIPTS);
+        }
+        for event in &entry.events {
+            if let Event::PlayerReplaced { predecessor, successor, .. } = event
+                && *predecessor != successor.id
+                && self.successors.insert(successor.id.clone())
+            {
+                self.footprint.grow(successor.id.len() + Footprint::ALLOCATION);
+            }
         }
     }
 
@@ -78,7 +129,7 @@ impl Ledger {
         Ok(self.advance(&mut cursor).map(|entry| Change { table: cursor.table, entry }))
     }
 
-    fn latest(&self) -> Cursor {
+    pub fn latest(&self) -> Cursor {
         Cursor { table: self.table.clone(), mark: self.history.end() }
     }
 
@@ -89,13 +140,16 @@ impl Ledger {
         if version == self.table.version {
             return Ok(self.latest());
         }
-        let checkpoint = self.checkpoints.iter().find(|checkpoint| checkpoint.table.version <= version).cloned();
-        let start = || Cursor { table: Table::new(self.table.setup.clone()), mark: Mark::default() };
-        let mut cursor = checkpoint.unwrap_or_else(start);
+        let mut cursor = self.checkpoint_before(version);
         for _ in cursor.table.version..version {
             self.advance(&mut cursor);
         }
         Ok(cursor)
+    }
+
+    pub(super) fn checkpoint_before(&self, version: u32) -> Cursor {
+        let checkpoint = self.checkpoints.iter().rfind(|checkpoint| checkpoint.table.version <= version).cloned();
+        checkpoint.unwrap_or_else(|| Cursor { table: Table::new(self.table.setup.clone()), mark: Mark::default() })
     }
 
     /// Moves `cursor` on by one version, unless it is at the latest.
@@ -106,9 +160,6 @@ impl Ledger {
     }
 
     pub fn has_seated(&self, id: &str) -> bool {
-        let mut mark = Mark::default();
-        let mut events = std::iter::from_fn(|| self.history.read(&mut mark)).flat_map(|entry| entry.events);
-        self.table.setup.players.iter().any(|player| *player.id == *id)
-            || events.any(|event| matches!(event, Event::PlayerReplaced { successor, .. } if *successor.id == *id))
+        self.successors.contains(id) || self.table.setup.players.iter().any(|player| *player.id == *id)
     }
 }

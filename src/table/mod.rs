@@ -1,8 +1,10 @@
 //! One game in progress, whichever game it is: players, rounds, versions, clocks and history.
 //! Like the rules it is pure; the time and the game's key are passed in.
 
+mod allowance;
 mod change;
 mod chores;
+mod downtime;
 mod events;
 mod history;
 mod ledger;
@@ -19,6 +21,7 @@ mod time;
 
 pub use change::{Change, Command};
 pub use chores::Chore;
+pub use downtime::{Downtime, Outage};
 pub use events::{Actor, EndReason, Ending, Entry, Event};
 pub use ledger::{Cursor, Ledger};
 pub use players::{ENGINE_PREFIX, Player};

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::Time;
 use crate::{games::Skill, seating::Seat};
 
 /// How the ids of the engine's own making begin.
@@ -29,11 +30,17 @@ struct Holder {
     player: Player,
     /// Stays true while a person is on autopilot.
     person: bool,
+    /// When a bot took over the seat, if one has and the change has been given its time.
+    bot_since: Option<Time>,
 }
 
 impl Players {
     pub fn new(players: &[Player]) -> Self {
-        let seated = players.iter().map(|player| Holder { player: player.clone(), person: player.bot.is_none() });
+        let seated = players.iter().map(|player| Holder {
+            player: player.clone(),
+            person: player.bot.is_none(),
+            bot_since: player.bot.map(|_| Time::default()),
+        });
         let mut holders: Vec<Holder> = seated.collect();
         holders.resize_with(holders.len().max(1), Holder::default);
         Self { holders, former: Vec::new() }
@@ -67,7 +74,18 @@ impl Players {
         }
         let person = successor.bot.is_none() || same && self.is_person(seat);
         let index = self.index(seat);
-        self.holders[index] = Holder { player: successor.clone(), person };
+        let bot_since = successor.bot.and(self.holders[index].bot_since);
+        self.holders[index] = Holder { player: successor.clone(), person, bot_since };
+    }
+
+    pub fn stamp_new_bots(&mut self, now: Time) {
+        for holder in self.holders.iter_mut().filter(|holder| holder.player.bot.is_some()) {
+            holder.bot_since.get_or_insert(now);
+        }
+    }
+
+    pub fn bot_since(&self, seat: Seat) -> Option<Time> {
+        self.holders[self.index(seat)].bot_since
     }
 
     pub fn has_former(&self) -> bool {

@@ -34,10 +34,11 @@ struct Ring {
 }
 
 impl Receipts {
-    pub fn add(&mut self, receipt: Receipt, version: u32) {
+    /// Returns whether this is the one that it had to make room for.
+    pub fn add(&mut self, receipt: Receipt, version: u32) -> bool {
         if version == 1 {
             self.start = Some(receipt);
-            return;
+            return false;
         }
         let blank = || {
             Box::new(Ring {
@@ -50,6 +51,7 @@ impl Receipts {
         let oldest = ring.count % RECEIPTS_REMEMBERED;
         (ring.tags[oldest], ring.receipts[oldest]) = (receipt.tag(), (receipt, version));
         ring.count += 1;
+        ring.count == 1
     }
 
     /// The version that this request made, if it has been accepted before.

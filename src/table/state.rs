@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, sync::Arc};
 
-use super::{Ending, Entry, Event, Player, Setup, TableRefusal, Time, players::Players};
+use super::{Ending, Entry, Event, Player, Setup, TableRefusal, Time, allowance::Allowance, players::Players};
 use crate::{
     cards::Card,
     games::{Game, Phase, View},
@@ -24,8 +24,7 @@ pub struct Table {
     pub(super) played: Time,
     /// As the latest version recorded it.
     pub(super) deadline: Option<Time>,
-    /// What an outage has put in its place.
-    pub(super) renewed: Option<Time>,
+    pub(super) allowance: Allowance,
     pub(super) ending: Option<Ending>,
 }
 
@@ -53,7 +52,7 @@ impl Table {
             updated: Time::default(),
             played: Time::default(),
             deadline: None,
-            renewed: None,
+            allowance: Allowance::default(),
             ending: None,
         }
     }
@@ -87,7 +86,12 @@ impl Table {
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        self.renewed.or(self.deadline)
+        self.allowance.deadline
+    }
+
+    /// The deadline before any outage was allowed for.
+    pub fn recorded_deadline(&self) -> Option<Time> {
+        self.deadline
     }
 
     pub fn ending(&self) -> Option<Ending> {
@@ -165,12 +169,15 @@ impl Table {
 
     pub(super) fn stamp(&mut self, entry: &Entry) {
         self.version += 1;
-        self.renewed = None;
         self.updated = self.updated + entry.elapsed;
         if !entry.events.iter().all(Event::changes_seats) {
             self.played = self.updated;
         }
+        if entry.events.iter().any(Event::changes_seats) {
+            Arc::make_mut(&mut self.players).stamp_new_bots(self.updated);
+        }
         self.deadline = entry.clock.map(|left| self.updated + left);
+        self.allowance = Allowance::none(self.updated, self.deadline);
     }
 
     pub(super) fn evolve(&mut self, event: &Event) {

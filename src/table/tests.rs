@@ -100,13 +100,102 @@ fn one_clock_covers_the_opening_flips_and_one_each_whole_turn() {
     }
     game.replace("a", person("x")).unwrap();
     assert_eq!(game.table.deadline(), Some(Time(34_000)));
+}
 
-    game.table.renew_clock(Time(33_999));
-    assert_eq!(game.table.deadline(), Some(Time(34_000)), "the turn outlasted the outage");
-    game.table.renew_clock(Time(100_000));
-    game.table.renew_clock(Time(110_000));
-    game.play("x", Move::Golf(golf::Move::Draw)).unwrap();
-    assert_eq!(game.table.deadline(), Some(Time(130_000)));
+fn outages(outages: &[(i64, i64)]) -> Downtime {
+    outages.iter().map(|&(from, to)| Outage { from: Time(from), to: Time(to) }).collect()
+}
+
+/// At time 0, with 30 s for `b` to draw.
+fn clocked(bot_delay: Millis) -> Fixture {
+    let clocks = Clocks { turn_timeout: Some(30_000), bot_delay, auto_advance: None };
+    let options = Options::Golf(golf::Options { initial_flips: 0, ..golf::Options::standard(2) });
+    Fixture::from(Setup { clocks, ..setup(options, 2, vec![]) })
+}
+
+#[test]
+fn a_turn_gets_back_the_time_that_each_outage_took() {
+    for (down, deadline, idle_since) in [
+        (&[(-9_000, -1_000)][..], 30_000, 0),
+        (&[(-9_000, 1_000)], 31_000, 1_000),
+        (&[(10_000, 16_000)], 36_000, 6_000),
+        (&[(10_000, 16_000), (31_000, 33_000)], 38_000, 8_000),
+        (&[(25_000, 100_000)], 130_000, 75_000),
+    ] {
+        let mut game = clocked(0);
+        for _again in 0..2 {
+            game.table.allow_for(&outages(down), || Time(100_000));
+            assert_eq!(
+                (game.table.deadline(), game.table.idle_since()),
+                (Some(Time(deadline)), Time(idle_since)),
+                "{down:?}"
+            );
+        }
+        game.play("b", Move::Golf(golf::Move::Draw)).unwrap();
+        assert_eq!(game.table.recorded_deadline(), Some(Time(deadline)));
+    }
+}
+
+#[test]
+fn a_turn_that_a_fast_clock_began_starts_afresh_once_the_clock_is_put_back() {
+    let (mut game, hour_ago) = (clocked(500), Time(-3_600_000));
+    game.replace("b", bot("b")).unwrap();
+    game.table.allow_for(&outages(&[(2_000, hour_ago.0)]), || hour_ago + 100);
+    assert_eq!(Vec::from_iter(game.table.chores().map(|(at, _)| at.since(hour_ago))), [30_000, 500]);
+
+    let draw = Command::Move { player: "b".into(), play: Move::Golf(golf::Move::Draw) };
+    let table = game.table.decide(&draw, Actor::Bot, hour_ago + 500).unwrap().table;
+    assert_eq!(Vec::from_iter(table.chores().map(|(at, _)| at.since(hour_ago))), [30_000, 1_000]);
+}
+
+#[test]
+fn a_bots_pause_runs_from_when_it_took_its_seat_whatever_other_seats_do() {
+    let clocks = Clocks { bot_delay: 60_000, ..Clocks::default() };
+    let mut game = Fixture::from(Setup { clocks, ..setup(Options::Golf(golf::Options::standard(3)), 3, vec![]) });
+    // Each change takes a second, and everybody owes an opening flip.
+    game.replace("b", bot("b")).unwrap();
+    for successor in [bot("a"), person("a"), bot("a"), person("a")] {
+        game.replace("a", successor).unwrap();
+        assert_eq!(game.table.next_chore_time(), Some(Time(61_000)));
+    }
+    game.remove("c");
+    assert_eq!(game.table.next_chore_time(), Some(Time(61_000)));
+}
+
+#[test]
+fn a_name_outlasts_autopilot_but_not_its_owner() {
+    let mut game = golf_table(1);
+    let named = |name: &str, player: Player| Player { name: name.into(), ..player };
+    for (successor, name) in [
+        (named("North", person("a")), "North"),
+        (bot("a"), "North"),
+        (person("a"), "North"),
+        (named("N", bot("a")), "N"),
+        (person("x"), ""),
+    ] {
+        game.replace("a", successor).unwrap();
+        assert_eq!(&*game.table.seated().next().unwrap().name, name);
+    }
+}
+
+#[test]
+fn no_version_of_a_long_game_is_far_from_a_checkpoint() {
+    let mut ledger =
+        Ledger::open(&Table::start(Arc::new(setup(Options::Hokm(hokm::Options::default()), 4, vec![])), Time(0)), None);
+    for number in 0..10_000 {
+        let replace = Command::Replace {
+            player: ledger.table().seated().next().unwrap().id.to_string(),
+            successor: person(&number.to_string()),
+        };
+        let change = ledger.table().decide(&replace, Actor::Gateway, Time(0)).unwrap();
+        ledger.append(&change.entry, None);
+        ledger.append(
+            &change.table.decide(&Command::Deal { redeal: true }, Actor::Gateway, Time(0)).unwrap().entry,
+            None,
+        );
+    }
+    assert!((0..20_000).all(|version| version - ledger.checkpoint_before(version).table().version() < 1_024));
+    assert_eq!(["a", "0", "9999", "10000"].map(|id| ledger.has_seated(id)), [true, true, true, false]);
 }
 
 #[test]

@@ -1,8 +1,15 @@
 //! Prometheus metrics. Every label's value is a `&'static str`, so none can grow without bound.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, atomic::Ordering::Relaxed},
+    time::Duration,
+};
 
-use axum::{Router, http::header::CONTENT_TYPE, routing::get};
+use axum::{
+    Router,
+    http::header::{CONNECTION, CONTENT_TYPE},
+    routing::get,
+};
 use prometheus_client::{
     encoding::text::encode,
     metrics::{
@@ -23,6 +30,7 @@ pub struct Metrics {
     calls: Family<Labels<2>, Counter>,
     latency: Family<Labels<1>, Histogram>,
     games: Family<Labels<1>, Gauge>,
+    expired: Family<Labels<1>, Counter>,
     watches: Gauge,
     store_up: Gauge,
 }
@@ -53,19 +61,25 @@ impl Metrics {
             // From 10 µs to 5 s.
             latency: Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.000_01, 2.0, 20))),
             games: Family::default(),
+            expired: Family::default(),
             watches: Gauge::default(),
             store_up: Gauge::default(),
         };
-        let Self { registry, calls, latency, games, watches, store_up } = &mut metrics;
+        let Self { registry, calls, latency, games, expired, watches, store_up } = &mut metrics;
         registry.register("calls", "Calls answered; a watch counts as it opens", calls.clone());
         registry.register_with_unit("call_duration", "Time to answer a call", Unit::Seconds, latency.clone());
         registry.register("games", "Games in memory", games.clone());
+        registry.register("games_expired", "Games that this process has deleted for their age", expired.clone());
         registry.register("watches", "Open watches", watches.clone());
         registry.register("store_up", "Whether the store is working", store_up.clone());
         metrics
     }
 
     pub fn meter(&self, method: &'static str) -> Meter {
+        // An alert on an increase misses the first, unless the series was there at zero.
+        for code in ["RESOURCE_EXHAUSTED", "UNAVAILABLE", "DATA_LOSS"] {
+            self.calls.get_or_create_owned(&[("method", method), ("code", code)]);
+        }
         Meter {
             method,
             ok: self.calls.get_or_create_owned(&[("method", method), ("code", "OK")]),
@@ -77,13 +91,18 @@ impl Metrics {
     /// The page at `/metrics`.
     pub fn page(self, engine: Arc<Engine>) -> Router {
         let metrics = Arc::new(self);
-        let content_type = [(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")];
-        Router::new().route("/metrics", get(async move || (content_type, metrics.render(&engine))))
+        // Each scrape has a connection of its own, so that any which lasts can be dropped.
+        let headers =
+            [(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8"), (CONNECTION, "close")];
+        Router::new().route("/metrics", get(async move || (headers, metrics.render(&engine))))
     }
 
     fn render(&self, engine: &Engine) -> String {
         for (kind, count) in engine.games_in_memory() {
             self.games.get_or_create(&[("kind", kind)]).set(count as i64);
+        }
+        for (state, count) in [("idle", &engine.expiries().idle), ("finished", &engine.expiries().finished)] {
+            self.expired.get_or_create(&[("state", state)]).inner().store(count.load(Relaxed), Relaxed);
         }
         self.watches.set(engine.open_watches() as i64);
         self.store_up.set(engine.storage().health().check().is_ok().into());

@@ -83,7 +83,7 @@ impl Database {
     fn notify(&mut self, id: &str, deleted: bool) {
         for listener in &self.listeners {
             if !self.rng.random_bool(self.faults.uncertainty) {
-                listener.send(Notice { id: id.into(), deleted }).ok();
+                listener.send(if deleted { Notice::Deleted(id.into()) } else { Notice::Changed(id.into()) }).ok();
             }
         }
     }
@@ -256,6 +256,13 @@ impl SharedStore for ScriptedStore {
             serials
         };
         self.call(claim).await
+    }
+
+    async fn postpone(&self, serial: Serial, version: u32, wake: Time) -> Result<(), Unavailable> {
+        let unmoved =
+            move |game: &&mut StoredGame| (game.latest().serial, game.latest().head.version) == (serial, version);
+        self.call(move |database| database.games.values_mut().filter(unmoved).for_each(|game| game.wake = Some(wake)))
+            .await
     }
 
     async fn notice(&self) -> Option<Notice> {

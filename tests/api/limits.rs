@@ -93,22 +93,117 @@ async fn pages_that_nobody_reads_cannot_pile_up() {
 
 #[tokio::test]
 async fn a_burst_of_small_frames_does_not_close_the_connection() {
-    use tokio::io::{AsyncReadExt, AsyncWriteExt};
-    let frame = |kind: u8, flags: u8, stream: u32, payload: &[u8]| {
-        [&(payload.len() as u32).to_be_bytes()[1..], &[kind, flags], &stream.to_be_bytes(), payload].concat()
-    };
-    // Written by hand, so that they all arrive before any is read: SETTINGS, a call, 5,000 small DATA frames, a PING.
-    let path = b"/croupier.v1.GameEngine/GetState";
-    let headers = [&[0x83, 0x86, 0x04, path.len() as u8], &path[..]].concat();
-    let mut burst =
-        [&b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"[..], &frame(4, 0, 0, &[]), &frame(1, 4, 1, &headers)].concat();
-    burst.extend(frame(0, 0, 1, &[0, 0, 1, 0, 0]));
-    burst.extend(frame(0, 0, 1, &[0]).repeat(5_000));
-    burst.extend(frame(6, 0, 0, b"alive???"));
-    let mut socket = tokio::net::TcpStream::connect(serve(&[]).await.address).await.unwrap();
-    socket.write_all(&burst).await.unwrap();
-    let mut heard = Vec::new();
-    while !heard.windows(8).any(|bytes| bytes == b"alive???") {
-        assert_ne!(socket.read_buf(&mut heard).await.unwrap(), 0, "{}", String::from_utf8_lossy(&heard));
+    let mut connection = RawConnection::open(serve(&[]).await.address, 65_535).await;
+    // In one write, so that they all arrive before any is read.
+    let burst =
+        [call_headers(0, "GetState"), frame(DATA, 0, 1, &[0, 0, 1, 0, 0]), frame(DATA, 0, 1, &[0]).repeat(5_000)];
+    connection.send(&burst.concat()).await;
+    assert!(connection.is_open().await);
+}
+
+#[tokio::test]
+async fn requests_that_arrive_after_their_refusal_do_not_close_the_connection() {
+    let files = Files::new();
+    let mut connection =
+        RawConnection::open(serve(&["--token-file", &files.write("tokens", "secret")]).await.address, 65_535).await;
+    for calls in (0..12).map(|lot| lot * 1_000..(lot + 1) * 1_000) {
+        connection.send(&calls.clone().flat_map(|nth| call_headers(nth, "GetState")).collect::<Vec<_>>()).await;
+        connection.replies(1_000).await;
+        connection.send(&calls.flat_map(|nth| call_request(nth, &())).collect::<Vec<_>>()).await;
     }
+    assert!(connection.is_open().await);
+}
+
+fn watch_call(nth: u32, game: &Game, after_version: i32) -> Vec<u8> {
+    let request =
+        WatchGameRequest { game_id: game.id.clone(), after_version: Some(after_version), ..Default::default() };
+    [call_headers(nth, "WatchGame"), call_request(nth, &request)].concat()
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_connection_takes_a_hundred_thousand_streams_and_refuses_the_next() {
+    const REFUSED_STREAM: [u8; 4] = [0, 0, 0, 7];
+    let server = Process::start(&mut program(&["--max-memory", "16GB"])).await;
+    let games = join_all((0..11).map(|_| Game::start(&server.client, hokm(1)))).await;
+    let mut connection = RawConnection::open(server.address, 65_535).await;
+    for lot in 0..100 {
+        let calls = (lot * 1_000..(lot + 1) * 1_000).flat_map(|nth| watch_call(nth, &games[nth as usize % 11], 1));
+        connection.send(&calls.collect::<Vec<_>>()).await;
+        connection.replies(1_000).await;
+    }
+    connection.send(&watch_call(100_000, &games[0], 1)).await;
+    let answer = loop {
+        if let answer @ (HEADERS | RESET, _) = connection.receive().await.unwrap() {
+            break answer;
+        }
+    };
+    assert_eq!(answer, (RESET, REFUSED_STREAM.into()));
+
+    // Cancelling one makes room for another.
+    connection.send(&frame(RESET, 0, 1, &[0, 0, 0, 8])).await;
+    assert!(connection.is_open().await);
+    connection.send(&watch_call(100_001, &games[0], 1)).await;
+    connection.replies(1).await;
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test(flavor = "multi_thread")]
+async fn a_replay_that_is_not_read_costs_under_32_kb() {
+    const WATCHES: u32 = 1_000;
+    // The reader's window is shut; or it is wide open, and the socket is not read.
+    for window in [0, 1 << 24] {
+        let server = Process::start(&mut program(&[])).await;
+        let request = StartGameRequest { players: bots(Bot::Easy), auto_advance: millis(0), ..golf(&FOUR, 20) };
+        let game = Game::start(&server.client, request).await;
+        game.watch("", None).await.unwrap().rest().await;
+        let (before, mut connection) = (server.resident_bytes(), RawConnection::open(server.address, window).await);
+        connection.send(&(0..WATCHES).flat_map(|nth| watch_call(nth, &game, 0)).collect::<Vec<_>>()).await;
+
+        let mut last = before;
+        let each = eventually("the memory to settle", async || {
+            wait(300).await;
+            let resident = server.resident_bytes();
+            (std::mem::replace(&mut last, resident) == resident)
+                .then(|| resident.saturating_sub(before) / WATCHES as usize)
+        });
+        let each = each.await;
+        println!("{each} bytes each, with a window of {window}");
+        assert!((4_000..32_000).contains(&each), "{each} bytes each");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test(flavor = "multi_thread")]
+async fn near_max_memory_new_games_and_watches_are_refused_and_those_under_way_finish() {
+    let stacked = StartGameRequest { decks: vec![Deck { cards: pack() }; 800], ..hokm(1) };
+    for (request, fewest) in [(hokm(1), 1_500), (stacked, 150)] {
+        let server = Process::start(&mut program(&["--max-memory", "64MB"])).await;
+        let mut games = Vec::new();
+        let refusal = loop {
+            match Game::try_start(&server.client, request.clone()).await {
+                Ok(game) => games.push(game),
+                refused => break reason(refused.map(drop)),
+            }
+            assert!(games.len() < 10 * fewest);
+        };
+        assert!(refusal == "LIMIT_REACHED" && games.len() > fewest, "{refusal} after {}", games.len());
+        assert!(server.resident_bytes() < 64_000_000);
+        assert_eq!(reason(games[0].watch("", None).await), "LIMIT_REACHED");
+        assert_eq!(games[0].finish().await.end_reason(), EndReason::PlayedOut);
+
+        join_all(games[..20].iter().map(async |game| game.delete().await.unwrap())).await;
+        Game::start(&server.client, request).await.watch("", None).await.unwrap();
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test(flavor = "multi_thread")]
+async fn near_max_memory_a_stores_cache_shrinks_and_nothing_is_refused() {
+    let place = Place::folder().await;
+    let server = place.run(&["--max-memory", "96MB"]).await;
+    let request = StartGameRequest { decks: vec![Deck { cards: pack() }; 800], ..hokm(1) };
+    for _ in 0..300 {
+        join_all((0..4).map(|_| Game::start(&server.client, request.clone()))).await;
+    }
+    assert!(server.resident_bytes() < 96_000_000);
 }

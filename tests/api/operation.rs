@@ -55,6 +55,38 @@ async fn a_peer_that_stops_answering_is_dropped() {
 }
 
 #[tokio::test]
+async fn a_connection_that_never_begins_to_speak_is_dropped() {
+    let time = PausedTime::start();
+    let (files, (cert, key)) = (Files::new(), Authority::new().issue());
+    let both = files.write("both.pem", cert + &key);
+    let (plain, tls) = (serve(&[]).await, serve(&["--tls-cert", &both, "--tls-key", &both]).await);
+    let preface = &b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"[..];
+    for (address, sent) in [
+        (plain.address, &b""[..]),
+        (plain.address, &preface[..10]),
+        (plain.address, preface),
+        (tls.address, b""),
+        (plain.metrics, b""),
+    ] {
+        let mut socket = TcpStream::connect(address).await.unwrap();
+        socket.write_all(sent).await.unwrap();
+        let reader = tokio::spawn(async move { socket.read_to_end(&mut Vec::new()).await });
+        for _ in 0..(if sent == preface { 42 } else { 12 }) {
+            time.advance(1_000).await;
+        }
+        eventually("the connection to close", async || reader.is_finished().then_some(())).await;
+    }
+}
+
+#[tokio::test]
+async fn a_request_may_be_compressed_but_not_past_the_limit() {
+    let client = serve(&[]).await.client.send_compressed(tonic::codec::CompressionEncoding::Gzip);
+    let game = Game::start(&client, hokm(1)).await;
+    let huge = Game { id: "g".repeat(1 << 20), ..game };
+    assert!([Code::OutOfRange, Code::ResourceExhausted].contains(&huge.try_state("").await.unwrap_err().code()));
+}
+
+#[tokio::test]
 async fn metrics_count_calls_games_and_watches_under_bounded_labels() {
     let server = serve(&[]).await;
     let game = Game::start(&server.client, StartGameRequest { game_id: "private".into(), ..golf_in_play() }).await;
@@ -72,6 +104,9 @@ async fn metrics_count_calls_games_and_watches_under_bounded_labels() {
         (r#"croupier_calls_total{method="MakeMove",code="FAILED_PRECONDITION"}"#, 2),
         (r#"croupier_calls_total{method="unknown",code="UNIMPLEMENTED"}"#, 1),
         (r#"croupier_call_duration_seconds_count{method="MakeMove"}"#, 3),
+        (r#"croupier_calls_total{method="StartGame",code="RESOURCE_EXHAUSTED"}"#, 0),
+        (r#"croupier_games_expired_total{state="idle"}"#, 0),
+        (r#"croupier_games{kind="damaged"}"#, 0),
         (r#"croupier_games{kind="golf"}"#, 1),
         (r#"croupier_games{kind="hokm"}"#, 0),
         ("croupier_watches", 1),

@@ -108,6 +108,16 @@ async fn mutual_tls_needs_a_certificate_from_the_authority_however_the_files_wer
 }
 
 #[tokio::test]
+async fn a_refused_client_certificate_is_logged() {
+    let (files, authority) = (Files::new(), Authority::new());
+    let (cert, key) = authority.issue();
+    let (both, ca) = (files.write("both", cert + &key), files.write("ca", authority.pem()));
+    let server = Process::start(&mut program(&["--tls-cert", &both, "--tls-key", &both, "--tls-client-ca", &ca])).await;
+    assert!(!is_serving(tls_channel(server.address, &authority, Some(Authority::new().issue()))).await);
+    eventually("a line", async || server.log().contains("invalid peer certificate").then_some(())).await;
+}
+
+#[tokio::test]
 async fn a_wrong_flag_or_file_stops_start_up_with_one_line_that_names_the_cause() {
     let files = Files::new();
     let (pem, key) = Authority::new().issue();
@@ -115,6 +125,7 @@ async fn a_wrong_flag_or_file_stops_start_up_with_one_line_that_names_the_cause(
     let other_key = files.write("other", Authority::new().issue().1);
     let (empty, spaced) = (files.write("empty", "\u{feff}\r\n\r\n"), files.write("spaced", "good\nBearer hunter2\n"));
     let (cut, missing) = (files.write("cut", &pem[..200]), files.path("missing"));
+    let reversed = files.write("reversed", Authority::new().pem() + &pem);
     let taken = serve(&[]).await.address.to_string();
     for (flags, cause) in [
         (&["--listen", "0.0.0.0:0"][..], "is not loopback"),
@@ -123,6 +134,8 @@ async fn a_wrong_flag_or_file_stops_start_up_with_one_line_that_names_the_cause(
         (&["--listen", &taken], "in use"),
         (&["--metrics-listen", &taken], "--metrics-listen"),
         (&["--keep-idle", "10"], "such as 90s"),
+        (&["--max-memory", "512"], "with its unit"),
+        (&["--tls-cert", &reversed, "--tls-key", &key], "wrong order"),
         (&["--max-games", "0"], "--max-games"),
         (&["--log-format", "xml"], "text, json"),
         (&["--lisen"], "--lisen"),

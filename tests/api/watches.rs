@@ -86,7 +86,7 @@ async fn each_view_of_a_table_equals_that_viewers_own_watch() {
     game.steps(9).await;
     game.replace("c", person("successor")).await.unwrap();
     game.finish().await;
-    let request = WatchTableRequest { game_id: game.id.clone(), after_version: Some(0) };
+    let request = WatchTableRequest { game_id: game.id.clone(), after_version: Some(0), ..Default::default() };
     let stream = game.client.clone().watch_table(request).await.unwrap().into_inner();
     let table: Vec<Vec<View>> = stream.map(|message| message.unwrap().views).collect().await;
     assert_eq!(table.len() as i32, game.version().await);
@@ -103,7 +103,7 @@ async fn a_table_has_views_for_people_on_autopilot_but_none_for_bots() {
     let players = vec![person("a"), bot("robot", Bot::Easy), person("c"), person("d")];
     let game = start(StartGameRequest { players, ..hokm(1) }).await;
     assert_eq!(game.replace("c", bot("c", Bot::Normal)).await.unwrap().state().autopilot_ids, ["c"]);
-    let request = WatchTableRequest { game_id: game.id.clone(), after_version: None };
+    let request = WatchTableRequest { game_id: game.id.clone(), after_version: None, ..Default::default() };
     let first = game.client.clone().watch_table(request).await.unwrap().into_inner().message().await.unwrap().unwrap();
     assert_eq!(Vec::from_iter(first.views.iter().map(|view| &view.state().viewer_id)), ["", "a", "c", "d"]);
 }

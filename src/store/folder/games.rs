@@ -131,21 +131,23 @@ pub fn unchanged(database: &Connection, log: &Log, finished: bool, scan: Scan) -
     found.filter_map(Result::transpose).take(scan.limit).collect()
 }
 
-pub fn inventory(database: &Connection, log: &Log) -> rusqlite::Result<Inventory> {
+/// A game that was changed after `now`, by a clock that was fast, is due at once, to be put right.
+pub fn inventory(database: &Connection, log: &Log, now: Time) -> rusqlite::Result<Inventory> {
     let games: u32 = database.query_row("SELECT games FROM meta", [], |row| row.get(0))?;
     let mut wakes = Vec::new();
-    let mut select = database.prepare("SELECT serial, id, version, wake FROM games WHERE wake IS NOT NULL")?;
+    let due = |wake: i64, updated: i64| if updated > now.0 { now } else { Time(wake) };
+    let mut select = database.prepare("SELECT serial, id, version, wake, updated FROM games WHERE wake IS NOT NULL")?;
     let mut rows = select.query([])?;
     while let Some(row) = rows.next()? {
         if log.newer(row.get(0)?, row.get(2).unwrap_or(0)).is_none() {
-            wakes.push((text(row, 1).into(), Time(row.get(3).unwrap_or(0))));
+            wakes.push((text(row, 1).into(), due(row.get(3).unwrap_or(0), row.get(4).unwrap_or(0))));
         }
     }
     let mut select = database.prepare("SELECT id FROM games WHERE serial = ?1 AND version < ?2")?;
     for (serial, recent) in log.games() {
         if let Some(wake) = recent.latest.wake {
             let id = select.query_row((serial, recent.latest.version), |row| Ok(text(row, 0).into())).optional()?;
-            wakes.extend(id.map(|id| (id, Time(wake))));
+            wakes.extend(id.map(|id| (id, due(wake, recent.latest.updated))));
         }
     }
     Ok(Inventory { games: games as usize, wakes })

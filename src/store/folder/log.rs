@@ -181,7 +181,7 @@ impl Log {
     }
 
     /// Writes a row, even for an empty batch, so that every acknowledged commit has a number.
-    pub fn write(&self, transaction: &Connection, batch: &Batch) -> rusqlite::Result<()> {
+    pub fn write(&self, transaction: &Connection, batch: &Batch, now: Time) -> rusqlite::Result<()> {
         let mut heads = batch.heads.encode_to_vec();
         heads.extend(checksum(self.end, &heads));
         transaction.prepare_cached("REPLACE INTO log VALUES (?1, ?2, ?3)")?.execute((
@@ -189,7 +189,7 @@ impl Log {
             heads,
             &batch.blocks,
         ))?;
-        transaction.prepare_cached("UPDATE meta SET log_end = ?1")?.execute([self.end + 1]).map(drop)
+        transaction.prepare_cached("UPDATE meta SET log_end = ?1, alive = ?2")?.execute((self.end + 1, now.0)).map(drop)
     }
 
     /// Follows a [`Self::write`] whose transaction has committed.

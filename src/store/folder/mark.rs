@@ -1,4 +1,4 @@
-//! A note, outside SQLite, of how far the log has got.
+//! A note, outside SQLite, of how far the log has got, and of when the process was last alive.
 //!
 //! SQLite takes a damaged frame of its WAL for the end of it, and quietly drops every commit from there on.
 //! The mark is how that is noticed. It is written after each commit and never synced, so it is exact after
@@ -11,12 +11,13 @@ use std::{
 };
 
 use super::log::Log;
+use crate::table::Time;
 
 pub struct Mark {
     file: File,
     path: PathBuf,
-    /// The end of the log, as the last process left it.
-    found: Option<i64>,
+    /// The end of the log and the time, as the last process left them.
+    found: Option<(i64, Time)>,
 }
 
 impl Mark {
@@ -27,16 +28,21 @@ impl Mark {
         if !trusted {
             file.set_len(0)?;
         }
-        let mut copies = [[0; 8]; 2];
-        let whole = file.read_exact(copies.as_flattened_mut()).is_ok() && copies[0] == copies[1];
-        Ok(Self { file, path, found: whole.then(|| i64::from_le_bytes(copies[0])) })
+        let mut words = [[0; 8]; 4];
+        let whole = file.read_exact(words.as_flattened_mut()).is_ok() && words[..2] == words[2..];
+        let [end, alive, ..] = words.map(i64::from_le_bytes);
+        Ok(Self { file, path, found: whole.then_some((end, Time(alive))) })
+    }
+
+    pub fn alive(&self) -> Option<Time> {
+        self.found.map(|(_, alive)| alive)
     }
 
     /// Refuses a log that has lost acknowledged changes, since nothing says whose they were, unless the
     /// operator has accepted that.
     pub fn check(&self, log: &Log) -> Result<(), String> {
         const ACCEPTANCE: &str = "accept-loss";
-        let lost = log.rows_lost() + self.found.map_or(0, |end| end.saturating_sub(log.end()).max(0));
+        let lost = log.rows_lost() + self.found.map_or(0, |(end, _)| end.saturating_sub(log.end()).max(0));
         let accepted = fs::remove_file(self.path.with_file_name(ACCEPTANCE)).is_ok();
         if lost > 0 && !accepted {
             return Err(format!(
@@ -54,8 +60,9 @@ impl Mark {
     }
 
     /// A mark that cannot be written only falls behind.
-    pub fn set(&mut self, end: i64) {
-        self.file.rewind().and_then(|()| self.file.write_all([end.to_le_bytes(); 2].as_flattened())).ok();
+    pub fn set(&mut self, end: i64, alive: Time) {
+        let twice = [end, alive.0, end, alive.0].map(i64::to_le_bytes);
+        self.file.rewind().and_then(|()| self.file.write_all(twice.as_flattened())).ok();
     }
 
     pub fn remove(self) {

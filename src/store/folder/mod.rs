@@ -13,11 +13,12 @@ mod mark;
 mod release_1;
 mod schema;
 mod upkeep;
+mod uptime;
 mod worker;
 
 use std::{
     fmt,
-    path::{Path, PathBuf},
+    path::Path,
     sync::{Arc, mpsc},
     thread,
 };
@@ -33,7 +34,8 @@ use crate::{clock::Clock, table::Summary};
 const LISTS_AT_ONCE: usize = 2;
 
 pub struct Folder {
-    path: PathBuf,
+    /// What to call it in the log.
+    label: String,
     jobs: mpsc::Sender<Job>,
     lists: Semaphore,
     health: Arc<StoreHealth>,
@@ -42,7 +44,7 @@ pub struct Folder {
 
 impl Folder {
     /// Blocks, and for long if the folder must be migrated.
-    pub fn open(path: &Path, clock: Clock) -> Result<(Self, Inventory), String> {
+    pub fn open(path: &Path, label: String, clock: Clock) -> Result<(Self, Inventory), String> {
         let files = files::open(path)?;
         let unreadable = |error: rusqlite::Error| format!("cannot be read: {error}");
         let secret = files.database.query_row("SELECT secret FROM meta", [], |row| row.get(0)).map_err(unreadable)?;
@@ -51,15 +53,15 @@ impl Folder {
             // Closing would empty the WAL, whose frames after the damage may be the only copy of those changes.
             files.database.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).ok();
         })?;
-        let inventory = games::inventory(&files.database, &log).map_err(unreadable)?;
+        let inventory = games::inventory(&files.database, &log, clock.now()).map_err(unreadable)?;
+        let uptime = uptime::Uptime::resume(&files.database, files.mark.alive(), clock).map_err(unreadable)?;
 
-        let health = Arc::new(StoreHealth::working());
-        health.recover(&[clock.now()]);
+        let health = uptime.health.clone();
         let (jobs, inbox) = mpsc::channel();
-        let worker = Worker::new(files, log, health.clone(), clock);
+        let worker = Worker::new(files, log, uptime);
         let thread = thread::Builder::new().name("folder-store".into()).spawn(move || worker.run(&inbox));
         thread.map_err(|error| format!("cannot be given a thread: {error}"))?;
-        Ok((Self { path: path.into(), jobs, lists: Semaphore::new(LISTS_AT_ONCE), health, secret }, inventory))
+        Ok((Self { label, jobs, lists: Semaphore::new(LISTS_AT_ONCE), health, secret }, inventory))
     }
 
     async fn write(&self, write: Write) -> Result<WriteOutcome, Unavailable> {
@@ -85,7 +87,7 @@ impl Folder {
 
 impl fmt::Display for Folder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "games are kept in the folder {:?}", self.path)
+        write!(f, "games are kept in the folder {}", self.label)
     }
 }
 

@@ -35,6 +35,8 @@ pub fn copy(old: &Connection, new: &mut Connection) -> rusqlite::Result<()> {
         tracing::error!(rows = strays.len(), "damaged rows of the log name no game; they are archived under serial 0");
         strays.chunks(1).try_for_each(|stray| archive::add(&transaction, 0, "", stray, 0))?;
     }
+    // Release 1 kept no account of when it was serving, so its last change is the last sign of life.
+    transaction.execute("UPDATE meta SET alive = (SELECT nullif(max(updated), 0) FROM games)", [])?;
     transaction.commit()?;
     progress.finish();
     Ok(())

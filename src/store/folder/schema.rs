@@ -14,7 +14,7 @@ const FIRST: usize = 2;
 const MIGRATIONS: [&str; 1] = ["
     CREATE TABLE meta (
         schema INTEGER NOT NULL, secret BLOB NOT NULL, games INTEGER NOT NULL,
-        log_start INTEGER NOT NULL, log_end INTEGER NOT NULL, probe BLOB
+        log_start INTEGER NOT NULL, log_end INTEGER NOT NULL, alive INTEGER, outages BLOB NOT NULL DEFAULT x'', probe BLOB
     );
     CREATE TABLE games (
         serial INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, game TEXT NOT NULL,

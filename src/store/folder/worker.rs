@@ -1,10 +1,7 @@
 //! The folder's thread. Whatever has queued up during one sync goes into the next.
 
 use std::{
-    sync::{
-        Arc,
-        mpsc::{Receiver, RecvTimeoutError},
-    },
+    sync::mpsc::{Receiver, RecvTimeoutError},
     time::{Duration, Instant},
 };
 
@@ -17,11 +14,9 @@ use super::{
     games,
     log::{Batch, Entry, Log},
     upkeep::Upkeep,
+    uptime::Uptime,
 };
-use crate::{
-    clock::Clock,
-    store::{Append, Serial, StoreHealth, WriteOutcome},
-};
+use crate::store::{Append, Serial, WriteOutcome};
 
 const LARGEST_BATCH: u64 = 4_096;
 /// How often an idle thread looks for upkeep, or tries a store that has failed.
@@ -57,24 +52,14 @@ pub struct Worker {
     files: Files,
     log: Log,
     upkeep: Upkeep,
-    health: Arc<StoreHealth>,
-    clock: Clock,
+    uptime: Uptime,
     last_write: Instant,
     last_probe: Instant,
 }
 
 impl Worker {
-    pub fn new(mut files: Files, log: Log, health: Arc<StoreHealth>, clock: Clock) -> Self {
-        files.mark.set(log.end());
-        Self {
-            upkeep: Upkeep::new(&log),
-            files,
-            log,
-            health,
-            clock,
-            last_write: Instant::now(),
-            last_probe: Instant::now(),
-        }
+    pub fn new(files: Files, log: Log, uptime: Uptime) -> Self {
+        Self { upkeep: Upkeep::new(&log), files, log, uptime, last_write: Instant::now(), last_probe: Instant::now() }
     }
 
     pub fn run(mut self, inbox: &Receiver<Job>) {
@@ -84,6 +69,7 @@ impl Worker {
                 Err(RecvTimeoutError::Disconnected) => break,
                 first => first.ok(),
             };
+            self.uptime.tick(&self.files.database);
             let available = disk::available(&self.files.lock);
             let limit = (available / disk::BYTES_PER_WRITE).clamp(1, LARGEST_BATCH) as usize;
             let (mut writes, mut reads) = (Vec::new(), Vec::new());
@@ -98,8 +84,11 @@ impl Worker {
             // Slices grow with the batches, so that a pass always ends.
             let slice = SLICE.max(4_096 * writes.len());
             let wrote = self.write(writes, available);
+            if !wrote {
+                self.files.mark.set(self.log.end(), self.uptime.alive());
+            }
             reads.into_iter().for_each(|read| read(&self.files.database, &self.log));
-            let down = self.health.check().is_err();
+            let down = self.uptime.health.check().is_err();
             let tight = available < disk::TIGHT;
             if tight && (wrote || busy) {
                 disk::empty_wal(&self.files.database);
@@ -117,7 +106,7 @@ impl Worker {
         let busy = self.upkeep.step(&mut self.files.database, &mut self.log, budget, spare);
         // The log would otherwise grow for ever, on disk and in memory.
         if self.upkeep.is_broken() {
-            self.health.fail("games.db is damaged where new records must go; restore a backup");
+            self.uptime.health.fail("games.db is damaged where new records must go; restore a backup");
         }
         busy
     }
@@ -131,11 +120,14 @@ impl Worker {
     fn write(&mut self, mut writes: Vec<(Write, oneshot::Sender<WriteOutcome>)>, available: u64) -> bool {
         let is_append = |write: &Write| matches!(write, Write::Append(_));
         if writes.iter().any(|(write, _)| is_append(write)) && available < self.space_needed() + disk::BYTES_PER_WRITE {
-            self.health.fail("the disk is nearly full; free some space, or delete games");
+            self.uptime.health.fail("the disk is nearly full; free some space, or delete games");
         }
-        if self.health.check().is_err() {
+        if self.uptime.health.check().is_err() {
             writes.retain(|(write, _)| !is_append(write));
         }
+        let now = self.uptime.clock.now();
+        writes
+            .retain(|(write, _)| !matches!(write, Write::Append(Append { not_after: Some(last), .. }) if *last < now));
         if writes.is_empty() {
             return false;
         }
@@ -152,7 +144,7 @@ impl Worker {
             Ok(outcomes) => {
                 replies.into_iter().zip(outcomes).for_each(|(reply, outcome)| reply.send(outcome).unwrap_or(()))
             }
-            Err(error) => drop(self.health.fail(error)),
+            Err(error) => self.uptime.health.fail(error),
         }
         true
     }
@@ -191,11 +183,11 @@ impl Worker {
                 }
             });
         }
-        self.log.write(&transaction, &batch)?;
+        self.log.write(&transaction, &batch, self.uptime.alive())?;
         transaction.commit()?;
 
         self.log.written(batch);
-        self.files.mark.set(self.log.end());
+        self.files.mark.set(self.log.end(), self.uptime.alive());
         self.upkeep.note_commit(&self.log, !deleted.is_empty());
         deleted.into_iter().for_each(|serial| self.log.forget(serial));
         Ok(outcomes)
@@ -207,11 +199,12 @@ impl Worker {
         let has_space = disk::available(&self.files.lock) >= self.space_needed() + 2 * disk::BYTES_PER_WRITE;
         if has_space && !self.upkeep.is_broken() && disk::probe(&self.files.database).is_ok() {
             self.upkeep.note_commit(&self.log, false);
-            self.health.recover(&[self.clock.now()]);
+            self.uptime.recover();
         }
     }
 
     fn close(mut self) {
+        self.uptime.save(&self.files.database).ok();
         let began = Instant::now();
         while began.elapsed() < CLOSING && disk::available(&self.files.lock) >= disk::TIGHT && self.upkeep(SLICE, true)
         {

@@ -1,127 +1,212 @@
-//! The store's URL. The driver knows three values of `sslmode` and checks no certificate itself, so
-//! libpq's meanings are given to them here. No message quotes the URL, which may hold a password.
+//! Opening a connection to whichever of the URL's hosts is the primary.
 
-use std::sync::Arc;
-
-use percent_encoding::percent_decode_str;
-use rustls::{
-    ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
-    client::{
-        danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
-        verify_server_cert_signed_by_trust_anchor, verify_server_name,
-    },
-    crypto::{WebPkiSupportedAlgorithms, aws_lc_rs::default_provider, verify_tls12_signature, verify_tls13_signature},
-    pki_types::{CertificateDer, ServerName, UnixTime},
-    server::ParsedCertificate,
+use std::{
+    collections::HashMap,
+    future::poll_fn,
+    path::Path,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+    time::Duration,
 };
-use tokio_postgres::{Config, config::SslMode};
+
+use tokio::time::timeout;
+use tokio_postgres::{
+    AsyncMessage, Client, Config, Row, SimpleQueryMessage, Statement,
+    config::{SslMode, TargetSessionAttrs},
+    types::ToSql,
+};
 use tokio_postgres_rustls::MakeRustlsConnect;
+use tokio_util::task::AbortOnDropHandle;
 
-use crate::text_files;
+use super::{
+    failure::Failure,
+    settings::{Environment, Settings},
+    tls::Tls,
+};
 
-pub struct Target {
-    pub config: Config,
-    pub tls: MakeRustlsConnect,
+/// For the whole of a log-in at one host, unless `connect_timeout` says otherwise.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// The options that the driver takes as they are.
+const DRIVER_OPTIONS: [&str; 12] = [
+    "user",
+    "dbname",
+    "options",
+    "application_name",
+    "connect_timeout",
+    "tcp_user_timeout",
+    "keepalives",
+    "keepalives_idle",
+    "keepalives_interval",
+    "keepalives_retries",
+    "channel_binding",
+    "sslnegotiation",
+];
+
+pub struct Connector {
+    hosts: Vec<Host>,
+    /// The host that last answered, which is tried first.
+    preferred: AtomicUsize,
+    tls: Tls,
 }
 
-impl Target {
-    pub fn parse(url: &str) -> Result<Self, String> {
-        let host_at = url.find('@').unwrap_or(0);
-        let (base, query) =
-            url[host_at..].find('?').map_or((url, ""), |at| (&url[..host_at + at], &url[host_at + at + 1..]));
-        let (mut mode, mut root_file, mut others) = ("prefer", None, Vec::new());
-        for parameter in query.split('&').filter(|parameter| !parameter.is_empty()) {
-            match parameter.split_once('=') {
-                Some(("sslmode", value)) => mode = value,
-                Some(("sslrootcert", value)) => root_file = Some(percent_decode_str(value).decode_utf8_lossy()),
-                _ => others.push(parameter),
+struct Host {
+    config: Config,
+    /// A Unix socket, over which libpq uses no TLS whatever `sslmode` says.
+    local: bool,
+}
+
+pub struct Connection {
+    pub client: Client,
+    /// Ends when the connection closes.
+    pub driver: AbortOnDropHandle<()>,
+    statements: HashMap<&'static str, Statement>,
+    tls: MakeRustlsConnect,
+}
+
+impl Connector {
+    pub fn new(url: &str, environment: Environment<'_>) -> Result<Self, String> {
+        let mut settings = Settings::read(url, environment)?;
+        let tls = Tls::take_from(&mut settings)?;
+        let hosts = hosts(&driver_config(&mut settings)?, &mut settings)?;
+        settings.take_one_of("gssencmode", &["disable", "prefer"])?;
+        settings.take_one_of("target_session_attrs", &["any", "read-write", "primary"])?;
+        settings.take_one_of("client_encoding", &["UTF8", "utf8", "UTF-8", "utf-8", "auto"])?;
+        // Only one host is the primary, so the order in which they are tried is of no account.
+        settings.take_one_of("load_balance_hosts", &["disable", "random"])?;
+        settings.refuse_the_rest()?;
+        Ok(Self { hosts, preferred: 0.into(), tls })
+    }
+
+    /// `notified` is given the payload of each notification.
+    pub async fn connect(&self, notified: impl Fn(&str) + Clone + Send + 'static) -> Result<Connection, Failure> {
+        let (first, mut failures) = (self.preferred.load(Relaxed), Vec::new());
+        for nth in (0..self.hosts.len()).map(|step| (first + step) % self.hosts.len()) {
+            let host = &self.hosts[nth];
+            let patience = host.config.get_connect_timeout().copied().unwrap_or(CONNECT_TIMEOUT);
+            match timeout(patience, self.connect_to(host, notified.clone())).await.unwrap_or(Err(Failure::NoAnswer)) {
+                Ok(connection) => {
+                    self.preferred.store(nth, Relaxed);
+                    return Ok(connection);
+                }
+                Err(failure) if self.hosts.len() == 1 => return Err(failure),
+                Err(failure) => failures.push(format!("host {}: {failure}", nth + 1)),
             }
         }
-        let mut config: Config = format!("{base}?{}", others.join("&")).parse().map_err(|_| {
-            "has a URL that cannot be read; write postgres://USER:PASSWORD@HOST:PORT/DATABASE?OPTION=VALUE, \
-             with special characters percent-encoded and only the options in docs/operating.md"
-        })?;
-        if config.get_application_name().is_none() {
-            config.application_name("croupier");
-        }
-
-        let (ssl_mode, check_chain, check_name) = match mode {
-            "disable" => (SslMode::Disable, false, false),
-            "allow" | "prefer" => (SslMode::Prefer, false, false),
-            "require" => (SslMode::Require, root_file.is_some(), false),
-            "verify-ca" => (SslMode::Require, true, false),
-            "verify-full" => (SslMode::Require, true, true),
-            _ => return Err("has an unknown sslmode; use disable, prefer, require, verify-ca or verify-full".into()),
-        };
-        config.ssl_mode(ssl_mode);
-        let root_file = root_file.filter(|path| path != "system");
-        // Anybody can get a certificate from a public authority, so under those the name must match too.
-        let check_name = check_name || root_file.is_none();
-        let roots = check_chain.then(|| roots(root_file.as_deref())).transpose()?;
-        let provider = Arc::new(default_provider());
-        let verifier = Verifier { roots, check_name, algorithms: provider.signature_verification_algorithms };
-        let tls = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
-        let tls =
-            tls.map_err(|error| error.to_string())?.dangerous().with_custom_certificate_verifier(Arc::new(verifier));
-        Ok(Self { config, tls: MakeRustlsConnect::new(tls.with_no_client_auth()) })
+        Err(Failure::Other(failures.join("; ")))
     }
-}
 
-fn roots(file: Option<&str>) -> Result<RootCertStore, String> {
-    let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(match file {
-        Some(path) => text_files::load("cannot be verified: sslrootcert", path.as_ref(), text_files::certificates)?.1,
-        None => rustls_native_certs::load_native_certs().certs,
-    });
-    Ok(roots)
-}
-
-/// Checks as much of the server's certificate as `sslmode` asks for.
-#[derive(Debug)]
-struct Verifier {
-    roots: Option<RootCertStore>,
-    check_name: bool,
-    algorithms: WebPkiSupportedAlgorithms,
-}
-
-impl ServerCertVerifier for Verifier {
-    fn verify_server_cert(
-        &self,
-        certificate: &CertificateDer<'_>,
-        intermediates: &[CertificateDer<'_>],
-        name: &ServerName<'_>,
-        _ocsp: &[u8],
-        now: UnixTime,
-    ) -> Result<ServerCertVerified, Error> {
-        if let Some(roots) = &self.roots {
-            let certificate = ParsedCertificate::try_from(certificate)?;
-            verify_server_cert_signed_by_trust_anchor(&certificate, roots, intermediates, now, self.algorithms.all)?;
-            if self.check_name {
-                verify_server_name(&certificate, name)?;
+    async fn connect_to(&self, host: &Host, notified: impl Fn(&str) + Send + 'static) -> Result<Connection, Failure> {
+        let mut first_failure = None;
+        for &mode in if host.local { &[SslMode::Disable] } else { self.tls.modes } {
+            match host.config.clone().ssl_mode(mode).connect(self.tls.connector.clone()).await {
+                Ok((client, mut connection)) => {
+                    let driver = AbortOnDropHandle::new(tokio::spawn(async move {
+                        while let Some(Ok(message)) = poll_fn(|context| connection.poll_message(context)).await {
+                            if let AsyncMessage::Notification(notification) = message {
+                                notified(notification.payload());
+                            }
+                        }
+                    }));
+                    return Ok(Connection {
+                        client,
+                        driver,
+                        statements: HashMap::new(),
+                        tls: self.tls.connector.clone(),
+                    });
+                }
+                Err(error) => first_failure = first_failure.or(Some(error)),
             }
         }
-        Ok(ServerCertVerified::assertion())
+        Err(first_failure.map_or(Failure::NoAnswer, Failure::Driver))
     }
 
-    fn verify_tls12_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer<'_>,
-        signature: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, Error> {
-        verify_tls12_signature(message, certificate, signature, &self.algorithms)
+    /// Refuses a pooler that lends out its server's sessions by the transaction. It is found out, before
+    /// anything has been set, by giving two connections one process, or one connection several.
+    pub async fn check_sessions_are_own(&self, one: &Connection) -> Result<(), Failure> {
+        let other = self.connect(|_| {}).await?;
+        let mut processes = Vec::new();
+        for connection in [one, &other].into_iter().cycle().take(8) {
+            let rows = connection.client.simple_query("SELECT pg_backend_pid()").await?;
+            processes.extend(rows.iter().filter_map(|message| match message {
+                SimpleQueryMessage::Row(row) => row.get(0).map(String::from),
+                _ => None,
+            }));
+        }
+        if processes.windows(3).all(|three| three[0] != three[1] && three[0] == three[2]) {
+            return Ok(());
+        }
+        Err(Failure::Other(
+            "it is behind a pooler in transaction mode, such as PgBouncer's; connect directly, or use pool_mode = session".into(),
+        ))
+    }
+}
+
+impl Connection {
+    pub async fn query(&mut self, sql: &'static str, parameters: &[&(dyn ToSql + Sync)]) -> Result<Vec<Row>, Failure> {
+        if !self.statements.contains_key(sql) {
+            self.statements.insert(sql, self.client.prepare(sql).await?);
+        }
+        Ok(self.client.query(&self.statements[sql], parameters).await?)
     }
 
-    fn verify_tls13_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer<'_>,
-        signature: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, Error> {
-        verify_tls13_signature(message, certificate, signature, &self.algorithms)
+    /// For a statement that has not answered. A commit that waits for a standby heeds neither its
+    /// timeout nor a closed socket, and would keep its place among the database's connections for good.
+    pub async fn cancel(&self) {
+        timeout(CONNECT_TIMEOUT, self.client.cancel_token().cancel_query(self.tls.clone())).await.ok();
     }
+}
 
-    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.algorithms.supported_schemes()
+fn driver_config(settings: &mut Settings) -> Result<Config, String> {
+    let fallback_name = settings.take("fallback_application_name");
+    let mut options = String::new();
+    for name in DRIVER_OPTIONS {
+        let value = settings
+            .take(name)
+            .or_else(|| (name == "keepalives_retries").then(|| settings.take("keepalives_count"))?);
+        if let Some(value) = value {
+            options += &format!("{name}='{}' ", value.replace('\\', r"\\").replace('\'', r"\'"));
+            options.parse::<Config>().map_err(|_| format!("has a value of {name} that cannot be used"))?;
+        }
     }
+    let mut config: Config = options.parse().map_err(|_| "has options that cannot be used together")?;
+    if config.get_application_name().is_none() {
+        config.application_name(fallback_name.as_deref().unwrap_or("croupier"));
+    }
+    // Whatever was asked for, a standby is of no use.
+    config.target_session_attrs(TargetSessionAttrs::ReadWrite);
+    Ok(config)
+}
+
+/// `host`, `hostaddr` and `port` are lists, read side by side. One port serves for all.
+fn hosts(shared: &Config, settings: &mut Settings) -> Result<Vec<Host>, String> {
+    let mut list = |name| settings.take(name).map_or_else(Vec::new, |list| list.split(',').map(String::from).collect());
+    let (names, addresses, ports) = (list("host"), list("hostaddr"), list("port"));
+    let count = names.len().max(addresses.len()).max(1);
+    if [names.len(), addresses.len()].iter().any(|&given| given != 0 && given != count)
+        || ports.len() > 1 && ports.len() != count
+    {
+        return Err("has lists of host, hostaddr and port that differ in length".into());
+    }
+    let (password, passwords) = (settings.take_bytes("password"), settings.take_passwords());
+    let socket_folder = if Path::new("/var/run/postgresql").is_dir() { "/var/run/postgresql" } else { "/tmp" };
+    let host = |nth: usize| {
+        let given = |list: &[String]| list.get(nth).or(list.first()).filter(|item| !item.is_empty()).cloned();
+        let name = given(&names).or(given(&addresses)).unwrap_or(socket_folder.into());
+        let port = given(&ports).unwrap_or("5432".into());
+        let mut config = shared.clone();
+        config.host(&name).port(port.parse().map_err(|_| "has a port that cannot be read")?);
+        if let Some(address) = given(&addresses) {
+            config.hostaddr(address.parse().map_err(|_| "has a hostaddr that cannot be read")?);
+        }
+        let (user, local) = (shared.get_user().unwrap_or_default(), name.starts_with('/') && addresses.is_empty());
+        let wanted = [if local { "localhost" } else { &name }, &port, shared.get_dbname().unwrap_or(user), user];
+        let line = passwords
+            .iter()
+            .find(|line| line.iter().zip(wanted).all(|(field, wanted)| field == "*" || field == wanted));
+        if let Some(password) = password.as_deref().or(line.map(|line| line[4].as_bytes())) {
+            config.password(password);
+        }
+        Ok(Host { config, local })
+    };
+    (0..count).map(host).collect()
 }

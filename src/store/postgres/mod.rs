@@ -3,17 +3,22 @@
 
 mod batch;
 mod connect;
-mod listener;
+mod failure;
+mod heartbeat;
 mod pool;
 mod reads;
 mod schema;
+mod settings;
+mod tls;
 mod writes;
 
 use std::{fmt, sync::Arc};
 
 use batch::Batcher;
+use heartbeat::{Heartbeat, Notices};
 use pool::Database;
-use tokio::sync::{Mutex, Semaphore, mpsc};
+pub use settings::Environment;
+use tokio::{sync::Semaphore, time::timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{
@@ -25,8 +30,6 @@ use crate::{
     table::{Summary, Time},
 };
 
-/// Past this, notices are dropped, and watches catch up at the next poll.
-const NOTICES_WAITING: usize = 4_096;
 /// Lists are not batched, and a crowd of them must not take the connections that moves need.
 const LISTS_AT_ONCE: usize = 2;
 
@@ -34,36 +37,46 @@ pub struct Postgres {
     database: Arc<Database>,
     name: String,
     secret: Vec<u8>,
-    appends: Batcher<Append, WriteOutcome>,
-    deletions: Batcher<Deletion, WriteOutcome>,
-    fetches: Batcher<reads::Fetch, Option<Tail>>,
+    appends: Batcher<Append>,
+    deletions: Batcher<Deletion>,
+    fetches: Batcher<reads::Fetch>,
+    postponements: Batcher<writes::Postponement>,
     lists: Semaphore,
-    notices: Mutex<mpsc::Receiver<Notice>>,
-    listener: DropGuard,
+    notices: Arc<Notices>,
+    heartbeat: DropGuard,
 }
 
 impl Postgres {
-    pub async fn open(url: &str, clock: Clock) -> Result<Self, String> {
-        let target = connect::Target::parse(url)?;
-        let database = Arc::new(Database::new(&target)?);
-        let (notify, notices) = mpsc::channel(NOTICES_WAITING);
-        let listener = listener::Listener { target, database: database.clone(), notify, clock };
-        let mut session = listener.connect().await.map_err(|error| format!("cannot be reached: {error}"))?;
+    /// From here on, `clock` is kept to the database's time.
+    pub async fn open(url: &str, environment: Environment<'_>, clock: Clock) -> Result<Self, String> {
+        let connector = Arc::new(connect::Connector::new(url, environment)?);
+        let (database, notices) = (Arc::new(Database::new(connector.clone())?), Arc::new(Notices::new()));
+        let mut heartbeat = Heartbeat {
+            connector: connector.clone(),
+            database: database.clone(),
+            notices: notices.clone(),
+            clock,
+            skew: 0,
+        };
+        let mut connection = heartbeat.connect().await.map_err(|error| format!("cannot be reached: {error}"))?;
+        let checked = timeout(2 * pool::DEADLINE, connector.check_sessions_are_own(&connection)).await;
+        checked.unwrap_or_else(|late| Err(late.into())).map_err(|error| format!("cannot be used: {error}"))?;
         let (name, secret) =
-            schema::migrate(&mut session.client).await.map_err(|error| format!("cannot be opened: {error}"))?;
-        listener.join(&session).await.map_err(|error| format!("cannot be joined: {error}"))?;
+            schema::migrate(&mut connection.client).await.map_err(|error| format!("cannot be opened: {error}"))?;
+        heartbeat.join(&mut connection).await.map_err(|error| format!("cannot be joined: {error}"))?;
         let stop = CancellationToken::new();
-        tokio::spawn(stop.clone().run_until_cancelled_owned(listener.keep(session)));
+        tokio::spawn(stop.clone().run_until_cancelled_owned(heartbeat.run(connection)));
         Ok(Self {
             name,
             secret,
-            appends: Batcher::new(database.clone(), writes::append),
-            deletions: Batcher::new(database.clone(), writes::delete),
-            fetches: Batcher::new(database.clone(), reads::fetch),
+            appends: Batcher::new(database.clone()),
+            deletions: Batcher::new(database.clone()),
+            fetches: Batcher::new(database.clone()),
+            postponements: Batcher::new(database.clone()),
             database,
             lists: Semaphore::new(LISTS_AT_ONCE),
-            notices: Mutex::new(notices),
-            listener: stop.drop_guard(),
+            notices,
+            heartbeat: stop.drop_guard(),
         })
     }
 }
@@ -78,8 +91,8 @@ impl Postgres {
     /// A long game takes several statements.
     async fn fetch(&self, id: &Arc<str>, mut known: Option<(Serial, u32)>) -> Result<Option<Tail>, Unavailable> {
         let mut earlier = Vec::new();
-        while let Some(mut tail) = self.fetches.ask(reads::Fetch { id: id.clone(), known }).await? {
-            let next = tail.blocks.get(reads::PAGE - 1).map(|last| (tail.serial, last.first));
+        while let Some((mut tail, full)) = self.fetches.ask(reads::Fetch { id: id.clone(), known }).await? {
+            let next = tail.blocks.last().filter(|_| full).map(|last| (tail.serial, last.first));
             if known.is_none_or(|(serial, _)| serial != tail.serial) {
                 earlier.clear();
             }
@@ -125,7 +138,7 @@ impl Store for Postgres {
     }
 
     async fn close(&self) {
-        self.listener.token().cancel();
+        self.heartbeat.token().cancel();
     }
 }
 
@@ -143,7 +156,11 @@ impl SharedStore for Postgres {
         writes::claim(&self.database, serials, before, now).await
     }
 
+    async fn postpone(&self, serial: Serial, version: u32, wake: Time) -> Result<(), Unavailable> {
+        self.postponements.ask(writes::Postponement { serial, version, wake }).await
+    }
+
     async fn notice(&self) -> Option<Notice> {
-        self.notices.lock().await.recv().await
+        self.notices.next().await
     }
 }

@@ -1,117 +1,138 @@
-//! Running one statement on a pooled connection, within a deadline.
+//! Running one statement on a pooled connection. One that fails costs its own callers, and no others.
 
-use std::{error::Error, fmt, time::Duration};
+use std::{sync::Arc, time::Duration};
 
-use deadpool_postgres::{Hook, HookError, Manager, Object, Pool, PoolError};
-use tokio::time::{error::Elapsed, timeout};
-use tokio_postgres::{Row, error::SqlState, types::ToSql};
+use deadpool::managed::{Manager, Metrics, Object, Pool, PoolError, RecycleError, RecycleResult};
+use tokio::time::{Instant, sleep, timeout};
+use tokio_postgres::{Row, types::ToSql};
 
-use super::connect::Target;
-use crate::store::{StoreHealth, Unavailable};
+use super::{
+    connect::{Connection, Connector},
+    failure::Failure,
+};
+use crate::{
+    store::{StoreHealth, Unavailable, health::STALL},
+    throttle::Throttle,
+};
 
-/// Enough for every batcher's lanes, the lists and the poll, so that none waits for another.
+/// Enough for every batcher's lanes, the lists and the scans, so that none waits for another.
 const CONNECTIONS: usize = 10;
+/// How long a statement is waited for. The database gives up a little sooner, so that the outcome is known.
 pub const DEADLINE: Duration = Duration::from_secs(5);
 
 /// Statements are planned once, perhaps while the tables are still empty, so the planner is held to
 /// indexes. That also makes a batch lock its rows in the order given, which avoids deadlocks.
-const SESSION: &str = "
+pub const SESSION: &str = "
     SET default_transaction_isolation = 'read committed';
-    SET statement_timeout = '5s';
+    SET statement_timeout = '4500ms';
     SET plan_cache_mode = force_generic_plan;
     SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET jit = off;
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
 ";
+/// A batch that meets a locked row gives up soon, so that its other games can go on without that one.
+const POOLED_SESSION: &str = "SET lock_timeout = '250ms'";
 
-#[derive(Debug)]
-pub enum Failure {
-    Driver(tokio_postgres::Error),
-    Other(String),
-}
+pub type Parameters<'a> = &'a [&'a (dyn ToSql + Sync)];
 
-impl From<tokio_postgres::Error> for Failure {
-    fn from(error: tokio_postgres::Error) -> Self {
-        Self::Driver(error)
+struct Connections(Arc<Connector>);
+
+impl Manager for Connections {
+    type Type = Connection;
+    type Error = Failure;
+
+    async fn create(&self) -> Result<Connection, Failure> {
+        let connection = self.0.connect(|_| {}).await?;
+        connection.client.batch_execute(&format!("{SESSION}{POOLED_SESSION}")).await?;
+        Ok(connection)
     }
-}
 
-impl From<PoolError> for Failure {
-    fn from(error: PoolError) -> Self {
-        match error {
-            PoolError::Backend(error) | PoolError::PostCreateHook(HookError::Backend(error)) => Self::Driver(error),
-            other => Self::Other(other.to_string()),
-        }
-    }
-}
-
-impl From<Elapsed> for Failure {
-    fn from(_: Elapsed) -> Self {
-        Self::Other(format!("no answer came within {DEADLINE:?}"))
-    }
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Other(cause) => f.write_str(cause),
-            // The message alone: an error's detail may quote a row, cards and all.
-            Self::Driver(error) => match (error.as_db_error(), error.source()) {
-                (Some(refusal), _) => f.write_str(refusal.message()),
-                (None, Some(cause)) => write!(f, "{error}: {cause}"),
-                (None, None) => error.fmt(f),
-            },
-        }
+    async fn recycle(&self, connection: &mut Connection, _: &Metrics) -> RecycleResult<Failure> {
+        if connection.client.is_closed() { Err(RecycleError::message("closed")) } else { Ok(()) }
     }
 }
 
 pub struct Database {
-    pool: Pool,
+    pool: Pool<Connections>,
     pub health: StoreHealth,
     /// Marks this replica's notices, so that it can skip its own.
     pub tag: String,
+    failures: Throttle,
 }
 
 impl Database {
-    pub fn new(target: &Target) -> Result<Self, String> {
-        let prepare = Hook::async_fn(|client, _| {
-            Box::pin(async { client.batch_execute(SESSION).await.map_err(HookError::Backend) })
-        });
-        let pool = Pool::builder(Manager::new(target.config.clone(), target.tls.clone())).max_size(CONNECTIONS);
-        let pool = pool.post_create(prepare).build().map_err(|error| error.to_string())?;
-        Ok(Self { pool, health: StoreHealth::working(), tag: format!("{:x}", rand::random::<u64>()) })
+    pub fn new(connector: Arc<Connector>) -> Result<Self, String> {
+        let pool =
+            Pool::builder(Connections(connector)).max_size(CONNECTIONS).build().map_err(|error| error.to_string())?;
+        Ok(Self {
+            pool,
+            health: StoreHealth::working(),
+            tag: format!("{:x}", rand::random::<u64>()),
+            failures: Throttle::default(),
+        })
     }
 
-    /// Runs `sql` as a transaction of its own. Any failure takes the store out of service, except
-    /// losing a deadlock, which gives no rows, like any other lost race.
-    pub async fn query(&self, sql: &str, parameters: &[&(dyn ToSql + Sync)]) -> Result<Vec<Row>, Unavailable> {
-        self.health.check()?;
-        let mut client = None;
+    /// Runs `sql` as a transaction of its own, once.
+    pub async fn try_query(&self, sql: &'static str, parameters: Parameters<'_>) -> Result<Vec<Row>, Failure> {
+        let mut connection = None;
         let run = async {
-            let client = client.insert(self.pool.get().await?);
-            Ok(client.query(&client.prepare_cached(sql).await?, parameters).await?)
+            let got = self.pool.get().await.map_err(|error| match error {
+                PoolError::Backend(failure) => failure,
+                _ => Failure::Other("no connection could be had".into()),
+            });
+            connection.insert(got?).query(sql, parameters).await
         };
-        match timeout(DEADLINE, run).await.unwrap_or_else(|late| Err(late.into())) {
-            Ok(rows) => Ok(rows),
-            Err(Failure::Driver(error)) if error.code() == Some(&SqlState::T_R_DEADLOCK_DETECTED) => Ok(Vec::new()),
-            Err(failure) => {
-                drop(client.map(Object::take));
-                Err(self.fail(&failure))
+        let outcome = timeout(DEADLINE, run).await.unwrap_or(Err(Failure::NoAnswer));
+        if let (Err(Failure::NoAnswer), Some(connection)) = (&outcome, connection) {
+            tokio::spawn(give_up_on(connection));
+        }
+        outcome
+    }
+
+    /// Runs `sql`, and again for as long as it is blocked and the deadline allows.
+    pub async fn query(&self, sql: &'static str, parameters: Parameters<'_>) -> Result<Vec<Row>, Unavailable> {
+        let began = Instant::now();
+        loop {
+            self.health.check()?;
+            match self.try_query(sql, parameters).await {
+                Err(failure) if failure.is_blocked() && began.elapsed() < DEADLINE / 2 => {}
+                outcome => return outcome.map_err(|failure| self.report(&failure)),
             }
         }
     }
 
-    /// The pool's other connections may be just as dead, or lead to a server that is no longer the primary.
-    pub fn fail(&self, failure: &Failure) -> Unavailable {
-        self.pool.retain(|_, _| false);
-        self.health.fail(failure)
+    /// Whether the database as a whole has gone is mostly for the heartbeat to find out.
+    pub fn report(&self, failure: &Failure) -> Unavailable {
+        if failure.is_outage() {
+            self.health.fail(failure);
+        } else if self.health.check().is_ok() && self.failures.allow() {
+            tracing::warn!(
+                cause = failure.to_string(),
+                "a statement has failed, and with it the calls that were waiting for it"
+            );
+        }
+        Unavailable
     }
 
-    /// Reads rows. A column of the wrong type is a failure of the store, and no panic.
+    /// The pool's connections may be dead, or lead to a server that is no longer the primary.
+    pub fn close_idle_connections(&self) {
+        self.pool.retain(|_, _| false);
+    }
+
+    /// Reads rows. A column of the wrong type is a failure, and no panic.
     pub fn read<T>(
         &self,
         rows: &[Row],
         read: impl FnMut(&Row) -> Result<T, tokio_postgres::Error>,
     ) -> Result<Vec<T>, Unavailable> {
-        rows.iter().map(read).collect::<Result<_, _>>().map_err(|error| self.fail(&error.into()))
+        rows.iter().map(read).collect::<Result<_, _>>().map_err(|error| self.report(&error.into()))
     }
+}
+
+/// The connection keeps its place in the pool until then, which bounds those that the database holds.
+async fn give_up_on(connection: Object<Connections>) {
+    // Cancelling a commit that waits for a standby makes it visible. By now the heartbeat, stuck behind
+    // the same standby, has marked the store down, so no retry is told that such a commit is safe.
+    sleep(Duration::from_millis(STALL.unsigned_abs())).await;
+    connection.cancel().await;
+    drop(Object::take(connection));
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tokio_postgres::Row;
 
-use super::pool::Database;
+use super::{batch::Batched, failure::Failure, pool::Database};
 use crate::{
     format::{Block, Head},
     store::{self, Found, Listing, Scan, Serial, Tail, Unavailable},
@@ -16,8 +16,9 @@ pub struct Fetch {
     pub known: Option<(Serial, u32)>,
 }
 
-/// The most records of one game that one statement reads, so that long games cannot run it past its deadline.
-pub const PAGE: usize = 1_000;
+/// The most records that one statement reads, shared among its games, so that long ones cannot make it slow.
+const RECORDS: usize = 16_384;
+const RECORDS_OF_ONE_GAME: usize = 1_000;
 
 /// A row for each record that is wanted; for a game that is up to date, one row without a record.
 const FETCH: &str = "
@@ -31,21 +32,32 @@ const FETCH: &str = "
     ) AS log ON true
     ORDER BY wanted.nth, log.version";
 
-pub async fn fetch(database: Arc<Database>, batch: Vec<Fetch>) -> Result<Vec<Option<Tail>>, Unavailable> {
-    let ids: Vec<&str> = batch.iter().map(|wanted| &*wanted.id).collect();
-    let known = batch.iter().map(|wanted| wanted.known.map(|(serial, version)| (serial, version as i32)).unzip());
-    let (serials, versions): (Vec<_>, Vec<_>) = known.unzip();
-    let mut tails: Vec<Option<Tail>> = batch.iter().map(|_| None).collect();
-    database.read(&database.query(FETCH, &[&ids, &serials, &versions, &(PAGE as i64)]).await?, |row| {
-        let (nth, serial, version): (i64, _, i32) = (row.try_get(0)?, row.try_get(1)?, row.try_get(2)?);
-        let head = Head { version: version as u32, updated: Time(row.try_get(5)?) };
-        let tail = tails[nth as usize - 1].get_or_insert(Tail { serial, head, blocks: Vec::new() });
-        if let Some(version) = row.try_get::<_, Option<i32>>(3)? {
-            tail.blocks.push(Block { first: version as u32, bytes: row.try_get(4)? });
+impl Batched for Fetch {
+    /// With whether the game used its whole share of the records, and so may have more.
+    type Answer = Option<(Tail, bool)>;
+
+    fn game(&self) -> i64 {
+        crc32fast::hash(self.id.as_bytes()).into()
+    }
+
+    async fn run(database: &Database, batch: &[&Self]) -> Result<Vec<Self::Answer>, Failure> {
+        let ids: Vec<&str> = batch.iter().map(|wanted| &*wanted.id).collect();
+        let known = batch.iter().map(|wanted| wanted.known.map(|(serial, version)| (serial, version as i32)).unzip());
+        let (serials, versions): (Vec<_>, Vec<_>) = known.unzip();
+        let share = (RECORDS / batch.len()).min(RECORDS_OF_ONE_GAME);
+        let mut tails: Vec<Self::Answer> = batch.iter().map(|_| None).collect();
+        for row in database.try_query(FETCH, &[&ids, &serials, &versions, &(share as i64)]).await? {
+            let (nth, serial, version): (i64, _, i32) = (row.try_get(0)?, row.try_get(1)?, row.try_get(2)?);
+            let head = Head { version: version as u32, updated: Time(row.try_get(5)?) };
+            let (tail, full) =
+                tails[nth as usize - 1].get_or_insert((Tail { serial, head, blocks: Vec::new() }, false));
+            if let Some(version) = row.try_get::<_, Option<i32>>(3)? {
+                tail.blocks.push(Block { first: version as u32, bytes: row.try_get(4)? });
+                *full = tail.blocks.len() == share;
+            }
         }
-        Ok(())
-    })?;
-    Ok(tails)
+        Ok(tails)
+    }
 }
 
 pub async fn list(database: &Database, listing: &Listing) -> Result<Vec<Summary>, Unavailable> {

@@ -1,8 +1,10 @@
 //! The tables, which make and migrate themselves. `docs/storage.md` describes them.
 
+use std::time::Duration;
+
 use tokio_postgres::{Client, IsolationLevel, Transaction};
 
-use super::pool::Failure;
+use super::failure::Failure;
 use crate::{
     format::{self, FORMAT},
     store::{progress::Progress, too_new},
@@ -50,8 +52,11 @@ const SCHEMA_1: &str = r#"
 
 /// The new names also stop any replica of release 1 that is still running, before it meets a record in format 2.
 const SCHEMA_2: &str = r#"
-    ALTER TABLE croupier_meta RENAME resumptions TO outage_ends;
-    ALTER TABLE croupier_meta ADD schema int4, ADD oldest_schema int4;
+    -- A table that is published for logical replication cannot be updated without a key.
+    ALTER TABLE croupier_meta DROP resumptions, ADD only_row bool PRIMARY KEY DEFAULT true CHECK (only_row),
+        ADD schema int4, ADD oldest_schema int4, ADD alive int8, ADD outages bytea NOT NULL DEFAULT '';
+    -- Release 1 kept no account of when it was serving, so its last change is the last sign of life.
+    UPDATE croupier_meta SET alive = (SELECT max(updated) FROM croupier_games);
     ALTER TABLE croupier_games RENAME updated TO updated_at;
     ALTER TABLE croupier_games RENAME players TO roster;
     ALTER TABLE croupier_games RENAME seated TO terms;
@@ -80,31 +85,73 @@ const SCHEMA_2: &str = r#"
     END $$;
 "#;
 
+/// The tables hold every hidden card. Some hosts grant each new table to the roles that serve their web
+/// API, so what came by default is taken back; what an operator has granted to other roles stays.
+const REVOKE_DEFAULT_GRANTS: &str = "
+    DO $$ DECLARE given record; BEGIN
+        FOR given IN
+            SELECT DISTINCT class.oid::regclass AS name, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS role
+            FROM pg_class AS class JOIN pg_default_acl ON defaclrole = relowner AND defaclnamespace IN (0, relnamespace),
+                 aclexplode(defaclacl)
+            WHERE relname LIKE 'croupier\\_%' AND relkind = 'r' AND pg_table_is_visible(class.oid)
+              AND defaclobjtype = 'r' AND grantee NOT IN (relowner, (SELECT oid FROM pg_roles WHERE rolname = current_user))
+        LOOP
+            EXECUTE format('REVOKE ALL ON %s FROM %s', given.name, given.role);
+        END LOOP;
+    END $$";
+
+/// The database rolls back a replica that falls silent, so that it cannot keep the others out for good.
+const PATIENCE: &str = "
+    SET LOCAL idle_in_transaction_session_timeout = '10s'; SET LOCAL tcp_user_timeout = '10s';
+    SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0";
+const REPORT_EVERY: Duration = Duration::from_secs(5);
+
 /// Brings the schema up to date, all at once or not at all. Returns the database's name and the store's secret.
 pub async fn migrate(client: &mut Client) -> Result<(String, Vec<u8>), Failure> {
+    let report = async {
+        loop {
+            tokio::time::sleep(REPORT_EVERY).await;
+            tracing::warn!(
+                "start-up is waiting for the database: for a migration, this replica's or another's, or for a lock"
+            );
+        }
+    };
+    tokio::select! {
+        outcome = migrate_in_one_transaction(client) => outcome,
+        never = report => never,
+    }
+}
+
+async fn migrate_in_one_transaction(client: &mut Client) -> Result<(String, Vec<u8>), Failure> {
     let transaction = client.build_transaction().isolation_level(IsolationLevel::ReadCommitted).start().await?;
-    // Replicas that start together take turns. The number is "croupier" in ASCII.
-    transaction.execute("SELECT pg_advisory_xact_lock(7165912507287692658)", &[]).await?;
-    let about = "SELECT current_database()::text, current_setting('server_encoding') IN ('UTF8', 'SQL_ASCII'),
-                        EXISTS (SELECT FROM pg_class WHERE relname = 'croupier_meta' AND pg_table_is_visible(oid))";
+    transaction.batch_execute(PATIENCE).await?;
+    let about = "SELECT current_database()::text, current_setting('server_encoding') IN ('UTF8', 'SQL_ASCII')";
     let about = transaction.query_one(about, &[]).await?;
     if !about.try_get(1)? {
         return Err(Failure::Other("ids may be in any script, so the database's encoding must be UTF8".into()));
     }
-    let found = if about.try_get(2)? { present_schema(&transaction).await? } else { 0 };
+    // The look is undone, since its lock on the table would hold up whoever is about to alter it.
+    transaction.batch_execute("SAVEPOINT look").await?;
+    let mut found = present_schema(&transaction).await?;
+    if found < MIGRATIONS.len() {
+        // Replicas that start together take turns. The number is "croupier" in ASCII.
+        transaction.batch_execute("ROLLBACK TO look; SELECT pg_advisory_xact_lock(7165912507287692658)").await?;
+        found = present_schema(&transaction).await?;
+    }
     let pending = MIGRATIONS.get(found..).unwrap_or_default();
     let progress = if found == 1 { Some(Progress::begin(count_games(&transaction).await?)) } else { None };
     for migration in pending {
         transaction.batch_execute(migration.sql).await?;
     }
     if found == 0 {
-        let first_row = "INSERT INTO croupier_meta (format, secret, outage_ends) VALUES (0, $1, '{}')";
+        let first_row = "INSERT INTO croupier_meta (format, secret) VALUES (0, $1)";
         transaction.execute(first_row, &[&&rand::random::<[u8; 32]>()[..]]).await?;
     }
     if let Some(progress) = progress {
         upgrade_rosters(&transaction, progress).await?;
     }
     if let Some(last) = pending.last() {
+        transaction.batch_execute(REVOKE_DEFAULT_GRANTS).await?;
         let numbers = "UPDATE croupier_meta SET format = $1, schema = $2, oldest_schema = $3";
         transaction.execute(numbers, &[&i32::from(FORMAT), &(MIGRATIONS.len() as i32), &last.oldest_schema]).await?;
     }
@@ -115,6 +162,10 @@ pub async fn migrate(client: &mut Client) -> Result<(String, Vec<u8>), Failure> 
 
 /// A later schema than this release's will do, so long as it says that this one may serve beside it.
 async fn present_schema(transaction: &Transaction<'_>) -> Result<usize, Failure> {
+    let exists = "SELECT EXISTS (SELECT FROM pg_class WHERE relname = 'croupier_meta' AND pg_table_is_visible(oid))";
+    if !transaction.query_one(exists, &[]).await?.try_get(0)? {
+        return Ok(0);
+    }
     // Schema 1 has neither column.
     let numbers = "SELECT format, coalesce((to_jsonb(meta) ->> 'schema')::int4, 1),
                           coalesce((to_jsonb(meta) ->> 'oldest_schema')::int4, 1) FROM croupier_meta AS meta";

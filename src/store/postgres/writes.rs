@@ -1,8 +1,6 @@
 //! The statements that write.
 
-use std::sync::Arc;
-
-use super::pool::Database;
+use super::{batch::Batched, failure::Failure, pool::Database};
 use crate::{
     store::{Append, Deletion, Serial, Unavailable, WriteOutcome},
     table::Time,
@@ -20,8 +18,9 @@ const APPEND: &str = r"
     WITH batch AS MATERIALIZED (
         SELECT *, (updated + 999) / 1000 AS changed, string_to_array(lines, E'\n') AS terms
         FROM unnest($1::int8[], $2::text[], $3::text[], $4::int4[], $5::text[], $6::bool[], $7::int8[], $8::int8[],
-                    $9::int8[], $10::bytea[], $11::text[], $12::bytea[])
-            AS batch (serial, id, game, version, phase, over, updated, previous, wake, roster, lines, record)
+                    $9::int8[], $10::bytea[], $11::text[], $12::bytea[], $14::int8[])
+            AS batch (serial, id, game, version, phase, over, updated, previous, wake, roster, lines, record, not_after)
+        WHERE not_after IS NULL OR not_after >= (SELECT (extract(epoch FROM clock_timestamp()) * 1000)::int8)
     ), started AS (
         INSERT INTO croupier_games (serial, id, game, version, updated_at, phase, over, changed, wake, roster, terms)
         SELECT serial, id, game, version, updated, phase, over, changed, wake, roster, terms
@@ -57,50 +56,100 @@ fn outcomes(serials: impl Iterator<Item = Serial>, won: &[Serial]) -> Vec<WriteO
     serials.map(|serial| if won.contains(&serial) { WriteOutcome::Done } else { WriteOutcome::Conflict }).collect()
 }
 
-pub async fn append(database: Arc<Database>, batch: Vec<Append>) -> Result<Vec<WriteOutcome>, Unavailable> {
-    let mut rows: Vec<&Append> = batch.iter().collect();
-    rows.sort_unstable_by_key(|row| row.serial);
-    let mut payloads: Vec<String> = Vec::new();
-    for row in rows.iter().filter(|row| row.head.version > 1) {
-        match payloads.last_mut().filter(|payload| payload.len() + row.id.len() < LONGEST_PAYLOAD) {
-            Some(payload) => payload.extend(["\n+", &row.id]),
-            None => payloads.push(format!("{}\n+{}", database.tag, row.id)),
-        }
+impl Batched for Append {
+    type Answer = WriteOutcome;
+
+    fn game(&self) -> i64 {
+        // Each try at starting a game has a serial of its own, and it is the id that one may wait for.
+        if self.head.version == 1 { crc32fast::hash(self.id.as_bytes()).into() } else { self.serial }
     }
-    let won = database
-        .query(
-            APPEND,
-            &[
-                &column(&rows, |row| row.serial),
-                &column(&rows, |row| &*row.id),
-                &column(&rows, |row| row.game),
-                &column(&rows, |row| row.head.version as i32),
-                &column(&rows, |row| row.phase),
-                &column(&rows, |row| row.finished),
-                &column(&rows, |row| row.head.updated.0),
-                &column(&rows, |row| row.previous.0),
-                &column(&rows, |row| row.wake.map(|wake| wake.0)),
-                &column(&rows, |row| row.seats.as_ref().map(|seats| &seats.roster)),
-                &column(&rows, |row| row.seats.as_ref().map(|seats| &seats.terms)),
-                &column(&rows, |row| &row.block.bytes),
-                &payloads,
-            ],
-        )
-        .await?;
-    let won: Vec<Vec<Serial>> = database.read(&won, |row| row.try_get(0))?;
-    Ok(outcomes(batch.iter().map(|row| row.serial), &won.concat()))
+
+    async fn run(database: &Database, batch: &[&Self]) -> Result<Vec<WriteOutcome>, Failure> {
+        let mut rows: Vec<&Append> = batch.to_vec();
+        rows.sort_unstable_by_key(|row| row.serial);
+        let mut payloads: Vec<String> = Vec::new();
+        for row in rows.iter().filter(|row| row.head.version > 1) {
+            match payloads.last_mut().filter(|payload| payload.len() + row.id.len() < LONGEST_PAYLOAD) {
+                Some(payload) => payload.extend(["\n+", &row.id]),
+                None => payloads.push(format!("{}\n+{}", database.tag, row.id)),
+            }
+        }
+        let won = database
+            .try_query(
+                APPEND,
+                &[
+                    &column(&rows, |row| row.serial),
+                    &column(&rows, |row| &*row.id),
+                    &column(&rows, |row| row.game),
+                    &column(&rows, |row| row.head.version as i32),
+                    &column(&rows, |row| row.phase),
+                    &column(&rows, |row| row.finished),
+                    &column(&rows, |row| row.head.updated.0),
+                    &column(&rows, |row| row.previous.0),
+                    &column(&rows, |row| row.wake.map(|wake| wake.0)),
+                    &column(&rows, |row| row.seats.as_ref().map(|seats| &seats.roster)),
+                    &column(&rows, |row| row.seats.as_ref().map(|seats| &seats.terms)),
+                    &column(&rows, |row| &row.block.bytes),
+                    &payloads,
+                    &column(&rows, |row| row.not_after.map(|time| time.0)),
+                ],
+            )
+            .await?;
+        let won: Vec<Serial> = won.first().map_or(Ok(Vec::new()), |row| row.try_get(0))?;
+        Ok(outcomes(batch.iter().map(|row| row.serial), &won))
+    }
 }
 
-pub async fn delete(database: Arc<Database>, batch: Vec<Deletion>) -> Result<Vec<WriteOutcome>, Unavailable> {
-    const DELETE: &str = "
+impl Batched for Deletion {
+    type Answer = WriteOutcome;
+
+    /// In records, each of which is a row to delete.
+    const HEAVIEST: usize = 10_000;
+
+    fn game(&self) -> i64 {
+        self.serial
+    }
+
+    fn weight(&self) -> usize {
+        self.version.max(40) as usize
+    }
+
+    async fn run(database: &Database, batch: &[&Self]) -> Result<Vec<WriteOutcome>, Failure> {
+        const DELETE: &str = "
         DELETE FROM croupier_games AS game USING unnest($1::int8[], $2::int4[]) AS doomed (serial, version)
         WHERE game.serial = doomed.serial AND game.serial = ANY ($1) AND game.version = coalesce(doomed.version, game.version)
         RETURNING game.serial";
-    let mut rows: Vec<&Deletion> = batch.iter().collect();
-    rows.sort_unstable_by_key(|row| row.serial);
-    let versions = column(&rows, |row| (!row.regardless).then_some(row.version as i32));
-    let deleted = database.query(DELETE, &[&column(&rows, |row| row.serial), &versions]).await?;
-    Ok(outcomes(batch.iter().map(|row| row.serial), &database.read(&deleted, |row| row.try_get(0))?))
+        let mut rows = batch.to_vec();
+        rows.sort_unstable_by_key(|row| row.serial);
+        let versions = column(&rows, |row| (!row.regardless).then_some(row.version as i32));
+        let deleted = database.try_query(DELETE, &[&column(&rows, |row| row.serial), &versions]).await?;
+        let deleted: Vec<Serial> = deleted.iter().map(|row| row.try_get(0)).collect::<Result<_, _>>()?;
+        Ok(outcomes(batch.iter().map(|row| row.serial), &deleted))
+    }
+}
+
+pub struct Postponement {
+    pub serial: Serial,
+    pub version: u32,
+    pub wake: Time,
+}
+
+impl Batched for Postponement {
+    type Answer = ();
+
+    fn game(&self) -> i64 {
+        self.serial
+    }
+
+    async fn run(database: &Database, batch: &[&Self]) -> Result<Vec<()>, Failure> {
+        const POSTPONE: &str = "
+            UPDATE croupier_games AS game SET wake = later.wake
+            FROM unnest($1::int8[], $2::int4[], $3::int8[]) AS later (serial, version, wake)
+            WHERE game.serial = later.serial AND game.serial = ANY ($1) AND game.version = later.version AND game.wake IS NOT NULL";
+        let (serials, versions) = (column(batch, |row| row.serial), column(batch, |row| row.version as i32));
+        database.try_query(POSTPONE, &[&serials, &versions, &column(batch, |row| row.wake.0)]).await?;
+        Ok(vec![(); batch.len()])
+    }
 }
 
 pub async fn claim(

@@ -9,7 +9,7 @@ use crate::{
     games::{Phase, Skill},
     grpc::wire::Viewpoint,
     table::{
-        Actor, Change, Clocks, Command, Setup, Table, Time,
+        Actor, Change, Clocks, Command, Outage, Setup, Table, Time,
         testing::{assert_playable, setup},
     },
 };
@@ -88,7 +88,7 @@ fn play_for(mut table: Table, skill: Skill, check: impl Fn(Option<&Table>)) -> T
         if table.is_over() {
             break;
         }
-        table.renew_clock(table.updated() + 5);
+        table.allow_for_outage(Outage { from: table.updated(), to: table.updated() + 5 });
         std::hint::black_box(table.chores().count());
         let change = play_on(&table, skill);
         check(change.as_ref().map(|change| &change.table));

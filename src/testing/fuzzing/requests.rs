@@ -25,14 +25,14 @@ pub fn requests(input: &[u8]) {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
     // Unconstrained, so that bots and clocks move only when the input lets time pass.
     runtime.block_on(tokio::task::coop::unconstrained(async {
-        let limits = Limits { max_games: 2, cache_games: 0, keep: Keep { idle: Some(200), finished: Some(100) } };
+        let limits = Limits { max_games: 2, keep: Keep { idle: Some(200), finished: Some(100) }, ..Limits::NONE };
         let service = Service(Engine::start(Storage::memory(), Inventory::default(), Clock::start(), limits));
         let input = &mut Input(input);
         while !input.0.is_empty() {
             step(&service, input).await;
         }
         if let Some(end) = state(&service, "").await {
-            let watch = WatchTableRequest { game_id: GAME.into(), after_version: Some(0) };
+            let watch = WatchTableRequest { game_id: GAME.into(), after_version: Some(0), ..Default::default() };
             let mut replay = service.watch_table(Request::new(watch)).await.unwrap().into_inner();
             let last = replay.by_ref().skip(end.version as usize - 1).next().await.unwrap().unwrap();
             assert_eq!(last.views[0].state, Some(end));

@@ -8,7 +8,7 @@ use rand::RngExt;
 use super::script::{Script, any, random_command};
 use crate::{
     clock::Clock,
-    engine::{Engine, Error, Keep, Limits, Request},
+    engine::{Engine, Error, Limits, Request, WatchOptions},
     games::lawful::Lawful,
     store::{Inventory, Storage},
     table::{Actor, Change, Command, Receipt, Table, Time},
@@ -23,10 +23,14 @@ pub fn refusals_leave_no_trace<G: Lawful>(script: &Script, changes: &[Change], r
     paused_runtime().block_on(async {
         let database = Database::new(0);
         let storage = Storage::Exclusive(Arc::new(ScriptedStore::new(&database)));
-        let limits = Limits { max_games: 1, cache_games: rng.random_range(0..2), keep: Keep::default() };
+        let limits = Limits { cache_games: rng.random_range(0..2), ..Limits::NONE };
         let engine = Engine::start(storage, Inventory::default(), Clock::start(), limits);
         engine.start_game(script.setup(), None).await.unwrap();
-        let mut watch = if limits.cache_games > 0 { engine.watch("game", None, Some(1)).await.ok() } else { None };
+        let mut watch = if limits.cache_games > 0 {
+            engine.watch("game", WatchOptions { after: Some(1), ..Default::default() }).await.ok()
+        } else {
+            None
+        };
         let snapshot = async || engine.read("game", |table| Ok(format!("{table:?}"))).await.unwrap();
 
         for (command, pair) in script.commands.iter().zip(changes.windows(2)) {

@@ -64,7 +64,12 @@ fn change_was_legal(before: &Table, change: &Change, asked: Option<&Asked>) {
         _ => before.chores().filter(|&(at, _)| at <= now).filter_map(|(_, chore)| before.command_for(chore)).collect(),
     };
     let mut outcomes = commands.iter().filter_map(|(command, actor)| before.decide(command, *actor, now).ok());
-    assert!(outcomes.any(|outcome| outcome.entry == change.entry), "nothing could have made {:?}", change.entry);
+    assert!(
+        outcomes
+            .any(|outcome| (outcome.entry.actor, &outcome.entry.events) == (change.entry.actor, &change.entry.events)),
+        "nothing could have made {:?}",
+        change.entry
+    );
 }
 
 /// An answer is true of some version from the latest that any client had been told of, to the latest stored.

@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep};
 use super::cluster::Cluster;
 use crate::{
     cards::Key,
-    engine::{Error, Request},
+    engine::{Error, Request, WatchOptions},
     games::{Options, Skill, golf, hokm},
     table::{testing::*, *},
     testing::Rng,
@@ -123,7 +123,10 @@ pub async fn watch(cluster: &Cluster, id: &str, mut rng: Rng) -> (bool, Vec<Entr
     let mut entries = Vec::new();
     loop {
         let follow = async {
-            let mut watch = cluster.any_engine(&mut rng).watch(id, None, Some(entries.len() as u32)).await?;
+            let mut watch = cluster
+                .any_engine(&mut rng)
+                .watch(id, WatchOptions { after: Some(entries.len() as u32), ..Default::default() })
+                .await?;
             while let Some(entry) = watch.next().await? {
                 entries.extend(entry);
             }

@@ -26,7 +26,7 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn new(seed: u64, shared: bool, cache_games: usize, keep: Keep) -> Self {
-        let limits = Limits { max_games: 100, cache_games, keep };
+        let limits = Limits { cache_games, keep, ..Limits::NONE };
         let cluster =
             Self { database: Database::new(seed), engines: Mutex::default(), shared, clock: Clock::start(), limits };
         *cluster.engines.lock() = (0..if shared { 3 } else { 1 }).map(|_| cluster.start_engine()).collect();
@@ -39,7 +39,7 @@ impl Cluster {
             true => (Storage::Shared(store.clone()), Inventory::default()),
             false => (Storage::Exclusive(store.clone()), self.database.lock().inventory()),
         };
-        (Engine::start(storage, inventory, self.clock, self.limits), store)
+        (Engine::start(storage, inventory, self.clock.clone(), self.limits), store)
     }
 
     pub fn engine(&self, nth: usize) -> Arc<Engine> {

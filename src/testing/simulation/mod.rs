@@ -5,6 +5,7 @@
 mod check;
 mod clients;
 mod cluster;
+mod failing_bots;
 mod scenarios;
 
 use std::time::Duration;

@@ -63,7 +63,7 @@ async fn games_that_are_not_in_memory_keep_time_and_expire() {
 async fn a_replica_keeps_the_chores_of_a_game_that_it_evicted_and_loaded_again() {
     let cluster = Cluster::new(0, true, 0, Keep::default());
     cluster.engine(0).start_game(table("hokm", 1), None).await.unwrap();
-    let _watch = cluster.engine(0).watch("hokm", None, None).await.unwrap();
+    let _watch = cluster.engine(0).watch("hokm", Default::default()).await.unwrap();
     sleep(Duration::from_millis(20)).await;
     assert_eq!(cluster.stored_version("hokm"), 2);
 }

@@ -135,10 +135,6 @@ async fn kill_9_under_load_loses_nothing_that_was_acknowledged(place: Place) {
     }
 }
 
-fn now() -> i64 {
-    std::time::UNIX_EPOCH.elapsed().unwrap().as_millis() as i64
-}
-
 async fn a_turn_that_ran_out_during_an_outage_gets_a_fresh_clock(place: Place) {
     let mut server = place.run(&[]).await;
     let game = Game::start(&server.client, StartGameRequest { turn_timeout: millis(1_500), ..golf_in_play() }).await;

@@ -76,7 +76,10 @@ async fn a_migration_survives_a_kill_at_any_point(place: Place) {
         let mut child = program(&flags).stderr(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
         let first = BufReader::new(child.stderr.as_mut().unwrap()).lines().next_line().await.unwrap().unwrap();
         if !first.contains("migrating") {
-            assert!(first.contains("listening"), "{first}");
+            assert!(
+                ["listening", "no service", "clock is behind"].iter().any(|later| first.contains(later)),
+                "{first}"
+            );
             break child.kill().await.unwrap();
         }
         assert!(first.contains("games=1012"), "{first}");

@@ -1,20 +1,24 @@
-//! The stores. Tests that need PostgreSQL, a small disk or strace are ignored, and `.ci/run` runs them.
+//! The stores. Tests that need PostgreSQL, a small disk or other programs are ignored, and `.ci/run` runs them.
 
 mod damage;
 mod durable;
 mod every;
 mod folder;
 mod migration;
+mod outages;
 mod replicas;
 mod sample;
+#[cfg(unix)]
+mod settings;
+mod slow;
 
 /// Runs each of a module's checks on each of the stores named.
 macro_rules! suite {
     ($checks:tt on $($(#[$only:meta])* $store:ident),+) => {
-        $(mod $store { super::super::suite!(@tests $checks [$(#[$only])*] $store); })+
+        $(mod $store { crate::stores::suite!(@tests $checks [$(#[$only])*] $store); })+
     };
     (@tests [$($check:ident),+ $(,)?] $only:tt $store:ident) => {
-        $(super::super::suite!(@test $check $only $store);)+
+        $(crate::stores::suite!(@test $check $only $store);)+
     };
     (@test $check:ident [$(#[$only:meta])*] $store:ident) => {
         #[tokio::test(flavor = "multi_thread")]

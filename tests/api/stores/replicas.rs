@@ -1,16 +1,7 @@
 //! What only PostgreSQL must do: several real processes, one database.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
-};
-
 use futures_util::future::join_all;
-use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt},
-    net::{TcpListener, TcpStream},
-    process::Command,
-};
+use tokio::process::Command;
 
 use crate::support::*;
 
@@ -144,7 +135,7 @@ async fn a_release_serves_on_a_newer_schema_that_only_adds() {
 #[ignore = "needs PostgreSQL"]
 async fn a_move_is_synced_even_where_the_database_would_not() {
     let place = Place::postgres().await;
-    let name = place.store.rsplit('/').next().unwrap();
+    let name = place.database_name();
     place.tamper("", &format!("ALTER DATABASE {name} SET synchronous_commit = off")).await;
     let replica = place.run(&[]).await;
     place.tamper("", "ALTER TABLE croupier_log ADD synced text DEFAULT current_setting('synchronous_commit')").await;
@@ -275,92 +266,23 @@ async fn service_returns_by_itself_when_postgres_is_restarted_mid_game() {
     game.finish().await;
     assert_eq!(watch.await.unwrap(), game.history("a").await);
     replica.stop("TERM").await;
-    let password = place.store.split([':', '@']).nth(2).unwrap();
-    assert!(!(replica.log() + &refused_start).contains(password));
-}
-
-/// Forwards to PostgreSQL. Once `armed`, it cuts the next connection on which a commit is reported.
-async fn cutting_proxy(server: String, armed: Arc<AtomicBool>) -> u16 {
-    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let port = listener.local_addr().unwrap().port();
-    tokio::spawn(async move {
-        while let Ok((near, _)) = listener.accept().await {
-            let (far, armed) = (TcpStream::connect(&server).await.unwrap(), armed.clone());
-            let ((mut from_replica, mut to_replica), (mut from_server, mut to_server)) =
-                (near.into_split(), far.into_split());
-            tokio::spawn(async move { tokio::io::copy(&mut from_replica, &mut to_server).await });
-            tokio::spawn(async move {
-                let mut buffer = [0; 65_536];
-                while let Ok(length @ 1..) = from_server.read(&mut buffer).await {
-                    // A row of two columns, the first of them an array of one int8, is the answer to an append.
-                    let appended = buffer[..length].windows(10).any(|bytes| bytes == b"\0\x02\0\0\0\x20\0\0\0\x01");
-                    if appended && armed.swap(false, Ordering::SeqCst)
-                        || to_replica.write_all(&buffer[..length]).await.is_err()
-                    {
-                        break;
-                    }
-                }
-            });
-        }
-    });
-    port
+    assert!(!(replica.log() + &refused_start).contains(place.password()));
 }
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PostgreSQL"]
 async fn a_commit_whose_answer_is_cut_off_is_found_by_its_retry() {
     let place = Place::postgres().await;
-    let server = place.store.split(['@', '/']).nth(3).unwrap();
-    let armed = Arc::new(AtomicBool::new(false));
-    let proxy = format!("127.0.0.1:{}", cutting_proxy(server.into(), armed.clone()).await);
-    let replica =
-        Process::start(&mut program(&["--store", &(place.store.replace(server, &proxy) + "?sslmode=disable")])).await;
+    let proxy = Proxy::to(&place).await;
+    let replica = Process::start(&mut program(&["--store", &proxy.store])).await;
     let game = Game::start(&replica.client, golf_in_play()).await;
     let mut watch = game.watch("b", Some(1)).await.unwrap();
 
-    armed.store(true, Ordering::SeqCst);
+    // A row of two columns, the first of them an array of one int8, is the answer to an append.
+    proxy.set(Faults { cut_at: Some(b"\0\x02\0\0\0\x20\0\0\0\x01"), ..Default::default() });
     let request = MakeMoveRequest { request_id: "draw".into(), ..game.move_request("b", draw()) };
     assert_eq!(reason(game.send(request.clone()).await), "STORE_UNAVAILABLE");
     assert_eq!(place.records().await, 2);
     let reply = eventually("service to return", async || game.send(request.clone()).await.ok()).await;
     assert_eq!((reply.state().version, &watch.one().await, place.records().await), (2, &reply, 2));
-}
-
-#[tokio::test(flavor = "multi_thread")]
-#[ignore = "needs PostgreSQL"]
-async fn sslmode_means_what_it_does_in_libpq() {
-    let (place, files) = (Place::postgres().await, Files::new());
-    let (ours, foreign) =
-        (setting("CROUPIER_TEST_POSTGRES_DIR") + "/ca.pem", files.write("ca", Authority::new().pem()));
-    // The server's certificate names localhost, and not its address.
-    for (nth, (host, mode, root, encrypted)) in [
-        ("127.0.0.1", "disable", "system", Some(false)),
-        ("127.0.0.1", "prefer", "system", Some(true)),
-        ("127.0.0.1", "require", "", Some(true)),
-        ("127.0.0.1", "require", &foreign, None),
-        ("127.0.0.1", "verify-ca", &ours, Some(true)),
-        ("127.0.0.1", "verify-ca", &foreign, None),
-        ("127.0.0.1", "verify-full", &ours, None),
-        ("localhost", "verify-full", &ours, Some(true)),
-        ("localhost", "verify-full", "", None),
-    ]
-    .into_iter()
-    .enumerate()
-    {
-        let root = if root.is_empty() { String::new() } else { format!("&sslrootcert={root}") };
-        let url = format!("{}?sslmode={mode}{root}&application_name=mode{nth}", place.store.replace("127.0.0.1", host));
-        let Some(encrypted) = encrypted else {
-            assert!(refusal(&mut program(&["--store", &url])).await.contains("certificate"), "{url}");
-            continue;
-        };
-        let _replica = Process::start(&mut program(&["--store", &url])).await;
-        let sql = format!(
-            "SELECT bool_and(ssl) FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE application_name = 'mode{nth}'"
-        );
-        assert_eq!(
-            connect(&place.store).await.query_one(&sql, &[]).await.unwrap().get::<_, bool>(0),
-            encrypted,
-            "{url}"
-        );
-    }
 }

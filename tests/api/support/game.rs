@@ -90,8 +90,20 @@ impl Game {
     }
 
     pub async fn watch(&self, viewer: &str, after_version: Option<i32>) -> Result<Watch, Status> {
-        let request = WatchGameRequest { game_id: self.id.clone(), player_id: viewer.into(), after_version };
+        let request = WatchGameRequest {
+            game_id: self.id.clone(),
+            player_id: viewer.into(),
+            after_version,
+            ..Default::default()
+        };
         Ok(Watch(self.client.clone().watch_game(request).await?.into_inner()))
+    }
+
+    /// A spectator's watch that is told when an outage moves the deadline.
+    pub async fn watch_deadlines(&self, after_version: i32) -> Watch {
+        let (game_id, after_version) = (self.id.clone(), Some(after_version));
+        let request = WatchGameRequest { game_id, after_version, deadline_updates: true, ..Default::default() };
+        Watch(self.client.clone().watch_game(request).await.unwrap().into_inner())
     }
 
     /// Every version so far.

@@ -1,17 +1,21 @@
 //! What the tests share.
 
+mod frames;
 mod game;
 mod messages;
 mod pki;
 mod place;
 mod process;
+mod proxy;
 mod server;
 
 pub use croupier::proto::*;
+pub use frames::*;
 pub use game::*;
 pub use messages::*;
 pub use pki::*;
 pub use place::*;
 pub use process::*;
+pub use proxy::*;
 pub use server::*;
 pub use tonic::{Code, Status};

@@ -59,6 +59,38 @@ impl Place {
         self.store.starts_with("postgres")
     }
 
+    /// PostgreSQL's host and port.
+    pub fn server(&self) -> &str {
+        self.store.split(['@', '/']).nth(3).unwrap()
+    }
+
+    pub fn database_name(&self) -> &str {
+        self.store.rsplit('/').next().unwrap()
+    }
+
+    pub fn password(&self) -> &str {
+        self.store.split([':', '@']).nth(2).unwrap()
+    }
+
+    pub async fn count(&self, sql: &str) -> i64 {
+        connect(&self.store).await.query_one(sql, &[]).await.unwrap().get(0)
+    }
+
+    /// Changes the whole server's settings while `work` runs, so it needs [`Self::postgres_alone`].
+    pub async fn with_settings<T>(&self, settings: &[(&str, String)], work: impl Future<Output = T>) -> T {
+        let database = connect(&self.store).await;
+        let apply = async |order: fn(&str, &str) -> String| {
+            for (name, value) in settings {
+                database.batch_execute(&order(name, value)).await.unwrap();
+            }
+            database.batch_execute("SELECT pg_reload_conf(), pg_sleep(0.3)").await.unwrap();
+        };
+        apply(|name, value| format!("ALTER SYSTEM SET {name} = '{value}'")).await;
+        let outcome = futures_util::FutureExt::catch_unwind(std::panic::AssertUnwindSafe(work)).await;
+        apply(|name, _| format!("ALTER SYSTEM RESET {name}")).await;
+        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+
     pub fn database_file(&self) -> String {
         format!("{}/games.db", self.store)
     }

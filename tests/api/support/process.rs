@@ -72,10 +72,19 @@ impl Process {
         self.log.lock().unwrap().clone()
     }
 
-    /// Sends a signal, such as `TERM`, and waits for the exit and the last of the log.
-    pub async fn stop(&mut self, signal: &str) -> ExitStatus {
+    pub fn resident_bytes(&self) -> usize {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.id())).unwrap();
+        1_024 * status.split("VmRSS:").nth(1).unwrap().split_whitespace().next().unwrap().parse::<usize>().unwrap()
+    }
+
+    pub async fn signal(&self, signal: &str) {
         let kill = format!("kill -{signal} {}", self.id());
         assert!(Command::new("sh").args(["-c", &kill]).status().await.unwrap().success());
+    }
+
+    /// Sends a signal, such as `TERM`, and waits for the exit and the last of the log.
+    pub async fn stop(&mut self, signal: &str) -> ExitStatus {
+        self.signal(signal).await;
         let status = tokio::time::timeout(PATIENCE, self.child.wait()).await.expect("it did not exit").unwrap();
         (&mut self.reader).await.unwrap();
         status
@@ -93,4 +102,14 @@ pub async fn eventually<T>(what: &str, mut attempt: impl AsyncFnMut() -> Option<
         // A thread's sleep, which works while tokio's time is paused.
         tokio::task::spawn_blocking(|| std::thread::sleep(Duration::from_millis(5))).await.unwrap();
     }
+}
+
+/// The system's time, in milliseconds.
+pub fn now() -> i64 {
+    std::time::UNIX_EPOCH.elapsed().unwrap().as_millis() as i64
+}
+
+/// Lets real time pass, for another process, whose clock cannot be paused.
+pub async fn wait(millis: u64) {
+    tokio::time::sleep(Duration::from_millis(millis)).await;
 }

@@ -14,7 +14,7 @@ use super::*;
 pub struct Embedded {
     pub address: SocketAddr,
     pub client: Client,
-    metrics: SocketAddr,
+    pub metrics: SocketAddr,
 }
 
 pub fn endpoint(address: SocketAddr) -> Endpoint {

@@ -1,0 +1,92 @@
+//! What a reply may hold while its reader is slow. The transport would buffer up to 400 KB for each
+//! stream, read or not, so these follow a reply's bytes until the connection has let go of them.
+
+use std::{
+    pin::Pin,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+    task::{Context, Poll, ready},
+};
+
+use futures_util::task::AtomicWaker;
+use http_body::Frame;
+use http_body_util::BodyExt;
+use tokio::sync::OwnedSemaphorePermit;
+use tonic::{Status, body::Body, codegen::Bytes};
+
+/// A stream makes no more while this much of it is unsent.
+const UNSENT: usize = 4_096;
+
+/// Bytes, and something that is dropped with them.
+struct Held<T> {
+    bytes: Bytes,
+    _with: T,
+}
+
+impl<T> AsRef<[u8]> for Held<T> {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+/// Keeps `place` until a reply of one message has been sent.
+pub fn hold_until_sent(reply: Body, place: OwnedSemaphorePermit) -> Body {
+    let mut place = Some(place);
+    Body::new(
+        reply.map_frame(move |frame| frame.map_data(|bytes| Bytes::from_owner(Held { bytes, _with: place.take() }))),
+    )
+}
+
+/// Makes a stream's messages only as fast as they are sent.
+pub fn pace(stream: Body) -> Body {
+    Body::new(Paced { stream, unsent: Arc::default() })
+}
+
+struct Paced {
+    stream: Body,
+    unsent: Arc<Unsent>,
+}
+
+#[derive(Default)]
+struct Unsent {
+    bytes: AtomicUsize,
+    waiting: AtomicWaker,
+}
+
+struct Share(Arc<Unsent>, usize);
+
+impl Drop for Share {
+    fn drop(&mut self) {
+        let Self(unsent, bytes) = self;
+        if unsent.bytes.fetch_sub(*bytes, Ordering::SeqCst) >= UNSENT {
+            unsent.waiting.wake();
+        }
+    }
+}
+
+impl http_body::Body for Paced {
+    type Data = Bytes;
+    type Error = Status;
+
+    fn poll_frame(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
+        let is_full = || self.unsent.bytes.load(Ordering::SeqCst) >= UNSENT;
+        if is_full() {
+            self.unsent.waiting.register(context.waker());
+            if is_full() {
+                return Poll::Pending;
+            }
+        }
+        let frame = ready!(Pin::new(&mut self.stream).poll_frame(context));
+        let count = |bytes: Bytes| {
+            self.unsent.bytes.fetch_add(bytes.len(), Ordering::SeqCst);
+            Bytes::from_owner(Held { _with: Share(self.unsent.clone(), bytes.len()), bytes })
+        };
+        Poll::Ready(frame.map(|frame| frame.map(|frame| frame.map_data(count))))
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.stream.is_end_stream()
+    }
+}

@@ -1,0 +1,170 @@
+//! TLS to the database. The driver knows three values of `sslmode` and checks no certificate itself, so
+//! libpq's meanings are given to them here.
+
+use std::{path::PathBuf, sync::Arc};
+
+use rustls::{
+    CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
+    client::{
+        danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
+        verify_server_cert_signed_by_trust_anchor, verify_server_name,
+    },
+    crypto::{WebPkiSupportedAlgorithms, aws_lc_rs::default_provider, verify_tls13_signature_with_raw_key},
+    pki_types::{CertificateDer, ServerName, UnixTime},
+    server::ParsedCertificate,
+    sign::{CertifiedKey, SingleCertAndKey},
+};
+use tokio_postgres::config::SslMode;
+use tokio_postgres_rustls::MakeRustlsConnect;
+use x509_cert::{
+    der::{Decode, Encode},
+    spki::SubjectPublicKeyInfoOwned,
+};
+
+use super::settings::Settings;
+use crate::text_files::{certificates, load, private_key};
+
+pub struct Tls {
+    /// What to try, in order.
+    pub modes: &'static [SslMode],
+    pub connector: MakeRustlsConnect,
+}
+
+impl Tls {
+    pub fn take_from(settings: &mut Settings) -> Result<Self, String> {
+        let (root, cert) = (settings.take("sslrootcert"), settings.take("sslcert"));
+        let system = root.as_deref() == Some("system");
+        let mode = sslmode(settings, system, root.is_some() || cert.is_some())?;
+        let modes: &[SslMode] = match mode {
+            "disable" => &[SslMode::Disable],
+            "allow" => &[SslMode::Disable, SslMode::Require],
+            "prefer" => &[SslMode::Prefer, SslMode::Disable],
+            _ => &[SslMode::Require],
+        };
+        let required = modes == [SslMode::Require];
+        if system && !required {
+            return Err(format!("has sslrootcert=system with sslmode={mode}, which may not encrypt; use verify-full"));
+        }
+
+        let root_file =
+            root.map(PathBuf::from).or_else(|| settings.home_file(".postgresql/root.crt")).filter(|_| !system);
+        let check_chain = mode.starts_with("verify") || required && (system || root_file.is_some());
+        // Anybody can get a certificate from a public authority, so under those the name must match too.
+        let check_name = mode == "verify-full" || root_file.is_none();
+        let roots = check_chain.then(|| roots(root_file)).transpose()?;
+        let provider = Arc::new(default_provider());
+        let verifier = Verifier { roots, check_name, algorithms: provider.signature_verification_algorithms };
+
+        let oldest = settings.take_one_of("ssl_min_protocol_version", &["TLSv1", "TLSv1.1", "TLSv1.2", "TLSv1.3"])?;
+        let versions = if oldest == Some("TLSv1.3") { &[&rustls::version::TLS13] } else { rustls::DEFAULT_VERSIONS };
+        let builder = ClientConfig::builder_with_provider(provider.clone()).with_protocol_versions(versions);
+        let builder = builder
+            .map_err(|error| error.to_string())?
+            .dangerous()
+            .with_custom_certificate_verifier(Arc::new(verifier));
+        let cert = cert.map(PathBuf::from).or_else(|| settings.home_file(".postgresql/postgresql.crt"));
+        let key =
+            settings.take("sslkey").map(PathBuf::from).or_else(|| settings.home_file(".postgresql/postgresql.key"));
+        let mut config = match (cert.filter(|_| mode != "disable"), key) {
+            (None, _) => builder.with_no_client_auth(),
+            (Some(_), None) => return Err("has sslcert without sslkey".into()),
+            (Some(cert), Some(key)) => {
+                let (chain, key) =
+                    (load("cannot use sslcert", &cert, certificates)?, load("cannot use sslkey", &key, private_key)?);
+                // The server judges whether they are a pair, since rustls cannot for an X.509 v1 certificate.
+                let key = provider
+                    .key_provider
+                    .load_private_key(key)
+                    .map_err(|error| format!("cannot use sslkey: {error}"))?;
+                builder.with_client_cert_resolver(Arc::new(SingleCertAndKey::from(CertifiedKey::new(chain, key))))
+            }
+        };
+        config.alpn_protocols = vec![b"postgresql".to_vec()];
+        Ok(Self { modes, connector: MakeRustlsConnect::new(config) })
+    }
+}
+
+/// To name a certificate is to ask for TLS, unless `sslmode` says otherwise.
+fn sslmode(settings: &mut Settings, system: bool, names_certificate: bool) -> Result<&'static str, String> {
+    let given =
+        settings.take_one_of("sslmode", &["disable", "allow", "prefer", "require", "verify-ca", "verify-full"])?;
+    let old_spellings = [settings.take_one_of("requiressl", &["0", "1"])?, settings.take_one_of("ssl", &["true"])?];
+    let asks = names_certificate || old_spellings.iter().flatten().any(|&value| value != "0");
+    Ok(given.unwrap_or(match (system, asks) {
+        (true, _) => "verify-full",
+        (false, true) => "require",
+        (false, false) => "prefer",
+    }))
+}
+
+fn roots(file: Option<PathBuf>) -> Result<RootCertStore, String> {
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(match file {
+        Some(path) => load("cannot be verified: sslrootcert", &path, certificates)?,
+        None => rustls_native_certs::load_native_certs().certs,
+    });
+    Ok(roots)
+}
+
+/// rustls would refuse to read an X.509 v1 certificate, which is what `openssl x509 -req` long made by default.
+fn public_key(certificate: &CertificateDer<'_>) -> Result<SubjectPublicKeyInfoOwned, Error> {
+    let certificate = x509_cert::Certificate::from_der(certificate).map_err(|_| CertificateError::BadEncoding)?;
+    Ok(certificate.tbs_certificate.subject_public_key_info)
+}
+
+/// Checks as much of the server's certificate as `sslmode` asks for.
+#[derive(Debug)]
+struct Verifier {
+    roots: Option<RootCertStore>,
+    check_name: bool,
+    algorithms: WebPkiSupportedAlgorithms,
+}
+
+impl ServerCertVerifier for Verifier {
+    fn verify_server_cert(
+        &self,
+        certificate: &CertificateDer<'_>,
+        intermediates: &[CertificateDer<'_>],
+        name: &ServerName<'_>,
+        _ocsp: &[u8],
+        now: UnixTime,
+    ) -> Result<ServerCertVerified, Error> {
+        if let Some(roots) = &self.roots {
+            let certificate = ParsedCertificate::try_from(certificate)?;
+            verify_server_cert_signed_by_trust_anchor(&certificate, roots, intermediates, now, self.algorithms.all)?;
+            if self.check_name {
+                verify_server_name(&certificate, name)?;
+            }
+        }
+        Ok(ServerCertVerified::assertion())
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, Error> {
+        let key = public_key(certificate)?;
+        let schemes = self.algorithms.mapping.iter().filter(|(scheme, _)| *scheme == signature.scheme);
+        let mut algorithms = schemes.flat_map(|(_, algorithms)| *algorithms);
+        let signed = algorithms.any(|each| {
+            each.verify_signature(key.subject_public_key.raw_bytes(), message, signature.signature()).is_ok()
+        });
+        if signed { Ok(HandshakeSignatureValid::assertion()) } else { Err(CertificateError::BadSignature.into()) }
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, Error> {
+        let key = public_key(certificate)?.to_der().map_err(|_| CertificateError::BadEncoding)?;
+        verify_tls13_signature_with_raw_key(message, &key.into(), signature, &self.algorithms)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.algorithms.supported_schemes()
+    }
+}

@@ -1,0 +1,230 @@
+//! `--store`, its options and the `PG` variables mean what people think.
+
+use std::{fs, os::unix::fs::PermissionsExt};
+
+use tokio::process::Command;
+
+use crate::support::*;
+
+#[tokio::test]
+async fn what_is_plainly_no_path_is_refused_unquoted_and_makes_no_folder() {
+    let files = Files::new();
+    for store in [
+        "host=127.0.0.1 dbname=hunter2",
+        "app:hunter2@127.0.0.1/games",
+        "hunter2@127.0.0.1/games",
+        "127.0.0.1:5432/hunter2",
+        "Host=h;Password=hunter2",
+        "jdbc:postgresql://127.0.0.1/hunter2",
+        "$(hunter2)",
+        "$hunter2",
+        "./data/${hunter2}",
+        "%hunter2%",
+        "\"hunter2\"",
+        "hunter2\n",
+        "~/hunter2",
+        "Memory",
+        ":memory:",
+        "postgres",
+    ] {
+        let line = refusal(program(&["--store", store]).current_dir(files.path(""))).await;
+        assert!(line.contains("such as ./games") && !line.contains("hunter2"), "{store}: {line}");
+    }
+    assert_eq!(fs::read_dir(files.path("")).unwrap().count(), 0);
+    for store in ["games", "my games/2026", "./shard=1", "data/10:30"] {
+        Process::start(program(&["--store", store]).current_dir(files.path(""))).await;
+    }
+}
+
+#[tokio::test]
+async fn a_folder_that_release_1_made_under_such_a_name_still_opens() {
+    let (files, name) = (Files::new(), "Host=h;Password=hunter2");
+    fs::create_dir(files.path(name)).unwrap();
+    files.write(&format!("{name}/games.db"), include_bytes!("../../stored/format-1/games.db"));
+    let server = Process::start(program(&["--store", name]).current_dir(files.path(""))).await;
+    assert_eq!(pages(&server.client, "", 0).await[0].len(), 12);
+    assert!(!server.log().contains("hunter2"), "{}", server.log());
+}
+
+#[tokio::test]
+async fn an_option_that_is_refused_is_named_and_its_value_is_not() {
+    for (option, variable, named) in [
+        ("pgbouncer=hunter2", "", "option pgbouncer,"),
+        ("sslMode=require", "", "option sslMode,"),
+        ("gssencmode=require", "", "gssencmode"),
+        ("target_session_attrs=standby", "", "target_session_attrs"),
+        ("connect_timeout=hunter2", "", "connect_timeout"),
+        ("sslmode=prefer&sslrootcert=system", "", "sslrootcert=system"),
+        ("", "PGSSLCRL", "sslcrl (PGSSLCRL)"),
+        ("", "PGSSLMODE", "sslmode"),
+    ] {
+        let mut command = program(&["--store", &format!("postgres://user:hunter2@127.0.0.1:1/games?{option}")]);
+        let line = refusal(command.envs((!variable.is_empty()).then_some((variable, "hunter2")))).await;
+        assert!(line.contains(named) && !line.contains("hunter2"), "{line}");
+    }
+}
+
+fn file(name: &str) -> String {
+    format!("{}/{name}", setting("CROUPIER_TEST_POSTGRES_DIR"))
+}
+
+/// Starts a replica, and returns whether all of its connections are encrypted.
+async fn is_encrypted(place: &Place, command: &mut Command) -> bool {
+    let name = format!("replica{}", rand::random::<u32>());
+    let replica = Process::start(command.env("PGAPPNAME", &name)).await;
+    Game::start(&replica.client, hokm(1)).await;
+    let sql = format!(
+        "SELECT bool_and(ssl) FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE application_name = '{name}'"
+    );
+    connect(&place.store).await.query_one(&sql, &[]).await.unwrap().get(0)
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn sslmode_means_what_it_does_in_libpq() {
+    let (place, files) = (Place::postgres().await, Files::new());
+    let (ours, foreign) = (file("ca.pem"), files.write("ca", Authority::new().pem()));
+    // The server's certificate names localhost, and not its address.
+    for (host, mode, root, encrypted) in [
+        ("127.0.0.1", "disable", "", Some(false)),
+        ("127.0.0.1", "allow", "", Some(false)),
+        ("127.0.0.1", "prefer", "", Some(true)),
+        ("127.0.0.1", "require", "", Some(true)),
+        ("127.0.0.1", "require", &foreign, None),
+        ("127.0.0.1", "verify-ca", &ours, Some(true)),
+        ("127.0.0.1", "verify-ca", &foreign, None),
+        ("127.0.0.1", "verify-full", &ours, None),
+        ("localhost", "verify-full", &ours, Some(true)),
+        ("localhost", "verify-full", "", None),
+        ("localhost", "", "system", None),
+        ("localhost", "", &foreign, None),
+    ] {
+        let url = place.store.replace("127.0.0.1", host);
+        let mut from_variables = program(&["--store", &url]);
+        from_variables.env("PGSSLMODE", mode).env("PGSSLROOTCERT", root);
+        for command in
+            [&mut program(&["--store", &format!("{url}?sslmode={mode}&sslrootcert={root}")]), &mut from_variables]
+        {
+            match encrypted {
+                Some(encrypted) => assert_eq!(is_encrypted(&place, command).await, encrypted, "{host} {mode} {root}"),
+                None => assert!(refusal(command).await.contains("certificate"), "{host} {mode} {root}"),
+            }
+        }
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn the_url_comes_before_the_variables_and_those_before_the_password_file() {
+    let (place, files) = (Place::postgres().await, Files::new());
+    let (host, port) = place.server().split_once(':').unwrap();
+    let passwords = |password: &str| {
+        let path = files.write(".pgpass", format!("# comment\n*:*:other:*:wrong\n{host}:*:*:croupier:{password}\n"));
+        fs::set_permissions(path, fs::Permissions::from_mode(0o600)).unwrap();
+    };
+    let command = |url: &str, password: &str| {
+        let mut command = program(&["--store", url]);
+        let variables =
+            [("PGHOST", host), ("PGPORT", port), ("PGUSER", "croupier"), ("PGDATABASE", place.database_name())];
+        command.envs(variables).env("PGPASSWORD", password).env("HOME", files.path(""));
+        command
+    };
+    passwords("wrong");
+    Process::start(&mut command("postgres://?target_session_attrs=primary&gssencmode=disable", place.password())).await;
+    Process::start(&mut command(&place.store, "wrong")).await;
+    assert!(refusal(&mut command("postgres://", "")).await.contains("password authentication failed"));
+    passwords(place.password());
+    Process::start(&mut command("postgres://", "")).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_client_certificate_logs_in_and_prefer_falls_back() {
+    let place = Place::postgres().await;
+    place.tamper("", "CREATE ROLE certified LOGIN SUPERUSER; CREATE ROLE plain LOGIN SUPERUSER PASSWORD 'plain'").await;
+    let url = |login: &str, options: &str| {
+        format!("postgres://{login}@{}/{}?{options}", place.server(), place.database_name())
+    };
+    let certificate = format!("sslcert={}&sslkey={}", file("certified.pem"), file("certified.key"));
+    assert!(is_encrypted(&place, &mut program(&["--store", &url("certified", &certificate)])).await);
+    assert!(refusal(&mut program(&["--store", &url("certified", "sslmode=require")])).await.contains("certificate"));
+
+    // The server refuses this role under TLS.
+    assert!(!is_encrypted(&place, &mut program(&["--store", &url("plain:plain", "")])).await);
+    assert!(refusal(&mut program(&["--store", &url("plain:plain", "sslmode=require")])).await.contains("rejects"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn require_takes_a_certificate_of_x509_version_1() {
+    let place = Place::postgres_alone().await;
+    for newest in ["TLSv1.2", "TLSv1.3"] {
+        let settings = [
+            ("ssl_cert_file", file("old.pem")),
+            ("ssl_key_file", file("old.key")),
+            ("ssl_max_protocol_version", newest.into()),
+        ];
+        let url = place.store.clone() + "?sslmode=require";
+        let mut command = program(&["--store", &url]);
+        assert!(place.with_settings(&settings, is_encrypted(&place, &mut command)).await);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_pooler_in_transaction_mode_is_refused_before_anything_is_set() {
+    let (place, files) = (Place::postgres().await, Files::new());
+    fs::set_permissions(files.path(""), fs::Permissions::from_mode(0o755)).unwrap();
+    let (host, port) = place.server().split_once(':').unwrap();
+    for mode in ["transaction", "session"] {
+        let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let config = format!(
+            "[databases]\n* = host={host} port={port} user=croupier password={}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n\
+             listen_port = {}\nunix_socket_dir =\nauth_type = any\npool_mode = {mode}\n",
+            place.password(),
+            address.port()
+        );
+        let mut pooler = Command::new("/usr/sbin/pgbouncer");
+        let as_root = std::os::unix::fs::MetadataExt::uid(&fs::metadata(files.path("")).unwrap()) == 0;
+        pooler.arg("-q").args(as_root.then_some("--user=postgres")).arg(files.write("pgbouncer.ini", config));
+        let _pooler = pooler.kill_on_drop(true).spawn().unwrap();
+        eventually("the pooler", async || tokio::net::TcpStream::connect(address).await.ok()).await;
+
+        let url = place.store.replace(place.server(), &address.to_string());
+        if mode == "session" {
+            Game::start(&Process::start(&mut program(&["--store", &url])).await.client, hokm(1)).await;
+        } else {
+            assert!(refusal(&mut program(&["--store", &url])).await.contains("PgBouncer"));
+            let set = connect(&url)
+                .await
+                .simple_query("SELECT FROM pg_settings WHERE source = 'session' AND name ~ 'timeout|enable'")
+                .await;
+            assert!(!set.unwrap().iter().any(|message| matches!(message, tokio_postgres::SimpleQueryMessage::Row(_))));
+        }
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn the_tables_take_no_default_grants_and_keep_those_made_by_hand() {
+    for from_release_1 in [false, true] {
+        let (place, web) = (Place::postgres().await, format!("web_{from_release_1}"));
+        let defaults = format!(
+            "CREATE ROLE {web}; ALTER DEFAULT PRIVILEGES IN SCHEMA public GRANT ALL ON TABLES TO {web}, PUBLIC"
+        );
+        place.tamper("", &defaults).await;
+        if from_release_1 {
+            super::sample::install(&place, 1).await;
+            place.tamper("", "CREATE ROLE backup; GRANT SELECT ON croupier_log TO backup").await;
+        }
+        place.run(&[]).await;
+        let readable = async |role: &str| {
+            let tables = "pg_class WHERE relname ~ '^croupier' AND relkind = 'r'";
+            place
+                .count(&format!("SELECT count(*) FROM {tables} AND has_table_privilege('{role}', oid, 'SELECT')"))
+                .await
+        };
+        assert_eq!((readable(&web).await, readable("croupier").await), (0, 4));
+        assert!(!from_release_1 || readable("backup").await == 1);
+    }
+}
