@@ -1,9 +1,10 @@
-"""Plays a whole game of Hokm against three bots, showing a watch, a retry and an error's reason."""
+"""Plays a whole game of Hokm against three bots, showing a watch that resumes, a retry and an error's reason."""
 
 import os
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TypeVar
 
 import grpc
@@ -14,13 +15,22 @@ from grpc_status import rpc_status
 from croupier.v1 import engine_pb2, engine_pb2_grpc, game_pb2, hokm_pb2
 
 ME = "python"
-PASSING = {grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED, grpc.StatusCode.RESOURCE_EXHAUSTED}
+PASSING = {
+    grpc.StatusCode.UNAVAILABLE,
+    grpc.StatusCode.RESOURCE_EXHAUSTED,
+    grpc.StatusCode.DEADLINE_EXCEEDED,
+    # How a proxy such as nginx or HAProxy reports a passed deadline or a broken connection.
+    grpc.StatusCode.CANCELLED,
+    grpc.StatusCode.INTERNAL,
+    grpc.StatusCode.UNKNOWN,
+}
+PAUSES = (0.1, 0.5, 2.0, 5.0, 10.0)
 Reply = TypeVar("Reply")
 
 
 def with_retries(call: Callable[[], Reply]) -> Reply:
     """Safe for a change only because its request carries a `request_id`."""
-    for pause in (0.1, 0.5, 2.0):
+    for pause in PAUSES:
         try:
             return call()
         except grpc.RpcError as error:
@@ -30,6 +40,23 @@ def with_retries(call: Callable[[], Reply]) -> Reply:
     return call()
 
 
+def watch(engine: engine_pb2_grpc.GameEngineStub, game_id: str) -> Iterator[engine_pb2.WatchGameResponse]:
+    """Every version, once and in order, until the game ends. A broken stream resumes where it stopped."""
+    request = engine_pb2.WatchGameRequest(game_id=game_id, player_id=ME, after_version=0)
+    failures = 0
+    while True:
+        try:
+            for version in engine.WatchGame(request):
+                request.after_version, failures = version.state.version, 0
+                yield version
+            return
+        except grpc.RpcError as error:
+            if error.code() not in PASSING or failures == len(PAUSES):
+                raise
+            time.sleep(PAUSES[failures])
+            failures += 1
+
+
 def reason_of(error: grpc.RpcError) -> str:
     status = rpc_status.from_call(error)  # type: ignore[arg-type]  # a call's error is also the call
     info = ErrorInfo()
@@ -37,7 +64,8 @@ def reason_of(error: grpc.RpcError) -> str:
 
 
 def take_turn(engine: engine_pb2_grpc.GameEngineStub, state: game_pb2.GameState, demonstrate: bool) -> None:
-    hint = engine.SuggestMove(engine_pb2.SuggestMoveRequest(game_id=state.game_id, player_id=ME), timeout=5)
+    question = engine_pb2.SuggestMoveRequest(game_id=state.game_id, player_id=ME)
+    hint = with_retries(lambda: engine.SuggestMove(question, timeout=5))
     request = engine_pb2.MakeMoveRequest(
         game_id=state.game_id,
         player_id=ME,
@@ -45,14 +73,15 @@ def take_turn(engine: engine_pb2_grpc.GameEngineStub, state: game_pb2.GameState,
         request_id=str(uuid.uuid4()),
         expected_version=state.version,
     )
-    reply = with_retries(lambda: engine.MakeMove(request, timeout=5))
+    send = partial(engine.MakeMove, request, timeout=5)
+    reply = with_retries(send)
     if not demonstrate:
         return
 
-    print("A retry gets the first reply again:", engine.MakeMove(request, timeout=5) == reply)
+    print("A retry gets the first reply again:", with_retries(send) == reply)
     request.request_id = str(uuid.uuid4())
     try:
-        engine.MakeMove(request, timeout=5)
+        with_retries(send)
     except grpc.RpcError as error:
         print(f"The same move under a new id is refused with {reason_of(error)}: {error.details()}")
 
@@ -70,8 +99,7 @@ def main() -> None:
     game_id = with_retries(lambda: engine.StartGame(start, timeout=5)).state.game_id
 
     turns = 0
-    # The stream has every version, and ends when the game does.
-    for version in engine.WatchGame(engine_pb2.WatchGameRequest(game_id=game_id, player_id=ME, after_version=0)):
+    for version in watch(engine, game_id):
         for event in version.events:
             if event.hokm.HasField("round_scored"):
                 us, them = (team.points for team in version.state.hokm.teams)

@@ -20,7 +20,7 @@ const definition = loadSync("croupier/v1/engine.proto", {
   defaults: true,
   oneofs: true,
 });
-const { GameEngine } = (grpc.loadPackageDefinition(definition) as unknown as ProtoGrpcType).croupier.v1;
+export const { GameEngine } = (grpc.loadPackageDefinition(definition) as unknown as ProtoGrpcType).croupier.v1;
 
 type Unary<Request, Reply> = (
   request: Request,
@@ -33,9 +33,18 @@ export function codeOf(error: unknown): grpc.status | undefined {
   return (error as Partial<grpc.ServiceError>).code;
 }
 
+const PASSING = [
+  status.UNAVAILABLE,
+  status.RESOURCE_EXHAUSTED,
+  status.DEADLINE_EXCEEDED,
+  // How a proxy such as nginx or HAProxy reports a passed deadline or a broken connection.
+  status.CANCELLED,
+  status.INTERNAL,
+  status.UNKNOWN,
+];
+
 function isPassing(error: unknown): boolean {
-  const passing = [status.UNAVAILABLE, status.DEADLINE_EXCEEDED, status.CANCELLED, status.RESOURCE_EXHAUSTED];
-  return passing.some((code) => code === codeOf(error));
+  return PASSING.some((code) => code === codeOf(error));
 }
 
 /** Grows, with jitter, so that a restarted engine is not met by everybody at once. */
@@ -87,6 +96,7 @@ export class Engine {
 
   /**
    * Each version after `afterVersion`, or from the present one, until the game ends or `signal` aborts.
+   * A version comes again, with no events, when an outage has moved its deadline.
    * Somebody who has no seat, or leaves theirs, watches as a spectator.
    */
   async *watch(
@@ -96,13 +106,8 @@ export class Engine {
     signal: AbortSignal,
   ): AsyncGenerator<View> {
     for (let failures = 0; ;) {
-      if (failures > 0) {
-        // A turn that ran out during an outage has a fresh clock, and no new version to bring it.
-        const state = await this.state(gameId, playerId).catch(() => null);
-        if (state && state.version === afterVersion) yield { state, events: [] };
-      }
       if (signal.aborted) return;
-      const stream = this.#client.WatchGame({ gameId, playerId, afterVersion }, this.#metadata);
+      const stream = this.#client.WatchGame({ gameId, playerId, afterVersion, deadlineUpdates: true }, this.#metadata);
       const cancel = (): void => stream.cancel();
       signal.addEventListener("abort", cancel);
       try {

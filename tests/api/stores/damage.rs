@@ -105,6 +105,26 @@ async fn a_backup_is_not_mistaken_for_damage() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs sqlite3"]
+async fn the_manuals_backup_command_can_be_run_again() {
+    let (place, files) = (Place::folder().await, Files::new());
+    let manual = include_str!("../../../docs/operating.md");
+    let command = manual.split('`').find(|code| code.contains("VACUUM INTO")).unwrap().replace("FOLDER", &place.store);
+    let server = place.run(&[]).await;
+    let game = Game::start(&server.client, hokm(1)).await;
+    for _ in 0..2 {
+        game.steps(2).await;
+        let run = tokio::process::Command::new("sh").args(["-c", &command]).current_dir(files.path("")).status();
+        assert!(run.await.unwrap().success());
+    }
+
+    let restored = Place::folder().await;
+    fs::create_dir_all(&restored.store).unwrap();
+    fs::copy(files.path("backup.db"), restored.database_file()).unwrap();
+    assert_eq!(game.on(&restored.run(&[]).await).version().await, 5);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_backup_whose_log_is_damaged_is_refused() {
     let (place, _) = played(1, "KILL").await;
     place.tamper("DELETE FROM log WHERE seq = (SELECT max(seq) FROM log)", "").await;

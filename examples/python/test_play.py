@@ -1,0 +1,66 @@
+"""Plays the example through a proxy that loses replies and breaks watches. Needs an engine at CROUPIER_ADDRESS."""
+
+import contextlib
+import io
+import itertools
+import os
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
+
+import grpc
+
+import play
+
+CODES = [grpc.StatusCode[name] for name in ("UNAVAILABLE", "DEADLINE_EXCEEDED", "CANCELLED", "INTERNAL", "UNKNOWN")]
+
+
+class FlakyProxy(grpc.GenericRpcHandler):
+    """Each method fails once with each code, after the engine has done the work."""
+
+    def __init__(self, engine):
+        self.engine = engine
+        self.faults = {}
+
+    def service(self, details):
+        faults = self.faults.setdefault(details.method, list(CODES))
+
+        def call(request, context):
+            try:
+                reply = self.engine.unary_unary(details.method)(request)
+            except grpc.RpcError as error:
+                context.set_trailing_metadata(error.trailing_metadata())
+                context.abort(error.code(), error.details())
+            if faults:
+                context.abort(faults.pop(), "lost")
+            return reply
+
+        def watch(request, context):
+            yield from itertools.islice(self.engine.unary_stream(details.method)(request), 9 if faults else None)
+            if faults:
+                context.abort(faults.pop(), "broken")
+
+        if "Watch" in details.method:
+            return grpc.unary_stream_rpc_method_handler(watch)
+        return grpc.unary_unary_rpc_method_handler(call)
+
+
+class BehindAProxy(unittest.TestCase):
+    def test_the_game_is_played_to_its_end(self):
+        proxy = FlakyProxy(grpc.insecure_channel(os.environ["CROUPIER_ADDRESS"]))
+        server = grpc.server(ThreadPoolExecutor(4), [proxy])
+        address = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
+        server.start()
+        self.addCleanup(server.stop, None)
+
+        with (
+            mock.patch.dict(os.environ, CROUPIER_ADDRESS=address),
+            mock.patch("time.sleep"),
+            contextlib.redirect_stdout(io.StringIO()) as output,
+        ):
+            play.main()
+
+        self.assertEqual(list(proxy.faults.values()), [[]] * 4)
+        self.assertEqual(output.getvalue().count("Hand 1:"), 1)
+        for expected in ("first reply again: True", "refused with VERSION_MISMATCH", "Winners: "):
+            self.assertIn(expected, output.getvalue())
