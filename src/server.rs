@@ -78,11 +78,12 @@ impl Server {
             None => None,
         };
 
-        let clock = Clock::start();
-        let (storage, inventory) = Storage::open(&config.store, &|name| config.variable(name), clock.clone())
-            .await
-            .map_err(|cause| format!("--store: {cause}"))?;
-        let engine = Running(Engine::start(storage, inventory, clock, config.limits()));
+        let (clock, limits) = (Clock::start(), config.limits());
+        let (storage, inventory) =
+            Storage::open(&config.store, &|name| config.variable(name), clock.clone(), limits.max_memory)
+                .await
+                .map_err(|cause| format!("--store: {cause}"))?;
+        let engine = Running(Engine::start(storage, inventory, clock, limits));
         let health = HealthReporter::new();
         report(&health, true).await;
         let gate = Gate::new(engine.0.clone(), health.clone(), tokens, &metrics).map_err(|error| error.to_string())?;

@@ -73,7 +73,7 @@ impl Cache {
             shards: (0..SHARDS).map(|_| Shard::default()).collect(),
             catalog: Mutex::default(),
             counts: Counts::new(),
-            memory: MemoryBudget::new(max_memory, capacity.is_none()),
+            memory: MemoryBudget::new(max_memory, capacity.is_some()),
             pinned: 0.into(),
             capacity,
         }

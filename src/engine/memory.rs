@@ -20,6 +20,8 @@ const REFUSE_AT: u64 = 70;
 const RESIDENT_AT_MOST: u64 = 90;
 const RESIDENT_GOOD_FOR: Duration = Duration::from_millis(10);
 
+/// Set aside for a store's own buffers.
+const STORE: u64 = 40_000_000;
 /// What playing adds to a game of ordinary length.
 const PLAYED_OUT: u32 = 11_000;
 /// Between what a watch takes while it is read, and the most that it takes while it is not.
@@ -35,9 +37,10 @@ pub struct MemoryBudget {
 }
 
 impl MemoryBudget {
-    pub fn new(limit: u64, reserves_growth: bool) -> Self {
+    pub fn new(limit: u64, has_store: bool) -> Self {
         let resident = system_memory::resident().unwrap_or(0);
-        let usable = limit.saturating_sub(resident);
+        let spare = limit.saturating_sub(resident);
+        let (usable, reserves_growth) = (spare - if has_store { STORE.min(spare / 2) } else { 0 }, !has_store);
         Self { limit, usable, reserves_growth, charged: 0.into(), resident: (Instant::now(), resident).into() }
     }
 

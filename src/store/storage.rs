@@ -21,7 +21,12 @@ impl Storage {
     }
 
     /// Opens the store that `--store` names.
-    pub async fn open(name: &str, environment: Environment<'_>, clock: Clock) -> Result<(Self, Inventory), String> {
+    pub async fn open(
+        name: &str,
+        environment: Environment<'_>,
+        clock: Clock,
+        max_memory: u64,
+    ) -> Result<(Self, Inventory), String> {
         if name == "memory" {
             Ok((Self::memory(), Inventory::default()))
         } else if name.starts_with("postgres://") || name.starts_with("postgresql://") {
@@ -40,7 +45,8 @@ impl Storage {
                 }
             };
             let (path, shown) = (PathBuf::from(name), label.clone());
-            let opened = tokio::task::spawn_blocking(move || folder::Folder::open(&path, shown, clock)).await;
+            let opened =
+                tokio::task::spawn_blocking(move || folder::Folder::open(&path, shown, clock, max_memory)).await;
             let (store, inventory) = opened
                 .map_err(|error| error.to_string())?
                 .map_err(|problem| format!("the folder {label} {problem}"))?;

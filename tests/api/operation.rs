@@ -71,10 +71,14 @@ async fn a_connection_that_never_begins_to_speak_is_dropped() {
         let mut socket = TcpStream::connect(address).await.unwrap();
         socket.write_all(sent).await.unwrap();
         let reader = tokio::spawn(async move { socket.read_to_end(&mut Vec::new()).await });
-        for _ in 0..(if sent == preface { 42 } else { 12 }) {
-            time.advance(1_000).await;
+        // In small steps, since each timer is set only once the one before it has fired.
+        for _ in 0..(if sent == preface { 410 } else { 110 }) {
+            time.advance(100).await;
         }
-        eventually("the connection to close", async || reader.is_finished().then_some(())).await;
+        eventually(&format!("{address} to close after {} bytes", sent.len()), async || {
+            reader.is_finished().then_some(())
+        })
+        .await;
     }
 }
 

@@ -109,7 +109,8 @@ impl Archiver {
     /// Whether there is a slice to do, given how old the log may get.
     pub fn is_due(self, log: &Log, oldest: Duration) -> bool {
         let enough = (BLOCKS_PER_GAME * log.games().len()).clamp(*LOG_BLOCKS.start(), *LOG_BLOCKS.end());
-        !matches!(self, Self::Resting) || log.age().is_some_and(|age| age >= oldest || log.blocks() >= enough)
+        !matches!(self, Self::Resting)
+            || log.age().is_some_and(|age| age >= oldest || log.blocks() >= enough || log.is_full())
     }
 
     /// Writes about `budget` bytes, in one transaction. After a failure, the same slice is tried again.

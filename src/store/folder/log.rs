@@ -111,6 +111,8 @@ pub struct Log {
     /// The number and the size of the blocks in `games`.
     blocks: usize,
     bytes: usize,
+    /// The `bytes` at which it is archived, whatever else.
+    largest: usize,
     /// When the oldest row was written that no pass of the archiver has set out to cut.
     oldest: Option<Instant>,
 }
@@ -120,9 +122,10 @@ fn checksum(seq: i64, heads: &[u8]) -> [u8; 4] {
 }
 
 impl Log {
-    pub fn read(database: &Connection) -> rusqlite::Result<Self> {
+    pub fn read(database: &Connection, largest: usize) -> rusqlite::Result<Self> {
         let (start, end) = database.query_row("SELECT log_start, log_end FROM meta", [], |row| row.try_into())?;
-        let mut log = Self { start, end, rows_lost: 0, games: BTreeMap::new(), blocks: 0, bytes: 0, oldest: None };
+        let mut log =
+            Self { start, end, rows_lost: 0, games: BTreeMap::new(), blocks: 0, bytes: 0, largest, oldest: None };
         let mut sound = 0;
         let mut select = database.prepare("SELECT seq, heads, blocks FROM log ORDER BY seq")?;
         let mut rows = select.query([])?;
@@ -160,6 +163,10 @@ impl Log {
 
     pub fn bytes(&self) -> usize {
         self.bytes
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.bytes >= self.largest
     }
 
     pub fn games(&self) -> &BTreeMap<Serial, Recent> {

@@ -32,6 +32,8 @@ use crate::{clock::Clock, table::Summary};
 
 /// A page takes the thread for a millisecond or two, and a crowd of them must not hold up moves.
 const LISTS_AT_ONCE: usize = 2;
+/// The log is held in memory too, and may take one part in this many of `--max-memory`.
+const MEMORY_FOR_LOG: u64 = 32;
 
 pub struct Folder {
     /// What to call it in the log.
@@ -44,11 +46,12 @@ pub struct Folder {
 
 impl Folder {
     /// Blocks, and for long if the folder must be migrated.
-    pub fn open(path: &Path, label: String, clock: Clock) -> Result<(Self, Inventory), String> {
+    pub fn open(path: &Path, label: String, clock: Clock, max_memory: u64) -> Result<(Self, Inventory), String> {
         let files = files::open(path)?;
         let unreadable = |error: rusqlite::Error| format!("cannot be read: {error}");
         let secret = files.database.query_row("SELECT secret FROM meta", [], |row| row.get(0)).map_err(unreadable)?;
-        let log = log::Log::read(&files.database).map_err(unreadable)?;
+        let log = log::Log::read(&files.database, (max_memory / MEMORY_FOR_LOG).try_into().unwrap_or(usize::MAX))
+            .map_err(unreadable)?;
         files.mark.check(&log).inspect_err(|_| {
             // Closing would empty the WAL, whose frames after the damage may be the only copy of those changes.
             files.database.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).ok();

@@ -124,7 +124,6 @@ impl Heartbeat {
         loop {
             let failure = self.beat_until_failure(&mut connection).await;
             drop(connection);
-            self.database.close_idle_connections();
             connection = self.rejoin(failure).await;
             self.database.close_idle_connections();
         }
@@ -160,6 +159,7 @@ impl Heartbeat {
                 }
                 logged = Some(cause);
             }
+            self.database.close_idle_connections();
             sleep(RETRY).await;
             failure = match self.connect().await {
                 Ok(mut connection) => match self.join(&mut connection).await {

@@ -49,7 +49,11 @@ async fn a_game_comes_back_whole(place: Place) {
 
     let mut server = place.run(&[]).await;
     let game = game.on(&server);
-    assert_eq!((&game.state("b").await, game.history("b").await), (drawn.state(), history));
+    // Only the deadline has moved, by the time that the restart took.
+    let (state, turn_deadline) = (game.state("b").await, drawn.state().turn_deadline);
+    let given_back = instant(state.turn_deadline) - instant(turn_deadline);
+    assert!((0..=now() - instant(state.update_time)).contains(&given_back), "{given_back} ms");
+    assert_eq!((&GameState { turn_deadline, ..state }, game.history("b").await), (drawn.state(), history));
     assert_eq!(game.send(drawing).await.unwrap(), drawn);
     assert_eq!(server.client.start_game(request.clone()).await.unwrap().into_inner(), started);
     assert_eq!(pages(&server.client, "a", 0).await, [[game.id.clone()]]);

@@ -145,9 +145,8 @@ async fn a_process_with_a_fast_clock_freezes_nobodys(place: Place) {
     fast.stop("KILL").await;
 
     let server = place.run(&[]).await;
-    for game in [game.on(&server), Game::start(&server.client, clocked(100)).await] {
-        clock_plays_on_time(&game).await;
-    }
+    clock_plays_on_time(&game.on(&server)).await;
+    clock_plays_on_time(&Game::start(&server.client, clocked(500)).await).await;
 }
 
 /// Nothing loads the game meanwhile, so the engine must find it by itself.

@@ -160,9 +160,10 @@ async fn waiting_for_a_standby_that_is_not_there_leaks_no_connection() {
             );
             wait(50).await;
         }
-        place.count("SELECT count(*) FROM pg_stat_activity WHERE application_name = 'croupier'").await
+        place.count("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'croupier'").await
     };
-    assert!(place.with_settings(&[("synchronous_standby_names", "nobody".into())], stuck).await <= 1);
+    let connections = place.with_settings(&[("synchronous_standby_names", "nobody".into())], stuck).await;
+    assert!(connections <= 1, "{connections} connections, where only the heartbeat's should be");
     assert_eq!(
         eventually("service to return", async || game.send(request.clone()).await.ok()).await.state().version,
         2
