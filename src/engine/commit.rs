@@ -116,13 +116,19 @@ impl Committer {
         receipt: Option<Receipt>,
         decide: impl Fn(Result<&Ledger, Error>, Time) -> Result<Decision, Error>,
     ) -> Result<Box<Change>, Error> {
+        let (health, arrived) = (self.loader.storage.health(), self.loader.clock.now());
         for attempt in 0..ATTEMPTS {
+            let outages_known = health.check_lease(arrived).is_ok();
             let (current, decision) = {
                 let mut state = lock.state.lock();
                 let current = attempt > 0 || self.loader.is_current(&state.content);
                 (current, decide(self.loader.ledger(lock, &mut state), self.loader.clock.now()))
             };
             match decision {
+                // The version would record a deadline that has yet to allow for the stall that it was made in.
+                Ok(Decision::New(change)) if !outages_known && change.table.deadline().is_some() => {
+                    Box::pin(health.wait_for_lease(arrived)).await?;
+                }
                 Ok(Decision::New(change)) => match self.commit(lock, &change, receipt).await {
                     Ok(WriteOutcome::Done) => return Ok(change),
                     Ok(WriteOutcome::Conflict) => {}
@@ -173,10 +179,12 @@ impl Committer {
     /// A write that fails is an outage for its game, even if the store is working for every other.
     fn allow_for_failure(&self, lock: &GameLock, began: Time) {
         let mut state = lock.state.lock();
-        if self.loader.ledger(lock, &mut state).is_ok()
+        // A replica that does not run the game's clock could not keep the deadline that it would show.
+        if !state.standby
+            && self.loader.ledger(lock, &mut state).is_ok()
             && let Content::Game(ledger) = &mut state.content
         {
-            ledger.allow_for_outage(Outage { from: began, to: self.loader.clock.now() });
+            ledger.allow_for_failure(Outage { from: began, to: self.loader.clock.now() });
             lock.changed.notify_waiters();
         }
     }

@@ -111,10 +111,12 @@ impl Scheduler {
             (serial, table.clone(), next)
         };
         match next {
-            Some((at, _)) if at > now => match self.loader.storage.shared().filter(|_| cause == Cause::Takeover) {
-                // Or else every replica would go on claiming it.
-                Some(store) => Ok(store.postpone(serial, table.version(), at).await?),
-                None => Ok(()),
+            Some((at, _)) if at > now => match self.loader.storage.shared() {
+                // Or else other replicas would go on claiming it, or would play before the deadline shown here.
+                Some(store) if cause == Cause::Takeover || table.is_reprieved() => {
+                    Ok(store.postpone(serial, table.version(), at).await?)
+                }
+                _ => Ok(()),
             },
             None => Ok(()),
             Some((_, Job::Expire)) => self.expire(lock, table.is_over()).await,

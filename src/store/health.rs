@@ -3,9 +3,13 @@
 use std::{
     fmt::Display,
     sync::atomic::{AtomicI64, Ordering},
+    time::Duration,
 };
 
-use tokio::sync::watch;
+use tokio::{
+    sync::watch,
+    time::{sleep, timeout},
+};
 
 use super::contract::Unavailable;
 use crate::{
@@ -17,6 +21,8 @@ use crate::{
 pub const STALL: Millis = 2_000;
 /// For how long after a sign of life no outage can yet have happened unnoticed.
 pub const LEASE: Millis = 1_500;
+/// How long a change waits for the next sign of life.
+const PATIENCE: Duration = Duration::from_secs(5);
 /// A smaller difference from the system's clock is not followed.
 const SMALLEST_STEP: Millis = 250;
 
@@ -40,6 +46,17 @@ impl StoreHealth {
     /// Whether every outage up to `now` is known. Until it is, no clock may run out and no game expire.
     pub fn check_lease(&self, now: Time) -> Result<(), Unavailable> {
         if now.0 <= self.lease.load(Ordering::Acquire) { Ok(()) } else { Err(Unavailable) }
+    }
+
+    pub async fn wait_for_lease(&self, time: Time) -> Result<(), Unavailable> {
+        let wait = async {
+            while self.check_lease(time).is_err() {
+                self.check()?;
+                sleep(Duration::from_millis(20)).await;
+            }
+            Ok(())
+        };
+        timeout(PATIENCE, wait).await.unwrap_or(Err(Unavailable))
     }
 
     /// It must not be held across an `await`.

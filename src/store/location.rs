@@ -23,7 +23,9 @@ pub fn objection(name: &str) -> Option<&'static str> {
         _ if name.starts_with(['"', '\'']) => "it is in quotes",
         _ if name.starts_with('~') => "it begins with a ~, which only a shell expands",
         _ if WORDS.contains(&&*lower) => "it looks like the name of a kind of store",
-        _ if !is_anchored && first.contains([':', '@']) => "it looks like an address with no postgres:// before it",
+        _ if !is_anchored && (first.contains([':', '@']) || name.contains(':') && name.contains('@')) => {
+            "it looks like an address with no postgres:// before it"
+        }
         _ => return None,
     })
 }

@@ -8,16 +8,29 @@ pub(super) const CLOCK_TOLERANCE: Millis = 2_000;
 /// What has been allowed for since the latest version.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Allowance {
-    /// Outages have been allowed for up to here.
+    /// The store's outages have been allowed for up to here.
     until: Time,
     /// The last change, moved on by the downtime since.
     idle_since: Time,
-    pub deadline: Option<Time>,
+    deadline: Option<Time>,
+    reprieve: Option<Reprieve>,
+}
+
+/// A second account, which also allows for this game's own failed writes. It is kept apart because such
+/// a failure may be part of an outage that is not yet known, and that outage must then count in full.
+#[derive(Clone, Copy, Debug)]
+struct Reprieve {
+    until: Time,
+    deadline: Time,
 }
 
 impl Allowance {
     pub fn none(updated: Time, deadline: Option<Time>) -> Self {
-        Self { until: updated, idle_since: updated, deadline }
+        Self { until: updated, idle_since: updated, deadline, reprieve: None }
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        self.deadline.max(self.reprieve.map(|reprieve| reprieve.deadline))
     }
 }
 
@@ -30,22 +43,44 @@ impl Table {
             let timeout = self.setup.clocks.turn_timeout.unwrap_or(0);
             self.allowance = Allowance::none(to, self.deadline.map(|_| to + timeout));
         }
-        downtime.since(self.allowance.until).iter().for_each(|&outage| self.allow_for_outage(outage));
+        for &outage in downtime.since(self.allowance.until) {
+            let Allowance { until, idle_since, deadline, reprieve } = self.allowance;
+            self.allowance = Allowance {
+                until: outage.to,
+                idle_since: idle_since + outage.to.since(outage.from.max(until)),
+                deadline: deadline.map(|deadline| self.extend(deadline, until, outage)),
+                reprieve: reprieve.map(|reprieve| self.extend_reprieve(reprieve, outage)),
+            };
+        }
     }
 
-    /// A turn gets back what it lost, and one that ran out gets a fresh clock, unless the clock had begun to play it.
-    pub fn allow_for_outage(&mut self, Outage { from, to }: Outage) {
-        let Allowance { until, idle_since, deadline } = self.allowance;
-        if to < until {
-            return;
+    /// For a write that failed, having been tried for all of `attempt`.
+    pub fn allow_for_failure(&mut self, attempt: Outage) {
+        let Allowance { until, reprieve, .. } = self.allowance;
+        let until = reprieve.map_or(until, |reprieve| reprieve.until);
+        self.allowance.reprieve =
+            self.allowance.deadline().map(|deadline| self.extend_reprieve(Reprieve { until, deadline }, attempt));
+    }
+
+    /// Whether the deadline is later than other replicas can know.
+    pub fn is_reprieved(&self) -> bool {
+        self.allowance.deadline() > self.allowance.deadline
+    }
+
+    fn extend_reprieve(&self, Reprieve { until, deadline }: Reprieve, outage: Outage) -> Reprieve {
+        Reprieve { until: until.max(outage.to), deadline: self.extend(deadline, until, outage) }
+    }
+
+    /// A turn gets back what it lost after `until`. One that ran out gets a fresh clock, unless the clock had begun to play it.
+    fn extend(&self, deadline: Time, until: Time, Outage { from, to }: Outage) -> Time {
+        let fresh = to + self.setup.clocks.turn_timeout.unwrap_or(0);
+        if to < until || self.deadline.is_some_and(|recorded| recorded <= self.updated) {
+            deadline
+        } else if deadline <= to {
+            fresh
+        } else {
+            fresh.min(deadline + to.since(from.max(until)))
         }
-        let (lost, fresh) = (to.since(from.max(until)), to + self.setup.clocks.turn_timeout.unwrap_or(0));
-        let deadline = deadline.map(|deadline| match deadline {
-            _ if self.deadline.is_some_and(|recorded| recorded <= self.updated) => deadline,
-            _ if deadline <= to => fresh,
-            _ => fresh.min(deadline + lost),
-        });
-        self.allowance = Allowance { until: to, idle_since: idle_since + lost, deadline };
     }
 
     /// What the game's age is counted from.

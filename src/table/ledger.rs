@@ -96,8 +96,8 @@ impl Ledger {
         self.table.allow_for(downtime, now);
     }
 
-    pub fn allow_for_outage(&mut self, outage: Outage) {
-        self.table.allow_for_outage(outage);
+    pub fn allow_for_failure(&mut self, attempt: Outage) {
+        self.table.allow_for_failure(attempt);
     }
 
     /// Adds the next version. Live play, replay and recovery all come this way.

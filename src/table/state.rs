@@ -86,7 +86,7 @@ impl Table {
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        self.allowance.deadline
+        self.allowance.deadline()
     }
 
     /// The deadline before any outage was allowed for.

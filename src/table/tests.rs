@@ -137,6 +137,20 @@ fn a_turn_gets_back_the_time_that_each_outage_took() {
 }
 
 #[test]
+fn a_failed_write_adds_to_what_outages_give_back_and_never_takes_from_it() {
+    for (failed, down, deadline) in [
+        (&[(10_000, 15_000), (14_000, 17_000)][..], &[][..], 37_000),
+        (&[(10_500, 11_000), (17_000, 17_001)], &[(10_000, 18_000)], 38_000),
+        (&[(2_000, 7_000)], &[(10_000, 18_000)], 43_000),
+    ] {
+        let mut game = clocked(0);
+        failed.iter().for_each(|&(from, to)| game.table.allow_for_failure(Outage { from: Time(from), to: Time(to) }));
+        game.table.allow_for(&outages(down), || Time(20_000));
+        assert_eq!(game.table.deadline(), Some(Time(deadline)), "{failed:?}");
+    }
+}
+
+#[test]
 fn a_turn_that_a_fast_clock_began_starts_afresh_once_the_clock_is_put_back() {
     let (mut game, hour_ago) = (clocked(500), Time(-3_600_000));
     game.replace("b", bot("b")).unwrap();

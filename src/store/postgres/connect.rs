@@ -198,7 +198,8 @@ fn hosts(shared: &Config, settings: &mut Settings) -> Result<Vec<Host>, String> 
         if let Some(address) = given(&addresses) {
             config.hostaddr(address.parse().map_err(|_| "has a hostaddr that cannot be read")?);
         }
-        let (user, local) = (shared.get_user().unwrap_or_default(), name.starts_with('/') && addresses.is_empty());
+        let (user, local) =
+            (shared.get_user().unwrap_or(&settings.login), name.starts_with('/') && addresses.is_empty());
         let wanted = [if local { "localhost" } else { &name }, &port, shared.get_dbname().unwrap_or(user), user];
         let line = passwords
             .iter()

@@ -191,6 +191,9 @@ impl Heartbeat {
                 self.database.health.adopt(downtime, &self.clock, Clock::difference(sent, now, self.clock.now()));
                 self.database.health.renew_lease(now);
                 self.log_skew();
+                if self.database.health.check_lease(self.clock.now()).is_err() {
+                    tracing::warn!("a heartbeat was slow; clocks and bots wait for one that is not");
+                }
                 return Ok(());
             }
 

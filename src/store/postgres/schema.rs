@@ -100,6 +100,14 @@ const REVOKE_DEFAULT_GRANTS: &str = "
         END LOOP;
     END $$";
 
+/// Restoring a dump makes the tables anew, with those grants. They cannot then be told from an operator's own.
+const HOLDERS_OF_DEFAULT_GRANTS: &str = "
+    SELECT string_agg(DISTINCT CASE held.grantee WHEN 0 THEN 'PUBLIC' ELSE held.grantee::regrole::text END, ', ')
+    FROM pg_class AS class JOIN pg_default_acl ON defaclrole = relowner AND defaclnamespace IN (0, relnamespace),
+         aclexplode(defaclacl) AS offered JOIN LATERAL aclexplode(relacl) AS held USING (grantee)
+    WHERE relname LIKE 'croupier\\_%' AND relkind = 'r' AND pg_table_is_visible(class.oid)
+      AND defaclobjtype = 'r' AND grantee NOT IN (relowner, (SELECT oid FROM pg_roles WHERE rolname = current_user))";
+
 /// The database rolls back a replica that falls silent, so that it cannot keep the others out for good.
 const PATIENCE: &str = "
     SET LOCAL idle_in_transaction_session_timeout = '10s'; SET LOCAL tcp_user_timeout = '10s';
@@ -154,6 +162,12 @@ async fn migrate_in_one_transaction(client: &mut Client) -> Result<(String, Vec<
         transaction.batch_execute(REVOKE_DEFAULT_GRANTS).await?;
         let numbers = "UPDATE croupier_meta SET format = $1, schema = $2, oldest_schema = $3";
         transaction.execute(numbers, &[&i32::from(FORMAT), &(MIGRATIONS.len() as i32), &last.oldest_schema]).await?;
+    }
+    if let Some(roles) = transaction.query_one(HOLDERS_OF_DEFAULT_GRANTS, &[]).await?.try_get::<_, Option<String>>(0)? {
+        tracing::warn!(
+            roles,
+            "these roles hold the schema's default grants on the croupier_ tables, which have every hidden card; revoke them"
+        );
     }
     let secret = transaction.query_one("SELECT secret FROM croupier_meta", &[]).await?.try_get(0)?;
     transaction.commit().await?;

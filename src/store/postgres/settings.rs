@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 /// Looks up an environment variable.
 pub type Environment<'a> = &'a (dyn Fn(&str) -> Option<String> + Sync);
 
-const VARIABLES: [(&str, &str); 26] = [
+const VARIABLES: [(&str, &str); 27] = [
     ("PGHOST", "host"),
     ("PGHOSTADDR", "hostaddr"),
     ("PGPORT", "port"),
@@ -30,6 +30,7 @@ const VARIABLES: [(&str, &str); 26] = [
     ("PGSSLKEY", "sslkey"),
     ("PGSSLMINPROTOCOLVERSION", "ssl_min_protocol_version"),
     // These are not supported, and to pass over one would give less than was asked for.
+    ("PGSSLCERTMODE", "sslcertmode"),
     ("PGSSLCRL", "sslcrl"),
     ("PGSSLCRLDIR", "sslcrldir"),
     ("PGREQUIREAUTH", "require_auth"),
@@ -44,6 +45,8 @@ const UNREADABLE: &str = "has a URL that cannot be read; write postgres://USER:P
 pub struct Settings {
     options: BTreeMap<String, Vec<u8>>,
     home: Option<PathBuf>,
+    /// Whose line of the password file is used if no `user` is given.
+    pub login: String,
 }
 
 impl Settings {
@@ -51,7 +54,11 @@ impl Settings {
     pub fn read(url: &str, environment: Environment<'_>) -> Result<Self, String> {
         let from_variables =
             VARIABLES.iter().filter_map(|&(variable, name)| Some((name.into(), environment(variable)?.into())));
-        let mut settings = Self { options: from_variables.collect(), home: environment("HOME").map(PathBuf::from) };
+        let mut settings = Self {
+            options: from_variables.collect(),
+            home: environment("HOME").map(PathBuf::from),
+            login: environment("USER").unwrap_or_default(),
+        };
         settings.read_url(url.split_once("://").map_or("", |(_, rest)| rest)).ok_or(UNREADABLE)?;
         settings.options.retain(|_, value| !value.is_empty());
         Ok(settings)
@@ -87,6 +94,10 @@ impl Settings {
             name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_').then(|| self.set(name, value))?;
         }
         Some(())
+    }
+
+    pub fn is(&self, name: &str, value: &str) -> bool {
+        self.options.get(name).is_some_and(|given| given == value.as_bytes())
     }
 
     pub fn take_bytes(&mut self, name: &str) -> Option<Vec<u8>> {

@@ -46,6 +46,10 @@ impl Tls {
             return Err(format!("has sslrootcert=system with sslmode={mode}, which may not encrypt; use verify-full"));
         }
 
+        if settings.is("sslnegotiation", "direct") && !required {
+            return Err(format!("has sslnegotiation=direct with sslmode={mode}, which may not encrypt; use require"));
+        }
+
         let root_file =
             root.map(PathBuf::from).or_else(|| settings.home_file(".postgresql/root.crt")).filter(|_| !system);
         let check_chain = mode.starts_with("verify") || required && (system || root_file.is_some());
@@ -89,12 +93,14 @@ fn sslmode(settings: &mut Settings, system: bool, names_certificate: bool) -> Re
     let given =
         settings.take_one_of("sslmode", &["disable", "allow", "prefer", "require", "verify-ca", "verify-full"])?;
     let old_spellings = [settings.take_one_of("requiressl", &["0", "1"])?, settings.take_one_of("ssl", &["true"])?];
-    let asks = names_certificate || old_spellings.iter().flatten().any(|&value| value != "0");
-    Ok(given.unwrap_or(match (system, asks) {
-        (true, _) => "verify-full",
-        (false, true) => "require",
-        (false, false) => "prefer",
-    }))
+    let required = old_spellings.iter().flatten().any(|&value| value != "0");
+    Ok(match given {
+        Some("disable" | "allow" | "prefer") if required => "require",
+        Some(given) => given,
+        None if system => "verify-full",
+        None if required || names_certificate => "require",
+        None => "prefer",
+    })
 }
 
 fn roots(file: Option<PathBuf>) -> Result<RootCertStore, String> {

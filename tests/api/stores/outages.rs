@@ -127,6 +127,33 @@ async fn no_clock_plays_while_the_database_is_frozen() {
     }
 }
 
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_move_that_is_sent_during_an_outage_costs_its_turn_nothing() {
+    let place = Place::postgres().await;
+    let proxy = Proxy::to(&place).await;
+    let server = Process::start(&mut program(&["--store", &proxy.store])).await;
+    // The first is over before the store is given up on, and the second is not.
+    for length in [4_000, 9_000] {
+        let game = Game::start(&server.client, clocked(HOUR)).await;
+        let (before, request) = (game.state("").await, game.move_request("b", draw()));
+        let request = MakeMoveRequest { request_id: "draw".into(), ..request };
+        wait(1_000).await;
+        proxy.set(Faults { frozen: true, ..Default::default() });
+        let outage = async {
+            wait(length).await;
+            proxy.set(Faults::default());
+        };
+        let retries = async {
+            wait(3_000).await;
+            eventually("the move to be taken", async || game.send(request.clone()).await.ok()).await
+        };
+        let ((), drawn) = tokio::join!(outage, retries);
+        let given_back = instant(drawn.state().turn_deadline) - instant(before.turn_deadline);
+        assert!(given_back >= length as i64 - 100, "{given_back} ms of {length}");
+    }
+}
+
 /// The program, with its system clock set by an offset such as `+1h` in `file`.
 fn with_clock_from(file: &str, place: &Place) -> Command {
     let library = format!("/usr/lib/{}-linux-gnu/faketime/libfaketimeMT.so.1", std::env::consts::ARCH);

@@ -13,6 +13,7 @@ async fn what_is_plainly_no_path_is_refused_unquoted_and_makes_no_folder() {
         "host=127.0.0.1 dbname=hunter2",
         "app:hunter2@127.0.0.1/games",
         "hunter2@127.0.0.1/games",
+        "postgres//app:hunter2@127.0.0.1/games",
         "127.0.0.1:5432/hunter2",
         "Host=h;Password=hunter2",
         "jdbc:postgresql://127.0.0.1/hunter2",
@@ -55,6 +56,8 @@ async fn an_option_that_is_refused_is_named_and_its_value_is_not() {
         ("target_session_attrs=standby", "", "target_session_attrs"),
         ("connect_timeout=hunter2", "", "connect_timeout"),
         ("sslmode=prefer&sslrootcert=system", "", "sslrootcert=system"),
+        ("sslnegotiation=direct", "", "sslnegotiation=direct"),
+        ("", "PGSSLCERTMODE", "sslcertmode"),
         ("", "PGSSLCRL", "sslcrl (PGSSLCRL)"),
         ("", "PGSSLMODE", "sslmode"),
     ] {
@@ -110,6 +113,10 @@ async fn sslmode_means_what_it_does_in_libpq() {
                 None => assert!(refusal(command).await.contains("certificate"), "{host} {mode} {root}"),
             }
         }
+    }
+    for old_spelling in ["ssl=true", "requiressl=1"] {
+        let mut command = program(&["--store", &format!("{}?{old_spelling}", place.store)]);
+        assert!(is_encrypted(&place, command.env("PGSSLMODE", "disable")).await, "{old_spelling}");
     }
 }
 
@@ -217,7 +224,7 @@ async fn the_tables_take_no_default_grants_and_keep_those_made_by_hand() {
             super::sample::install(&place, 1).await;
             place.tamper("", "CREATE ROLE backup; GRANT SELECT ON croupier_log TO backup").await;
         }
-        place.run(&[]).await;
+        assert!(!place.run(&[]).await.log().contains("default grants"));
         let readable = async |role: &str| {
             let tables = "pg_class WHERE relname ~ '^croupier' AND relkind = 'r'";
             place
@@ -226,5 +233,9 @@ async fn the_tables_take_no_default_grants_and_keep_those_made_by_hand() {
         };
         assert_eq!((readable(&web).await, readable("croupier").await), (0, 4));
         assert!(!from_release_1 || readable("backup").await == 1);
+
+        // As after a dump has been restored.
+        place.tamper("", &format!("GRANT SELECT ON croupier_log TO {web}")).await;
+        assert!(place.run(&[]).await.log().contains(&web));
     }
 }

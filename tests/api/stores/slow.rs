@@ -40,6 +40,27 @@ async fn a_locked_row_costs_one_game_its_calls_and_not_its_turn() {
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PostgreSQL"]
+async fn no_replicas_clock_plays_before_the_deadline_that_a_failed_move_was_given() {
+    let place = Place::postgres().await;
+    let replicas = [place.run(&[]).await, place.run(&[]).await];
+    let request = StartGameRequest { turn_timeout: millis(9_000), ..golf_in_play() };
+    let games = start_games(&replicas[0], 2, request).await;
+    let games = [games[0].on(&replicas[0]), games[1].on(&replicas[1])];
+    let blocker = connect(&place.store).await;
+    blocker.batch_execute("BEGIN; SELECT FROM croupier_games FOR UPDATE").await.unwrap();
+    join_all(games.iter().map(async |game| assert_eq!(reason(game.play("b", draw()).await), "STORE_UNAVAILABLE")))
+        .await;
+    blocker.batch_execute("ROLLBACK").await.unwrap();
+    join_all(games.iter().map(async |game| {
+        let shown = game.state("").await.turn_deadline;
+        let played = game.watch("", Some(1)).await.unwrap().one().await;
+        assert!(instant(played.state().update_time) >= instant(shown));
+    }))
+    .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
 async fn a_slow_statement_costs_one_game_its_calls() {
     let place = Place::postgres().await;
     let replica = place.run(&[]).await;
