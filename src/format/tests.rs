@@ -163,6 +163,20 @@ fn the_chip_stays_where_it_was_passed() {
 }
 
 #[test]
+fn a_game_whose_seats_cannot_be_played_at_is_not_loaded() {
+    let close_first_seat = |options, players, dealer| {
+        let mut changes = vec![start(options, players)];
+        then(&mut changes, Command::Remove { player: "a".into() });
+        changes[1].entry.events = vec![Event::SeatClosed { seat: seat(0), dealer: seat(dealer) }];
+        restore("game", &blocks(&changes), None).err()
+    };
+    let golf = close_first_seat(Options::Golf(golf::Options::standard(3)), 3, 0);
+    assert!(matches!(golf, Some(Unreadable::Damaged { .. })), "{golf:?}");
+    let hokm = close_first_seat(hokm_after(1)[0].table.setup().options, 4, 1);
+    assert!(matches!(hokm, Some(Unreadable::NeedsNewerRelease { .. })), "{hokm:?}");
+}
+
+#[test]
 fn a_game_is_not_damaged_because_todays_rules_would_have_ended_its_hand() {
     let mut changes = hokm_after(4);
     while changes.last().unwrap().table.phase() == Phase::Playing {

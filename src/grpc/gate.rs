@@ -4,10 +4,8 @@ use std::{
     convert::Infallible,
     sync::Arc,
     task::{Context, Poll},
-    time::Duration,
 };
 
-use http_body_util::BodyExt;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 use tonic::{
     Code, Status,
@@ -129,13 +127,7 @@ impl Inner {
     }
 
     async fn answer(&self, method: &str, request: Request<Body>) -> Result<Response<Body>, Status> {
-        let (_admitted, listing) = match self.admit(method, request.headers()) {
-            Ok(permits) => permits,
-            Err(refusal) => {
-                tokio::spawn(discard(request.into_body()));
-                return Err(refusal);
-            }
-        };
+        let (_admitted, listing) = self.admit(method, request.headers())?;
         // Both services are always ready.
         let Ok(response) = if request.uri().path().starts_with(ENGINE) {
             self.engine.clone().call(request).await
@@ -171,13 +163,6 @@ impl tonic::codegen::Service<Request<Body>> for Gate {
             Ok(response)
         })
     }
-}
-
-/// Reads a refused request to its end. Dropped unread, its late frames would count as the peer's
-/// protocol errors, and enough of those close the connection, with every watch on it.
-async fn discard(mut request: Body) {
-    let read = async { while let Some(Ok(_)) = request.frame().await {} };
-    tokio::time::timeout(Duration::from_secs(10), read).await.ok();
 }
 
 /// The path's place in [`METHODS`].

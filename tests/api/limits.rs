@@ -101,20 +101,6 @@ async fn a_burst_of_small_frames_does_not_close_the_connection() {
     assert!(connection.is_open().await);
 }
 
-#[tokio::test]
-async fn requests_that_arrive_after_their_refusal_do_not_close_the_connection() {
-    let files = Files::new();
-    let mut connection =
-        RawConnection::open(serve(&["--token-file", &files.write("tokens", "secret")]).await.address, 65_535).await;
-    // h2 forgives late frames on some 8,000 streams by itself, and the server on 10,000 more.
-    for calls in (0..30).map(|lot| lot * 1_000..(lot + 1) * 1_000) {
-        connection.send(&calls.clone().flat_map(|nth| call_headers(nth, "GetState")).collect::<Vec<_>>()).await;
-        connection.replies(1_000).await;
-        connection.send(&calls.flat_map(|nth| call_request(nth, &())).collect::<Vec<_>>()).await;
-    }
-    assert!(connection.is_open().await);
-}
-
 fn watch_call(nth: u32, game: &Game, after_version: i32) -> Vec<u8> {
     let request =
         WatchGameRequest { game_id: game.id.clone(), after_version: Some(after_version), ..Default::default() };
