@@ -57,6 +57,8 @@ mod tests {
 
     #[test]
     fn a_forged_game_is_refused_or_can_be_played_on() {
-        run(super::records, 10_000, 8);
+        // The first few bytes choose a game, and each four more make one edit.
+        run(super::records, 200, 8);
+        run(super::records, 5_000, 12);
     }
 }

@@ -52,7 +52,8 @@ pub fn records(input: &[u8]) {
     let input = &mut Input(input);
     let mut bodies = sound_records(input);
     let skill = if input.byte() == 255 { Skill::Strong } else { Skill::Normal };
-    while !input.0.is_empty() {
+    // An edit takes four bytes. Made up with zeros, a short one would nearly always spoil the block's format.
+    while input.0.len() >= 4 {
         let which = usize::from(input.byte()) % bodies.len();
         let at = usize::from(input.byte()) % (bodies[which].len() + 1);
         let (edit, value) = (input.byte(), input.byte());
