@@ -1,13 +1,18 @@
-//! More load than the engine can serve, and clients that misbehave for a long time. Both stop by
+//! More load than the engine can serve, dear calls, and clients that misbehave for a long time. All stop by
 //! themselves, and panic if a promise is broken.
 
 use std::{
+    cell::RefCell,
     collections::{BTreeMap, VecDeque},
+    rc::Rc,
     sync::Arc,
     time::{Duration, Instant},
 };
 
-use futures_util::{StreamExt, future::join_all};
+use futures_util::{
+    FutureExt, StreamExt,
+    future::{LocalBoxFuture, join_all},
+};
 use tokio::time::{sleep, timeout};
 use tonic::transport::Channel;
 use tonic_types::StatusExt;
@@ -165,4 +170,56 @@ pub async fn soak() {
         println!("{name}: {finished} games played out, none stuck or left behind; MB resident by tenths {megabytes:?}");
     };
     join_all(process::stores(&folder).await.into_iter().map(soak_one)).await;
+}
+
+/// What calls about a game of 50,000 versions cost the callers of other games.
+pub async fn neighbours() {
+    let server = Process::engine(&[]).await;
+    let mut tables = start_tables(&server, &[Script::record(hokm(7), 1, 2).await], 2_000).await;
+    let (long, client) = (tables.pop().expect("a table"), GameEngineClient::new(server.channel.clone()));
+    let replace = |nth: u32| ReplacePlayerRequest {
+        game_id: long.id(),
+        request_id: if nth == 49_000 { "old".into() } else { String::new() },
+        player_id: long.player(0),
+        successor: Some(Player { id: long.player(0), ..Default::default() }),
+        ..Default::default()
+    };
+    for nth in 2..50_000 {
+        client.clone().replace_player(replace(nth)).await.expect("a version");
+    }
+    let watch = |player_id: &str| WatchGameRequest {
+        game_id: long.id(),
+        player_id: player_id.into(),
+        after_version: Some(0),
+        ..Default::default()
+    };
+    let mut beside = async |what: &str, nuisance: &dyn Fn() -> LocalBoxFuture<'static, ()>| {
+        let mut cost = Cost::default();
+        let nuisances = arrivals(1_000, 500).map(|_| nuisance()).buffer_unordered(usize::MAX).count();
+        tokio::join!(cost.paced(&server, &mut tables, Work::Look, 1_000), nuisances);
+        println!("GetState beside {what}: p50 {:.2} ms, p99 {:.2} ms", cost.percentile(50), cost.percentile(99));
+    };
+    beside("nothing", &|| async {}.boxed_local()).await;
+    beside("an old request_id, 500 times a second", &|| {
+        let (mut client, request) = (client.clone(), replace(49_000));
+        async move { drop(client.replace_player(request).await.expect("a repeat")) }.boxed_local()
+    })
+    .await;
+    beside("a stranger's watch, 500 times a second", &|| {
+        let (mut client, request) = (client.clone(), watch("stranger"));
+        async move { drop(client.watch_game(request).await.expect_err("a refusal")) }.boxed_local()
+    })
+    .await;
+    let (stalled, unread) =
+        (server.endpoint.clone().initial_connection_window_size(1 << 30), Rc::<RefCell<Vec<_>>>::default());
+    let stalled = GameEngineClient::new(stalled.initial_stream_window_size(65_535).connect_lazy());
+    beside("1,000 replays that are opened and never read", &|| {
+        let (mut client, request, unread) = (stalled.clone(), watch(""), unread.clone());
+        async move {
+            let replay = client.watch_game(request).await.expect("a watch");
+            unread.borrow_mut().push(replay);
+        }
+        .boxed_local()
+    })
+    .await;
 }

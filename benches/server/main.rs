@@ -48,9 +48,10 @@ fn main() {
                 "restart" => stores::restart().await,
                 "archive" => stores::archive().await,
                 "baseline" => stores::against_baseline().await,
+                "neighbours" => abuse::neighbours().await,
                 "overload" => abuse::overload().await,
                 "soak" => abuse::soak().await,
-                _ => panic!("choose from {BY_DEFAULT:?}, baseline, overload and soak"),
+                _ => panic!("choose from {BY_DEFAULT:?}, baseline, neighbours, overload and soak"),
             }
         }
     });

@@ -35,3 +35,21 @@ async fn nothing_remains_of_a_game_that_was_deleted_or_has_expired() {
     assert!(engine.loader.cache.is_empty() && engine.scheduler.timers.is_empty());
     assert_eq!(engine.open_watches(), 0);
 }
+
+#[tokio::test]
+async fn a_long_replay_lets_other_tasks_run() {
+    let engine = Engine::start(Storage::memory(), Inventory::default(), Clock::start(), Limits::NONE);
+    engine.start_game(setup(Options::Golf(golf::Options::standard(4)), 4, vec![]), None).await.unwrap();
+    for _ in 1..1_000 {
+        let command = Command::Replace { player: "a".into(), successor: person("a") };
+        let request = Request { command, actor: Actor::Gateway, receipt: None, expected_version: None };
+        engine.change("game", request).await.unwrap();
+    }
+    let mut replay = engine.watch("game", WatchOptions { after: Some(0), ..Default::default() }).await.unwrap();
+    // The runtime has one thread, so this runs only if the replay gives way.
+    let other = tokio::spawn(async {});
+    while !other.is_finished() {
+        replay.next().await.unwrap();
+        assert!(replay.table().version() < 200, "the replay has kept the thread");
+    }
+}

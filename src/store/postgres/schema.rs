@@ -1,6 +1,6 @@
 //! The tables, which make and migrate themselves. `docs/storage.md` describes them.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
 use tokio_postgres::{Client, IsolationLevel, Transaction};
 
@@ -85,24 +85,10 @@ const SCHEMA_2: &str = r#"
     END $$;
 "#;
 
-/// The tables hold every hidden card. Some hosts grant each new table to the roles that serve their web
-/// API, so what came by default is taken back; what an operator has granted to other roles stays.
-const REVOKE_DEFAULT_GRANTS: &str = "
-    DO $$ DECLARE given record; BEGIN
-        FOR given IN
-            SELECT DISTINCT class.oid::regclass AS name, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS role
-            FROM pg_class AS class JOIN pg_default_acl ON defaclrole = relowner AND defaclnamespace IN (0, relnamespace),
-                 aclexplode(defaclacl)
-            WHERE relname LIKE 'croupier\\_%' AND relkind = 'r' AND pg_table_is_visible(class.oid)
-              AND defaclobjtype = 'r' AND grantee NOT IN (relowner, (SELECT oid FROM pg_roles WHERE rolname = current_user))
-        LOOP
-            EXECUTE format('REVOKE ALL ON %s FROM %s', given.name, given.role);
-        END LOOP;
-    END $$";
-
-/// Restoring a dump makes the tables anew, with those grants. They cannot then be told from an operator's own.
-const HOLDERS_OF_DEFAULT_GRANTS: &str = "
-    SELECT string_agg(DISTINCT CASE held.grantee WHEN 0 THEN 'PUBLIC' ELSE held.grantee::regrole::text END, ', ')
+/// The tables hold every hidden card, and some hosts grant each new table to the roles that serve their web
+/// API. This finds the grants that came that way; what an operator has granted to other roles is left out.
+const DEFAULT_GRANTS: &str = "
+    SELECT DISTINCT class.oid::regclass::text, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
     FROM pg_class AS class JOIN pg_default_acl ON defaclrole = relowner AND defaclnamespace IN (0, relnamespace),
          aclexplode(defaclacl) AS offered JOIN LATERAL aclexplode(relacl) AS held USING (grantee)
     WHERE relname LIKE 'croupier\\_%' AND relkind = 'r' AND pg_table_is_visible(class.oid)
@@ -159,19 +145,35 @@ async fn migrate_in_one_transaction(client: &mut Client) -> Result<(String, Vec<
         upgrade_rosters(&transaction, progress).await?;
     }
     if let Some(last) = pending.last() {
-        transaction.batch_execute(REVOKE_DEFAULT_GRANTS).await?;
         let numbers = "UPDATE croupier_meta SET format = $1, schema = $2, oldest_schema = $3";
         transaction.execute(numbers, &[&i32::from(FORMAT), &(MIGRATIONS.len() as i32), &last.oldest_schema]).await?;
     }
-    if let Some(roles) = transaction.query_one(HOLDERS_OF_DEFAULT_GRANTS, &[]).await?.try_get::<_, Option<String>>(0)? {
-        tracing::warn!(
-            roles,
-            "these roles hold the schema's default grants on the croupier_ tables, which have every hidden card; revoke them"
-        );
-    }
+    mind_default_grants(&transaction, !pending.is_empty()).await?;
     let secret = transaction.query_one("SELECT secret FROM croupier_meta", &[]).await?.try_get(0)?;
     transaction.commit().await?;
     Ok((about.try_get(0)?, secret))
+}
+
+/// A migration takes them back. Restoring a dump makes the tables anew, with those grants again, but they
+/// cannot then be told from an operator's own, and are only warned of.
+async fn mind_default_grants(transaction: &Transaction<'_>, revoke: bool) -> Result<(), Failure> {
+    let mut holders = BTreeSet::new();
+    for grant in transaction.query(DEFAULT_GRANTS, &[]).await? {
+        // PostgreSQL has quoted both names.
+        let (table, role): (&str, String) = (grant.try_get(0)?, grant.try_get(1)?);
+        if revoke {
+            transaction.batch_execute(&format!("REVOKE ALL ON {table} FROM {role}")).await?;
+        } else {
+            holders.insert(role);
+        }
+    }
+    if !holders.is_empty() {
+        tracing::warn!(
+            roles = Vec::from_iter(holders).join(", "),
+            "these roles hold the schema's default grants on the croupier_ tables, which have every hidden card; revoke them"
+        );
+    }
+    Ok(())
 }
 
 /// A later schema than this release's will do, so long as it says that this one may serve beside it.
