@@ -13,6 +13,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     tonic_prost_build::configure()
         .build_server(false)
         .enum_attribute(".croupier", "#[non_exhaustive]")
+        // A request's digest is of its encoding, so a map must always be encoded in one order.
+        .btree_map(".croupier")
+        // prost drops these from a message that gains a map, and programs may rely on them.
+        .message_attribute(".croupier.v1.ListGamesRequest", "#[derive(Eq, Hash)]")
         .compile_fds(compiler.file_descriptor_set())?;
 
     // The service trait is generated apart and kept private: were it public, a new RPC would be a break.

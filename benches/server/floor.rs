@@ -78,6 +78,8 @@ macro_rules! floor {
         impl GameEngine for Floor {
             type WatchGameStream = BoxStream<'static, Result<WatchGameResponse, Status>>;
             type WatchTableStream = stream::Empty<Result<WatchTableResponse, Status>>;
+            type WatchGamesStream = stream::Empty<Result<WatchGamesResponse, Status>>;
+            type WatchResultsStream = stream::Empty<Result<WatchResultsResponse, Status>>;
 
             $(async fn $change(&self, request: Request<$asked>) -> Reply<$answer> {
                 for watch in self.watches.read().get(&request.get_ref().game_id).into_iter().flatten() {
@@ -115,6 +117,13 @@ floor! {
         select_trump(SelectTrumpRequest) -> SelectTrumpResponse,
         remove_player(RemovePlayerRequest) -> RemovePlayerResponse,
         replace_player(ReplacePlayerRequest) -> ReplacePlayerResponse,
+        add_player(AddPlayerRequest) -> AddPlayerResponse,
+        resign(ResignRequest) -> ResignResponse,
+        end_game(EndGameRequest) -> EndGameResponse,
+        pause_game(PauseGameRequest) -> PauseGameResponse,
+        resume_game(ResumeGameRequest) -> ResumeGameResponse,
+        watch_games(WatchGamesRequest) -> Self::WatchGamesStream,
+        watch_results(WatchResultsRequest) -> Self::WatchResultsStream,
         watch_table(WatchTableRequest) -> Self::WatchTableStream,
         suggest_move(SuggestMoveRequest) -> SuggestMoveResponse,
         list_games(ListGamesRequest) -> ListGamesResponse,

@@ -4,6 +4,7 @@
 //! It reads `/proc`, so it needs Linux. `docs/performance.md` has the method and the results.
 
 mod abuse;
+mod feeds;
 mod floor;
 mod load;
 mod process;
@@ -18,8 +19,21 @@ use croupier::proto;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const BY_DEFAULT: [&str; 10] =
-    ["calls", "watches", "memory", "watchers", "many", "long", "bots", "stores", "restart", "archive"];
+const BY_DEFAULT: [&str; 13] = [
+    "calls",
+    "watches",
+    "memory",
+    "watchers",
+    "many",
+    "long",
+    "bots",
+    "stores",
+    "restart",
+    "archive",
+    "summaries",
+    "results",
+    "finding",
+];
 
 fn main() {
     let mut names: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
@@ -48,6 +62,9 @@ fn main() {
                 "restart" => stores::restart().await,
                 "archive" => stores::archive().await,
                 "baseline" => stores::against_baseline().await,
+                "summaries" => feeds::summaries().await,
+                "results" => feeds::results().await,
+                "finding" => feeds::finding().await,
                 "neighbours" => abuse::neighbours().await,
                 "overload" => abuse::overload().await,
                 "soak" => abuse::soak().await,

@@ -168,6 +168,7 @@ impl Table {
                     expected_version,
                     player_id: self.player(seat),
                     r#move: Some(play),
+                    expected_turn: None,
                 };
                 call(channel, "/croupier.v1.GameEngine/MakeMove", request).await?
             }

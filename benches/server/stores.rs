@@ -14,9 +14,9 @@ use crate::{
 };
 
 /// A close comparison is the median of this many runs, in which the sides take turns.
-const RUNS: usize = 10;
+pub const RUNS: usize = 10;
 
-fn median(mut values: Vec<f64>) -> f64 {
+pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
 }
@@ -33,35 +33,37 @@ pub async fn stores() {
     report("Hokm GetState", &mut sides);
 }
 
-pub async fn against_baseline() {
-    let baseline = process::baseline().expect("CROUPIER_BASELINE");
+/// Prints what moves cost on the second of two servers against the first, on each store.
+pub async fn compare_moves(start: impl AsyncFn(&str, &str) -> [Process; 2]) {
     let folders = [process::folder(), process::folder()];
-    for ((name, old), (_, new)) in
+    for ((name, one), (_, other)) in
         process::stores(&folders[0]).await.into_iter().zip(process::stores(&folders[1]).await)
     {
         // A folder's run is long enough to hold two passes of its archiver.
         let moves = if name == "folder" { 140 } else { 40 };
-        let scripts = scripts(hokm(99), RUNS * moves).await;
-        let mut sides = [
-            Side::new("", Process::program(&baseline, &["--store", &old]).await, &scripts, GAMES).await,
-            Side::new("", Process::engine(&["--store", &new]).await, &scripts, GAMES).await,
-        ];
+        let (scripts, [first, second]) = (scripts(hokm(99), RUNS * moves).await, start(&one, &other).await);
+        let mut sides = [Side::new("", first, &scripts, GAMES).await, Side::new("", second, &scripts, GAMES).await];
         let (mut rates, mut cpus) = (Vec::new(), Vec::new());
         for run in 0..RUNS {
-            for nth in [run % 2, 1 - run % 2] {
+            sides.iter_mut().for_each(|side| side.cost = Cost::default());
+            // Short turns, since the machine's speed drifts within a run.
+            for nth in (0..moves / 5).flat_map(|turn| [(run + turn) % 2, 1 - (run + turn) % 2]) {
                 let Side { server, tables, cost, .. } = &mut sides[nth];
-                *cost = Cost::default();
-                cost.flat_out(server, tables, Work::Move, moves).await;
+                cost.flat_out(server, tables, Work::Move, 5).await;
             }
             rates.push(sides[1].cost.rate() / sides[0].cost.rate());
             cpus.push(sides[1].cost.cpu() / sides[0].cost.cpu());
         }
-        println!(
-            "{name}: rate x{:.2}, CPU x{:.2} of the baseline's; rates {rates:.2?}",
-            median(rates.clone()),
-            median(cpus)
-        );
+        println!("{name}: rate x{:.2}, CPU x{:.2}; rates {rates:.2?}", median(rates.clone()), median(cpus));
     }
+}
+
+pub async fn against_baseline() {
+    let baseline = process::baseline().expect("CROUPIER_BASELINE");
+    compare_moves(async |old, new| {
+        [Process::program(&baseline, &["--store", old]).await, Process::engine(&["--store", new]).await]
+    })
+    .await;
 }
 
 /// A folder, and the program that serves it.

@@ -26,6 +26,8 @@ pub fn start(options: Options, seed: i64, sides: [Skill; 2]) -> Change {
         fixed_deal: true,
         decks: Vec::new(),
         clocks: Clocks::default(),
+        absence: Default::default(),
+        labels: Default::default(),
     };
     Table::start(setup.into(), Time(0))
 }

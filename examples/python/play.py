@@ -71,7 +71,7 @@ def take_turn(engine: engine_pb2_grpc.GameEngineStub, state: game_pb2.GameState,
         player_id=ME,
         move=hint.move,
         request_id=str(uuid.uuid4()),
-        expected_version=state.version,
+        expected_turn=state.turn,
     )
     send = partial(engine.MakeMove, request, timeout=5)
     reply = with_retries(send)

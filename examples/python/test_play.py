@@ -62,5 +62,5 @@ class BehindAProxy(unittest.TestCase):
 
         self.assertEqual(list(proxy.faults.values()), [[]] * 4)
         self.assertEqual(output.getvalue().count("Hand 1:"), 1)
-        for expected in ("first reply again: True", "refused with VERSION_MISMATCH", "Winners: "):
+        for expected in ("first reply again: True", "refused with TURN_PASSED", "Winners: "):
             self.assertIn(expected, output.getvalue())

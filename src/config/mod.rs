@@ -53,6 +53,10 @@ pub struct Config {
     #[arg(long, env = "CROUPIER_KEEP_FINISHED", value_name = "TIME", default_value = "1h", value_parser = lifetime)]
     keep_finished: Lifetime,
 
+    /// How long a game's result is kept for WatchResults
+    #[arg(long, env = "CROUPIER_KEEP_RESULTS", value_name = "TIME", default_value = "7d", value_parser = lifetime)]
+    keep_results: Lifetime,
+
     /// Bearer tokens, one a line, of which every call but health must carry one
     #[arg(long, env = "CROUPIER_TOKEN_FILE", value_name = "PATH")]
     token_file: Option<PathBuf>,
@@ -148,6 +152,7 @@ impl Config {
             cache_games: self.cache_games as usize,
             max_memory: self.max_memory.or_else(system_memory::limit).unwrap_or(u64::MAX),
             keep: Keep { idle: self.keep_idle.0, finished: self.keep_finished.0 },
+            keep_results: self.keep_results.0,
         }
     }
 

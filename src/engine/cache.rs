@@ -23,8 +23,8 @@ use super::{
     memory::MemoryBudget,
 };
 use crate::{
-    store::Listing,
-    table::{Change, Event, Ledger, Receipt, Summary},
+    store::Range,
+    table::{Change, Event, Ledger, Receipt},
 };
 
 /// Enough that a shard's growing pauses its games for well under a millisecond, even among a million.
@@ -128,11 +128,11 @@ impl Cache {
         let old = std::mem::replace(&mut state.content, content);
         if old.is_loaded() || state.content.is_loaded() {
             let mut catalog = self.catalog.lock();
-            if let Content::Game(ledger) = &old {
-                catalog.unseat(ledger.table());
+            if let (Content::Game(ledger), None) = (&old, self.capacity) {
+                catalog.unlist(ledger);
             }
             if let (Content::Game(ledger), None) = (&state.content, self.capacity) {
-                catalog.seat(ledger.table());
+                catalog.list(ledger);
             }
             if state.content.is_loaded() {
                 catalog.games.insert(game.id.clone())
@@ -148,10 +148,8 @@ impl Cache {
         let Content::Game(ledger) = &state.content else {
             return self.set(game, state, Content::Game(Ledger::open(change, receipt)));
         };
-        if self.capacity.is_none() && change.entry.events.iter().any(Event::changes_seats) {
-            let mut catalog = self.catalog.lock();
-            catalog.unseat(ledger.table());
-            catalog.seat(&change.table);
+        if self.capacity.is_none() && (change.table.is_over() || change.entry.events.iter().any(Event::changes_seats)) {
+            self.catalog.lock().relist(ledger, &change.table);
         }
         self.grow(state, |ledger| ledger.append(&change.entry, receipt));
     }
@@ -206,25 +204,8 @@ impl Cache {
     }
 
     /// Only a cache that keeps every game can answer this.
-    pub fn list(&self, listing: &Listing) -> Vec<Summary> {
-        let player = listing.player.as_deref();
-        let mut games = Vec::new();
-        let mut after = Arc::from(listing.after.as_str());
-        // A game may go, or its player leave, after the catalog has been read; others then fill the page.
-        loop {
-            let ids = self.catalog.lock().page(player, &after, listing.limit - games.len());
-            games.extend(ids.iter().filter_map(|id| self.summary(id, player)));
-            match ids.last() {
-                Some(last) => after = last.clone(),
-                None => return games,
-            }
-        }
-    }
-
-    fn summary(&self, id: &str, player: Option<&str>) -> Option<Summary> {
-        let game = self.get(id)?;
-        let Content::Game(ledger) = &game.state.lock().content else { return None };
-        player.is_none_or(|player| ledger.table().find(player).is_some()).then(|| ledger.table().summary())
+    pub fn listed(&self, range: &Range) -> Vec<Arc<str>> {
+        self.catalog.lock().listed(range)
     }
 
     #[cfg(test)]

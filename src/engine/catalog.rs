@@ -1,31 +1,60 @@
-//! The ids of the games in memory, in order and by player. A move touches none of this.
+//! The ids of the games in memory, in order; and when there is no store, their lists. A move touches none of this.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
+    convert::Infallible,
     ops::Bound::{Excluded, Unbounded},
     sync::Arc,
 };
 
-use crate::table::Table;
+use crate::{
+    store::{Range, label_terms},
+    table::{Ledger, Table},
+};
+
+/// A term and a game that is listed under it, with whether the term is a player who has left.
+type Lists = BTreeMap<(Arc<str>, Arc<str>), bool>;
 
 #[derive(Default)]
 pub struct Catalog {
     pub games: BTreeSet<Arc<str>>,
-    /// A player's id, and a game at which they are seated.
-    seats: BTreeSet<(Arc<str>, Arc<str>)>,
+    /// Of the games in play, and of those that are over.
+    lists: [Lists; 2],
     /// Where [`Self::next_in_turn`] has got to.
     cursor: Arc<str>,
 }
 
+/// The first is the empty one, which every game is under.
+fn terms(table: &Table) -> impl Iterator<Item = Arc<str>> {
+    let ids = table.seated().map(|player| player.id.clone());
+    [Arc::default()].into_iter().chain(ids).chain(label_terms(&table.setup().labels).map(Arc::from))
+}
+
 impl Catalog {
-    pub fn seat(&mut self, table: &Table) {
-        self.seats.extend(table.seated().map(|player| (player.id.clone(), table.id().clone())));
+    fn add(&mut self, table: &Table, terms: impl Iterator<Item = Arc<str>>, departed: bool) {
+        self.lists[usize::from(table.is_over())].extend(terms.map(|term| ((term, table.id().clone()), departed)));
     }
 
-    pub fn unseat(&mut self, table: &Table) {
-        for player in table.seated() {
-            self.seats.remove(&(player.id.clone(), table.id().clone()));
+    pub fn list(&mut self, ledger: &Ledger) {
+        self.add(ledger.table(), terms(ledger.table()), false);
+        self.add(ledger.table(), ledger.departed().cloned(), true);
+    }
+
+    pub fn unlist(&mut self, ledger: &Ledger) {
+        let table = ledger.table();
+        for term in terms(table).chain(ledger.departed().cloned()) {
+            self.lists[usize::from(table.is_over())].remove(&(term, table.id().clone()));
         }
+    }
+
+    /// Follows a game to its `next` version, which changes its seats or ends it.
+    pub fn relist(&mut self, ledger: &Ledger, next: &Table) {
+        if next.is_over() {
+            self.unlist(ledger);
+            self.add(next, ledger.departed().cloned(), true);
+        }
+        self.add(next, ledger.table().seated().map(|player| player.id.clone()), true);
+        self.add(next, terms(next), false);
     }
 
     /// Each game in turn, round and round.
@@ -35,17 +64,18 @@ impl Catalog {
         Some(self.cursor.clone())
     }
 
-    /// The first `limit` ids after `after`; with `player`, of the games where they are seated.
-    pub fn page(&self, player: Option<&str>, after: &str, limit: usize) -> Vec<Arc<str>> {
-        let Some(player) = player else {
-            return self.games.range::<str, _>((Excluded(after), Unbounded)).take(limit).cloned().collect();
-        };
-        let seats = self.seats.range((Excluded((player.into(), after.into())), Unbounded));
-        seats.take_while(|(seated, _)| **seated == *player).take(limit).map(|(_, game)| game.clone()).collect()
+    pub fn listed(&self, range: &Range) -> Vec<Arc<str>> {
+        let Ok(ids) = range.merge::<Infallible>(|finished| {
+            let from = self.lists[usize::from(finished)].range((range.term[..].into(), range.from[..].into())..);
+            let under_term = from.take_while(|((term, _), _)| **term == range.term);
+            let wanted = under_term.filter(|&(_, &departed)| range.departed || !departed);
+            Ok(wanted.take(range.limit).map(|((_, id), _)| id.clone()).collect())
+        });
+        ids
     }
 
     #[cfg(test)]
     pub fn is_empty(&self) -> bool {
-        self.games.is_empty() && self.seats.is_empty()
+        self.games.is_empty() && self.lists.iter().all(Lists::is_empty)
     }
 }

@@ -7,10 +7,22 @@ use std::sync::{
 
 use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
 
-use super::{Error, cache::GameLock, cached::Content, loader::Loader, quota::Quota, timers::Timers};
+use super::{
+    Error,
+    cache::GameLock,
+    cached::Content,
+    counters::Counters,
+    feeds::{Feeds, Happened},
+    loader::Loader,
+    quota::Quota,
+    timers::Timers,
+};
 use crate::{
-    store::{Append, Deletion, Unavailable, WriteOutcome, new_serial},
-    table::{Actor, Change, Command, Ledger, Outage, Receipt, Setup, Table, TableRefusal, Time},
+    store::{self, Append, Deletion, NewResult, Serial, Storage, Unavailable, WriteOutcome, new_serial},
+    table::{
+        Actor, Change, Command, EndReason, GameResult, Labels, Ledger, Outage, Receipt, Setup, Table, TableRefusal,
+        Time,
+    },
 };
 
 /// How often a write is tried after losing to another replica. Each loss means that the game moved on,
@@ -21,7 +33,25 @@ pub struct Request {
     pub command: Command,
     pub actor: Actor,
     pub receipt: Option<Receipt>,
-    pub expected_version: Option<u32>,
+    pub expected: Expected,
+}
+
+/// Where the caller takes the game to be. The change is refused if it is anywhere else.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Expected {
+    pub version: Option<u32>,
+    pub turn: Option<u32>,
+}
+
+impl Expected {
+    pub fn check(self, table: &Table) -> Result<(), TableRefusal> {
+        let other_than = |expected: Option<u32>, actual: u32| expected.filter(|&it| it != actual).zip(Some(actual));
+        if let Some((expected, actual)) = other_than(self.version, table.version()) {
+            return Err(TableRefusal::VersionMismatch { expected, actual });
+        }
+        other_than(self.turn, table.turns())
+            .map_or(Ok(()), |(expected, actual)| Err(TableRefusal::TurnPassed { expected, actual }))
+    }
 }
 
 /// A change is boxed, since each future on the way to the store would otherwise hold a copy.
@@ -34,15 +64,25 @@ enum Decision {
 pub struct Committer {
     loader: Arc<Loader>,
     timers: Arc<Timers>,
+    feeds: Arc<Feeds>,
     quota: Quota,
+    pub counters: Counters,
     /// The writes that shutdown must wait for.
     writes: TaskTracker,
     closed: AtomicBool,
 }
 
 impl Committer {
-    pub fn new(loader: Arc<Loader>, timers: Arc<Timers>, quota: Quota) -> Self {
-        Self { loader, timers, quota, writes: TaskTracker::new(), closed: false.into() }
+    pub fn new(loader: Arc<Loader>, timers: Arc<Timers>, feeds: Arc<Feeds>, quota: Quota) -> Self {
+        Self {
+            loader,
+            timers,
+            feeds,
+            quota,
+            counters: Counters::default(),
+            writes: TaskTracker::new(),
+            closed: false.into(),
+        }
     }
 
     pub async fn start_game(self: &Arc<Self>, setup: Setup, receipt: Option<Receipt>) -> Result<Box<Change>, Error> {
@@ -60,16 +100,13 @@ impl Committer {
 
     pub async fn change(self: &Arc<Self>, id: &str, request: Request) -> Result<Box<Change>, Error> {
         let (this, lock) = (self.clone(), self.loader.cache.lock(id).await);
-        let Request { command, actor, receipt, expected_version } = request;
+        let Request { command, actor, receipt, expected } = request;
         let decide = move |ledger: Result<&Ledger, Error>, now| {
             let ledger = ledger?;
             if let Some(change) = ledger.repeat(receipt)? {
                 return Ok(Decision::Repeat(change.into()));
             }
-            let actual = ledger.table().version();
-            if let Some(expected) = expected_version.filter(|&expected| expected != actual) {
-                return Err(TableRefusal::VersionMismatch { expected, actual }.into());
-            }
+            expected.check(ledger.table())?;
             Ok(Decision::New(ledger.table().decide(&command, actor, now)?.into()))
         };
         self.run_to_the_end(async move { this.settle(&lock, receipt, decide).await }).await
@@ -80,11 +117,7 @@ impl Committer {
         self.run_to_the_end(async move {
             for _ in 0..ATTEMPTS {
                 this.loader.make_current(&lock).await?;
-                match lock.state.lock().content.ledger(&lock.id) {
-                    Ok(_) | Err(Error::GameDamaged(..)) => {}
-                    Err(error) => return Err(error),
-                }
-                if this.delete(&lock, true).await? == WriteOutcome::Done {
+                if this.delete(&lock, EndReason::Deleted).await? == WriteOutcome::Done {
                     return Ok(());
                 }
             }
@@ -126,7 +159,7 @@ impl Committer {
             };
             match decision {
                 // The version would record a deadline that has yet to allow for the stall that it was made in.
-                Ok(Decision::New(change)) if !outages_known && change.table.deadline().is_some() => {
+                Ok(Decision::New(change)) if !outages_known && change.entry.clock.is_some() => {
                     Box::pin(health.wait_for_lease(arrived)).await?;
                 }
                 Ok(Decision::New(change)) => match self.commit(lock, &change, receipt).await {
@@ -158,22 +191,42 @@ impl Committer {
         } else {
             (lock.state.lock().serial, None)
         };
+        let happened = if change.table.is_over() { Happened::End } else { Happened::Change };
         if let Some(store) = self.loader.storage.store() {
-            let outcome = store.append(Append::new(serial, change, receipt)).await;
-            if outcome.inspect_err(|_| self.allow_for_failure(lock, change.table.updated()))? == WriteOutcome::Conflict
-            {
+            let outcome = store.append(Append::new(serial, change, receipt)).await.inspect_err(|_| {
+                self.allow_for_failure(lock, change.table.updated());
+                self.feeds.note(&lock.id, happened);
+            });
+            if outcome? == WriteOutcome::Conflict {
                 return Ok(WriteOutcome::Conflict);
             }
+        } else {
+            self.keep_in_memory(change.table.result().map(NewResult::from));
         }
         place.into_iter().for_each(|place| place.keep());
 
         let mut state = lock.state.lock();
         (state.serial, state.standby, state.failures) = (serial, false, 0);
+        self.count(&state.content, change);
         self.loader.cache.append(lock, &mut state, change, receipt);
         self.timers.schedule(&lock.id, &mut state);
         drop(state);
         lock.changed.notify_waiters();
+        self.feeds.note(&lock.id, happened);
         Ok(WriteOutcome::Done)
+    }
+
+    fn keep_in_memory(&self, result: Option<NewResult>) {
+        if let (Storage::Memory { results, .. }, Some(result)) = (&self.loader.storage, result) {
+            results.push(result);
+        }
+    }
+
+    fn count(&self, before: &Content, change: &Change) {
+        if matches!(before, Content::Game(ledger) if ledger.table().timeouts() < change.table.timeouts()) {
+            self.counters.timeouts.fetch_add(1, Ordering::Relaxed);
+        }
+        change.table.ending().into_iter().for_each(|ending| self.counters.count_ending(ending.reason));
     }
 
     /// A write that fails is an outage for its game, even if the store is working for every other.
@@ -189,22 +242,62 @@ impl Committer {
         }
     }
 
-    /// Unless `regardless`, only if no other replica has changed the game meanwhile.
-    pub async fn delete(&self, lock: &GameLock, regardless: bool) -> Result<WriteOutcome, Error> {
-        let deletion = {
-            let state = lock.state.lock();
-            Deletion { serial: state.serial, version: state.content.head().map_or(0, |head| head.version), regardless }
+    /// Only if no other replica has changed the game meanwhile. If it has not ended, `reason` is its result's.
+    pub async fn delete(&self, lock: &GameLock, reason: EndReason) -> Result<WriteOutcome, Error> {
+        let (serial, version, result) = {
+            let mut state = lock.state.lock();
+            let (serial, version) = (state.serial, state.content.head().map_or(0, |head| head.version));
+            let ledger = state.content.ledger(&lock.id);
+            (serial, version, ledger.map(|ledger| ledger.table().result_if_cut_short(reason, self.loader.clock.now())))
         };
-        if let Some(store) = self.loader.storage.store()
-            && store.delete(deletion).await? == WriteOutcome::Conflict
-        {
-            return Ok(WriteOutcome::Conflict);
+        let result = match result {
+            Err(Error::GameDamaged(..)) => self.result_of_damaged(&lock.id, serial, version).await?,
+            result => result?,
+        };
+        let (unfinished, result) = (result.is_some(), result.map(NewResult::from));
+        if let Some(store) = self.loader.storage.store() {
+            if store.delete(Deletion { serial, version, result }).await? == WriteOutcome::Conflict {
+                return Ok(WriteOutcome::Conflict);
+            }
+        } else {
+            self.keep_in_memory(result);
+        }
+        if unfinished {
+            self.counters.count_ending(reason);
         }
         self.quota.release();
         let mut state = lock.state.lock();
         self.timers.cancel(&lock.id, &mut state);
         self.loader.cache.set(lock, &mut state, Content::Empty);
+        self.feeds.note(&lock.id, Happened::Deletion);
         Ok(WriteOutcome::Done)
+    }
+
+    /// All that is known of such a game is its line in the lists, if that.
+    async fn result_of_damaged(
+        &self,
+        id: &Arc<str>,
+        serial: Serial,
+        version: u32,
+    ) -> Result<Option<GameResult>, Error> {
+        let Some(store) = self.loader.storage.store() else { return Ok(None) };
+        let (game, labels) = match store.summaries(std::slice::from_ref(id)).await?.pop() {
+            Some(summary) if summary.is_over() => return Ok(None),
+            Some(summary) => (summary.game, summary.roster.labels),
+            None => ("".into(), Labels::default()),
+        };
+        Ok(Some(GameResult {
+            id: id.clone(),
+            game,
+            labels,
+            version,
+            started: store::start_time(serial),
+            ended: self.loader.clock.now(),
+            reason: EndReason::Deleted,
+            winners: Vec::new(),
+            standings: Vec::new(),
+            waiting_for: Vec::new(),
+        }))
     }
 
     /// Lets a write begin. Shutdown waits for as long as the token is held.

@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::{format::Unreadable, store::Unavailable, table::TableRefusal};
+use crate::{
+    format::Unreadable,
+    store::{ResultCursor, Unavailable},
+    table::TableRefusal,
+};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Error {
@@ -14,6 +18,15 @@ pub enum Error {
     GameDamaged(Arc<str>, Unreadable),
     #[error("the game {0:?} was stored by a newer release: {1}; repeat the call on a replica that runs one")]
     NeedsNewerRelease(Arc<str>, Unreadable),
+    #[error(
+        "results after this cursor have been dropped, or it is not from this store's history; \
+         settle from your own records, and watch again with no cursor"
+    )]
+    CursorExpired,
+    #[error("the next result is damaged")]
+    ResultDamaged(ResultCursor),
+    #[error("the next result was stored by a newer release; resume on a replica that runs one")]
+    ResultNeedsNewerRelease,
     #[error(transparent)]
     Refused(#[from] TableRefusal),
     #[error("{0}")]

@@ -8,6 +8,7 @@ mod autoplay;
 mod bots;
 mod cached;
 mod catalog;
+mod counters;
 mod quota;
 
 mod counts;
@@ -17,6 +18,10 @@ mod timers;
 mod cache;
 
 mod loader;
+
+mod lister;
+
+mod feeds;
 
 mod commit;
 mod watch;
@@ -35,16 +40,20 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 
 pub use autoplay::Brain;
-pub use commit::Request;
+pub use commit::{Expected, Request};
+pub use counters::Counters;
 pub use error::Error;
+pub use feeds::{GamesWatch, News, ResultsWatch};
 pub use jobs::Keep;
-pub use scheduler::Expiries;
+pub use lister::Filter;
 pub use watch::{Watch, WatchOptions};
 
 use self::{
     bots::BotPool,
     cache::{Cache, Capacity},
     commit::Committer,
+    feeds::Feeds,
+    lister::Lister,
     loader::Loader,
     quota::Quota,
     replication::Follower,
@@ -57,8 +66,8 @@ use self::{
 use crate::{
     clock::Clock,
     games::{Move, Refusal, Skill},
-    store::{Inventory, Listing, Storage},
-    table::{Change, Receipt, Setup, Summary, Table, TableRefusal},
+    store::{Inventory, ResultCursor, Storage},
+    table::{Change, Labels, Millis, Receipt, Setup, Summary, Table, TableRefusal},
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -68,6 +77,8 @@ pub struct Limits {
     /// In bytes.
     pub max_memory: u64,
     pub keep: Keep,
+    /// `None` is for ever.
+    pub keep_results: Option<Millis>,
 }
 
 #[cfg(any(test, fuzzing))]
@@ -77,6 +88,7 @@ impl Limits {
         cache_games: usize::MAX,
         max_memory: u64::MAX,
         keep: Keep { idle: None, finished: None },
+        keep_results: None,
     };
 }
 
@@ -84,6 +96,7 @@ pub struct Engine {
     loader: Arc<Loader>,
     committer: Arc<Committer>,
     watchers: Arc<Watchers>,
+    feeds: Arc<Feeds>,
     scheduler: Arc<Scheduler>,
     /// Ends the background tasks.
     stop: CancellationToken,
@@ -95,7 +108,7 @@ impl Engine {
     }
 
     pub fn start_with(brain: Brain, storage: Storage, inventory: Inventory, clock: Clock, limits: Limits) -> Arc<Self> {
-        let Limits { max_games, cache_games, max_memory, keep } = limits;
+        let Limits { max_games, cache_games, max_memory, keep, keep_results } = limits;
         let cache_of = |total| Some(Capacity { unpinned: cache_games, total });
         // No replica can count a shared store's games, so there `max_games` bounds its cache instead.
         let (capacity, quota, expiry_timers) = match storage {
@@ -106,7 +119,8 @@ impl Engine {
         let timers = Arc::new(Timers::new(expiry_timers));
         inventory.wakes.iter().for_each(|(id, at)| timers.ring_by(id, *at));
         let loader = Arc::new(Loader { cache: Arc::new(Cache::new(capacity, max_memory)), storage, clock });
-        let committer = Arc::new(Committer::new(loader.clone(), timers.clone(), Quota::new(inventory.games, quota)));
+        let (feeds, quota) = (Arc::new(Feeds::new(Lister(loader.clone()))), Quota::new(inventory.games, quota));
+        let committer = Arc::new(Committer::new(loader.clone(), timers.clone(), feeds.clone(), quota));
         let scheduler = Arc::new(Scheduler {
             loader: loader.clone(),
             committer: committer.clone(),
@@ -114,17 +128,20 @@ impl Engine {
             bots: BotPool::new(),
             brain,
             keep,
-            expiries: Expiries::default(),
         });
         let watchers = Arc::new(Watchers::new(loader.clone()));
-        let engine = Self { loader, committer, watchers, scheduler, stop: CancellationToken::new() };
-        engine.start_background_tasks();
+        let engine = Self { loader, committer, watchers, feeds, scheduler, stop: CancellationToken::new() };
+        engine.start_background_tasks(keep_results);
         Arc::new(engine)
     }
 
-    fn start_background_tasks(&self) {
+    fn start_background_tasks(&self, keep_results: Option<Millis>) {
         let scan = |search| self.in_background(Scanner::new(self.scheduler.clone(), search).run());
         self.in_background(self.scheduler.clone().run());
+        self.in_background(self.feeds.clone().deliver_changes());
+        if let Some(keep) = keep_results {
+            self.in_background(self.feeds.clone().drop_old_results(keep));
+        }
         if self.storage().store().is_some() {
             scan(Search::Expired { finished: false });
             scan(Search::Expired { finished: true });
@@ -132,10 +149,12 @@ impl Engine {
             self.in_background(timekeeper::follow_system_clock(self.loader.clone()));
         }
         let (loader, timers, watchers) = (self.loader.clone(), self.scheduler.timers.clone(), self.watchers.clone());
-        self.in_background(Timekeeper { loader, timers, watchers }.follow_outages());
+        self.in_background(Timekeeper { loader, timers, watchers, feeds: self.feeds.clone() }.follow_outages());
         if let Some(store) = self.storage().shared().cloned() {
             scan(Search::Overdue);
-            self.in_background(Follower { store, loader: self.loader.clone(), watchers: self.watchers.clone() }.run());
+            let (loader, watchers, feeds) = (self.loader.clone(), self.watchers.clone(), self.feeds.clone());
+            self.in_background(Follower { store, loader, watchers, feeds }.run());
+            self.in_background(self.feeds.clone().recheck_now_and_then());
         }
     }
 
@@ -152,12 +171,12 @@ impl Engine {
         self.loader.cache.counts().by_kind()
     }
 
-    pub fn expiries(&self) -> &Expiries {
-        &self.scheduler.expiries
+    pub fn counters(&self) -> &Counters {
+        &self.committer.counters
     }
 
     pub fn open_watches(&self) -> usize {
-        self.watchers.total()
+        self.watchers.total() + self.feeds.readers()
     }
 
     pub async fn start_game(&self, setup: Setup, receipt: Option<Receipt>) -> Result<Box<Change>, Error> {
@@ -194,11 +213,19 @@ impl Engine {
         Ok((hint.ok_or(stuck)?, table.version()))
     }
 
-    pub async fn list(&self, listing: &Listing) -> Result<Vec<Summary>, Error> {
-        match self.storage().store() {
-            Some(store) => Ok(store.list(listing).await?),
-            None => Ok(self.loader.cache.list(listing)),
-        }
+    /// The first `limit` games whose ids sort after `after`.
+    pub async fn list(&self, filter: &Filter, after: &str, limit: usize) -> Result<Vec<Summary>, Error> {
+        Ok(Lister(self.loader.clone()).page(filter, after, limit).await?)
+    }
+
+    pub fn watch_games(&self, labels: Labels) -> Result<GamesWatch, Error> {
+        self.committer.check_open()?;
+        self.feeds.watch_games(labels)
+    }
+
+    pub async fn watch_results(&self, after: Option<ResultCursor>) -> Result<ResultsWatch, Error> {
+        self.committer.check_open()?;
+        self.feeds.watch_results(after).await
     }
 
     /// Refuses further changes, waits for those under way, and then ends the watches.
@@ -206,6 +233,7 @@ impl Engine {
         self.halt();
         self.committer.drained().await;
         self.watchers.close();
+        self.feeds.close();
         if let Some(store) = self.storage().store() {
             store.close().await;
         }

@@ -5,7 +5,12 @@ use std::{sync::Arc, time::Duration};
 use futures_util::{StreamExt, stream};
 use tokio::{sync::Notify, time::sleep};
 
-use super::{cached::CachedGame, loader::Loader, watch::Watchers};
+use super::{
+    cached::CachedGame,
+    feeds::{Feeds, Happened},
+    loader::Loader,
+    watch::Watchers,
+};
 use crate::store::{Notice, SharedStore};
 
 const LOADS_AT_ONCE: usize = 256;
@@ -19,6 +24,7 @@ pub struct Follower {
     pub store: Arc<dyn SharedStore>,
     pub loader: Arc<Loader>,
     pub watchers: Arc<Watchers>,
+    pub feeds: Arc<Feeds>,
 }
 
 impl Follower {
@@ -31,11 +37,15 @@ impl Follower {
     async fn follow_notices(&self, missed: &Notify) {
         let notices = stream::unfold((), |()| async { Some((self.store.notice().await?, ())) });
         let follow = notices.for_each_concurrent(LOADS_AT_ONCE, async |notice| {
-            let game = match notice {
-                Notice::Changed(id) => self.loader.cache.get(&id).filter(|game| game.state.lock().pins > 0),
-                Notice::Deleted(id) => self.loader.cache.get(&id),
+            let (id, happened) = match notice {
+                Notice::Changed(id) => (id, Happened::Change),
+                Notice::Ended(id) => (id, Happened::End),
+                Notice::Deleted(id) => (id, Happened::Deletion),
                 Notice::Missed => return missed.notify_one(),
             };
+            self.feeds.note(&id, happened);
+            let game = self.loader.cache.get(&id);
+            let game = game.filter(|game| happened == Happened::Deletion || game.state.lock().pins > 0);
             self.refresh_all(game.as_slice()).await;
         });
         follow.await;
@@ -44,6 +54,7 @@ impl Follower {
     async fn make_up_for(&self, missed: &Notify) {
         loop {
             missed.notified().await;
+            self.feeds.recheck();
             self.refresh_all(&self.watchers.games()).await;
             sleep(BETWEEN_LOTS).await;
         }

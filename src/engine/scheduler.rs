@@ -1,9 +1,6 @@
 //! Doing what falls due: bots' moves, turn clocks, `auto_advance` and expiry.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicU64, Ordering::Relaxed},
-};
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 use tokio::sync::Semaphore;
 
@@ -21,7 +18,7 @@ use crate::{
     games::{Move, Skill},
     seating::Seat,
     store::{Serial, Unavailable, WriteOutcome},
-    table::{Actor, Change, Millis, Time},
+    table::{Actor, Change, EndReason, Millis, Time},
 };
 
 /// Enough to fill a store's batches, and few enough that a person's call never queues long behind them.
@@ -51,13 +48,6 @@ struct Choice {
     play: Option<Move>,
 }
 
-/// How many games have expired.
-#[derive(Default)]
-pub struct Expiries {
-    pub idle: AtomicU64,
-    pub finished: AtomicU64,
-}
-
 pub struct Scheduler {
     pub loader: Arc<Loader>,
     pub committer: Arc<Committer>,
@@ -65,7 +55,6 @@ pub struct Scheduler {
     pub bots: BotPool,
     pub brain: Brain,
     pub keep: Keep,
-    pub expiries: Expiries,
 }
 
 impl Scheduler {
@@ -136,10 +125,11 @@ impl Scheduler {
     }
 
     async fn expire(&self, lock: &GameLock, finished: bool) -> Result<(), Error> {
-        let outcome = self.committer.delete(lock, false).await?;
+        let outcome = self.committer.delete(lock, EndReason::Expired).await?;
         if outcome == WriteOutcome::Done {
             tracing::debug!(game = ?lock.id, finished, "a game has expired");
-            if finished { &self.expiries.finished } else { &self.expiries.idle }.fetch_add(1, Relaxed);
+            let counters = &self.committer.counters;
+            if finished { &counters.expired_finished } else { &counters.expired_idle }.fetch_add(1, Relaxed);
         }
         self.conclude(lock, outcome).await
     }

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{loader::Loader, timers::Timers, watch::Watchers};
+use super::{feeds::Feeds, loader::Loader, timers::Timers, watch::Watchers};
 
 const CHECK_SYSTEM_CLOCK: Duration = Duration::from_secs(1);
 
@@ -10,6 +10,7 @@ pub struct Timekeeper {
     pub loader: Arc<Loader>,
     pub timers: Arc<Timers>,
     pub watchers: Arc<Watchers>,
+    pub feeds: Arc<Feeds>,
 }
 
 impl Timekeeper {
@@ -25,6 +26,7 @@ impl Timekeeper {
                 }
                 known = latest;
                 self.watchers.wake();
+                self.feeds.recheck();
             }
         }
     }

@@ -6,12 +6,16 @@ mod v2;
 mod block;
 
 mod game;
+mod result;
 mod summary;
 #[cfg(test)]
 mod tests;
 
 pub use block::{Block, FORMAT, Unreadable, checksum, encode, merge};
 pub use game::{Head, Versions, restore};
+pub use result::{decode_result, encode_result};
 pub use summary::{
-    decode_downtime, decode_roster, encode_downtime, encode_roster, parse_phase, phase_name, upgrade_roster,
+    decode_downtime, decode_roster, decode_status, encode_downtime, encode_roster, encode_status, parse_phase,
+    phase_name, upgrade_roster,
 };
+pub use v2::Problem;

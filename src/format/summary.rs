@@ -6,7 +6,7 @@ use prost::Message;
 use super::{v1, v2};
 use crate::{
     games::Phase,
-    table::{Downtime, Outage, Player, Table, Time},
+    table::{Downtime, Outage, Roster, Status, Time},
 };
 
 macro_rules! phases {
@@ -32,13 +32,20 @@ phases! {
     GameOver: "game_over",
 }
 
-/// Who is seated.
-pub fn encode_roster(table: &Table) -> Vec<u8> {
-    v2::roster(table.seated()).encode_to_vec()
+pub fn encode_roster(roster: &Roster) -> Vec<u8> {
+    v2::Roster::from(roster).encode_to_vec()
 }
 
-pub fn decode_roster(bytes: &[u8]) -> Option<Vec<Player>> {
-    v2::Roster::decode(bytes).ok().map(v2::read_roster)
+pub fn decode_roster(bytes: &[u8]) -> Option<Roster> {
+    v2::Roster::decode(bytes).ok().map(Roster::from)
+}
+
+pub fn encode_status(status: Status) -> Vec<u8> {
+    v2::Status::from(status).encode_to_vec()
+}
+
+pub fn decode_status(bytes: &[u8]) -> Option<Status> {
+    v2::Status::decode(bytes).ok().map(Status::from)
 }
 
 /// From format 1. One that is damaged becomes empty.

@@ -54,6 +54,17 @@ macro_rules! games {
                 match self { $(Self::$game(_) => $module::$game::SEATS_CLOSE),+ }
             }
 
+            /// A score as a place in an order: the lower, the better.
+            pub fn badness(&self, score: i32) -> i64 {
+                let lowest_wins = match self { $(Self::$game(_) => $module::$game::LOWEST_WINS),+ };
+                if lowest_wins { score.into() } else { -i64::from(score) }
+            }
+
+            /// Whether `play` is a move of this game at all.
+            pub fn has(&self, play: Move) -> bool {
+                matches!((self, play), $((Self::$game(_), Move::$game(_)))|+)
+            }
+
             pub fn dealt_on_request(&self) -> bool {
                 match self { $(Self::$game(_) => $module::$game::DEALT_ON_REQUEST),+ }
             }
@@ -149,6 +160,14 @@ impl Game {
         each!(self, rules => rules.winners(seating))
     }
 
+    pub fn side(&self, seat: Seat) -> SeatSet {
+        each!(self, rules => rules.side(seat))
+    }
+
+    pub fn score(&self, seat: Seat) -> i32 {
+        each!(self, rules => rules.score(seat))
+    }
+
     pub fn open_round(&mut self) {
         each!(self, rules => rules.open_round())
     }
@@ -163,5 +182,9 @@ impl Game {
 
     pub fn close_seat(&mut self, seat: Seat) {
         each!(self, rules => rules.close_seat(seat))
+    }
+
+    pub fn open_seat(&mut self, open: SeatSet, seat: Seat, score: i32) {
+        each!(self, rules => rules.open_seat(open, seat, score))
     }
 }

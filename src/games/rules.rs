@@ -46,8 +46,10 @@ pub trait Rules {
     /// The game's field in the API, and its label in metrics.
     const NAME: &str;
     const PLAYERS: RangeInclusive<usize>;
-    /// Whether a leaver's seat closes. If not, a bot takes it.
+    /// Whether a leaver's seat closes, and a newcomer's can open between rounds. If not, a bot takes a leaver's.
     const SEATS_CLOSE: bool;
+    /// Whether the lower of two scores is the better.
+    const LOWEST_WINS: bool;
     /// Whether a round waits to be dealt. If not, it is dealt as it opens.
     const DEALT_ON_REQUEST: bool;
 
@@ -61,8 +63,12 @@ pub trait Rules {
     fn waiting_for(&self, seating: Seating) -> SeatSet;
     /// Whether the round just ended earns its dealer another deal.
     fn dealer_stays(&self, seating: Seating) -> bool;
-    /// `Some` once the game has been played out.
+    /// `Some` once the game has been played out. Only [`Seating::contenders`] can win.
     fn winners(&self, seating: Seating) -> Option<SeatSet>;
+    /// The seats that win and lose with `seat`, itself included.
+    fn side(&self, seat: Seat) -> SeatSet;
+    /// The points of that side.
+    fn score(&self, seat: Seat) -> i32;
 
     fn decide(
         &self,
@@ -83,7 +89,10 @@ pub trait Rules {
     /// Clears the table and takes up a whole pack, top card first. The deal follows as a consequence.
     fn take_pack(&mut self, pack: &[Card]);
     fn abandon_round(&mut self, seating: Seating);
-    fn close_seat(&mut self, seat: Seat);
+    /// Only if [`Self::SEATS_CLOSE`].
+    fn close_seat(&mut self, _seat: Seat) {}
+    /// Likewise. The seats that were `open` close ranks, and then `seat` opens with a total of `score`.
+    fn open_seat(&mut self, _open: SeatSet, _seat: Seat, _score: i32) {}
 
     fn view(&self, seating: Seating, viewer: Option<Seat>) -> Self::View;
     /// Exactly the moves that [`Self::decide`] accepts from the viewer.

@@ -8,12 +8,14 @@ use tonic::{Request, Response, Status};
 use super::{
     generated::game_engine_server::GameEngine,
     wire::{
-        Viewpoint, fields, paging, render, render_move,
+        Viewpoint, cursor, fields,
+        paging::Page,
+        render, render_move,
         requests::{self, ChangeRequest},
     },
 };
 use crate::{
-    engine::{Engine, Watch, WatchOptions},
+    engine::{Engine, News, Watch, WatchOptions},
     proto::*,
     table::{Command, Entry},
 };
@@ -60,6 +62,8 @@ impl Service {
 impl GameEngine for Service {
     type WatchGameStream = Stream<WatchGameResponse>;
     type WatchTableStream = Stream<WatchTableResponse>;
+    type WatchGamesStream = Stream<WatchGamesResponse>;
+    type WatchResultsStream = Stream<WatchResultsResponse>;
 
     async fn start_game(&self, request: Request<StartGameRequest>) -> Reply<StartGameResponse> {
         let (setup, receipt) = requests::start_game(request.get_ref(), self.0.storage().secret())?;
@@ -100,6 +104,31 @@ impl GameEngine for Service {
     async fn replace_player(&self, request: Request<ReplacePlayerRequest>) -> Reply<ReplacePlayerResponse> {
         let View { state, events } = self.change(request).await?;
         Ok(Response::new(ReplacePlayerResponse { state, events }))
+    }
+
+    async fn add_player(&self, request: Request<AddPlayerRequest>) -> Reply<AddPlayerResponse> {
+        let View { state, events } = self.change(request).await?;
+        Ok(Response::new(AddPlayerResponse { state, events }))
+    }
+
+    async fn resign(&self, request: Request<ResignRequest>) -> Reply<ResignResponse> {
+        let View { state, events } = self.change(request).await?;
+        Ok(Response::new(ResignResponse { state, events }))
+    }
+
+    async fn end_game(&self, request: Request<EndGameRequest>) -> Reply<EndGameResponse> {
+        let View { state, events } = self.change(request).await?;
+        Ok(Response::new(EndGameResponse { state, events }))
+    }
+
+    async fn pause_game(&self, request: Request<PauseGameRequest>) -> Reply<PauseGameResponse> {
+        let View { state, events } = self.change(request).await?;
+        Ok(Response::new(PauseGameResponse { state, events }))
+    }
+
+    async fn resume_game(&self, request: Request<ResumeGameRequest>) -> Reply<ResumeGameResponse> {
+        let View { state, events } = self.change(request).await?;
+        Ok(Response::new(ResumeGameResponse { state, events }))
     }
 
     async fn get_state(&self, request: Request<GetStateRequest>) -> Reply<GetStateResponse> {
@@ -146,12 +175,30 @@ impl GameEngine for Service {
     }
 
     async fn list_games(&self, request: Request<ListGamesRequest>) -> Reply<ListGamesResponse> {
-        let listing = paging::parse(request.into_inner())?;
-        let mut games = self.0.list(&listing).await?;
-        let more = games.len() == listing.limit && games.pop().is_some();
-        let token = games.last().filter(|_| more).map(|last| paging::token(listing.player.as_deref(), &last.id));
-        let games = games.iter().map(render::summary).collect();
-        Ok(Response::new(ListGamesResponse { games, next_page_token: token.unwrap_or_default() }))
+        let page = Page::parse(request.into_inner())?;
+        Ok(Response::new(page.reply(&self.0.list(&page.filter, &page.after, page.games_to_find()).await?)))
+    }
+
+    async fn watch_games(&self, request: Request<WatchGamesRequest>) -> Reply<Self::WatchGamesStream> {
+        let watch = self.0.watch_games(fields::labels(&request.get_ref().labels)?)?;
+        let messages = stream::try_unfold(Box::new(watch), |mut watch| async {
+            let News { games, removed, caught_up } = watch.next().await?;
+            let games = games.iter().map(|game| render::summary(game)).collect();
+            Ok(Some((WatchGamesResponse { games, removed_ids: render::ids(&removed), caught_up }, watch)))
+        });
+        Ok(Response::new(messages.boxed()))
+    }
+
+    async fn watch_results(&self, request: Request<WatchResultsRequest>) -> Reply<Self::WatchResultsStream> {
+        let watch = self.0.watch_results(requests::after_cursor(&request.get_ref().after_cursor)?).await?;
+        let messages = stream::try_unfold(Box::new(watch), |mut watch| async {
+            let (result, at) = watch.next().await?;
+            Ok(Some((
+                WatchResultsResponse { result: Some(render::result(&result)), cursor: cursor::render(at) },
+                watch,
+            )))
+        });
+        Ok(Response::new(messages.boxed()))
     }
 
     async fn delete_game(&self, request: Request<DeleteGameRequest>) -> Reply<DeleteGameResponse> {

@@ -10,16 +10,23 @@ use crate::cards::{Card, Rank};
 pub struct Seating {
     open: SeatSet,
     dealer: Seat,
+    /// Open seats whose side has resigned. They count for neither the target nor the lead.
+    resigned: SeatSet,
 }
 
 impl Seating {
     /// The host deals first.
     pub fn new(players: usize) -> Self {
-        Self { open: SeatSet::first(players), dealer: Seat::HOST }
+        Self { open: SeatSet::first(players), dealer: Seat::HOST, resigned: SeatSet::EMPTY }
     }
 
     pub fn open(self) -> SeatSet {
         self.open
+    }
+
+    /// The seats that can still win.
+    pub fn contenders(self) -> SeatSet {
+        self.open.except(self.resigned)
     }
 
     pub fn dealer(self) -> Seat {
@@ -51,6 +58,19 @@ impl Seating {
         if seat == self.dealer {
             self.dealer = self.next(seat);
         }
+    }
+
+    pub fn resign(&mut self, side: SeatSet) {
+        self.resigned = self.resigned.and(side);
+    }
+
+    /// Forgets the closed seats and numbers the rest afresh, so that a new one can come last, which it returns.
+    pub fn close_ranks(&mut self) -> Option<Seat> {
+        let newcomer = Seat::try_from(self.open.len() as u8).ok()?;
+        let resigned = self.resigned.iter().filter_map(|seat| self.open.after_closing_ranks(seat)).collect();
+        let dealer = self.open.after_closing_ranks(self.dealer).unwrap_or(Seat::HOST);
+        *self = Self { open: SeatSet::first(self.open.len() + 1), dealer, resigned };
+        Some(newcomer)
     }
 
     /// Where `seat` stands among the players who remain.

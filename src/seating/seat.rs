@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 pub const MAX_SEATS: usize = 6;
 
-/// A seat keeps its number for the whole game, even when an earlier one closes. The index that
-/// clients see is worked out only for them, by [`Seating::index_of`](super::Seating::index_of).
+/// A seat keeps its number when an earlier one closes, until somebody joins and the table
+/// [closes ranks](super::Seating::close_ranks). The index that clients see is worked out only for them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "u8", into = "u8")]
 pub struct Seat(u8);
@@ -60,6 +60,14 @@ impl SeatSet {
         Self(self.0 & !(1 << seat.0))
     }
 
+    pub fn and(self, others: Self) -> Self {
+        Self(self.0 | others.0)
+    }
+
+    pub fn except(self, others: Self) -> Self {
+        Self(self.0 & !others.0)
+    }
+
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
@@ -73,6 +81,11 @@ impl SeatSet {
         (0..MAX_SEATS as u8).map(Seat).filter(move |&seat| self.contains(seat))
     }
 
+    /// The number that `seat` gets when these seats close ranks, if it is one of them.
+    pub fn after_closing_ranks(self, seat: Seat) -> Option<Seat> {
+        self.iter().position(|member| member == seat).map(|index| Seat(index as u8))
+    }
+
     /// The first member after `seat`, wrapping round as far as `seat` itself.
     pub fn next_after(self, seat: Seat) -> Option<Seat> {
         (1..=MAX_SEATS).map(|steps| seat.after::<MAX_SEATS>(steps)).find(|&next| self.contains(next))
@@ -82,6 +95,12 @@ impl SeatSet {
 impl FromIterator<Seat> for SeatSet {
     fn from_iter<I: IntoIterator<Item = Seat>>(seats: I) -> Self {
         Self(seats.into_iter().fold(0, |bits, seat| bits | 1 << seat.0))
+    }
+}
+
+impl From<Seat> for SeatSet {
+    fn from(seat: Seat) -> Self {
+        Self(1 << seat.0)
     }
 }
 
@@ -106,6 +125,14 @@ pub struct BySeat<T, const SEATS: usize = MAX_SEATS>(pub [T; SEATS]);
 impl<T: Default, const SEATS: usize> Default for BySeat<T, SEATS> {
     fn default() -> Self {
         Self(std::array::from_fn(|_| T::default()))
+    }
+}
+
+impl<T: Default> BySeat<T> {
+    /// Moves the values of `open` to the first seats, in order, and clears the rest.
+    pub fn close_ranks(&mut self, open: SeatSet) {
+        let mut kept = open.iter().map(|seat| std::mem::take(&mut self[seat]));
+        *self = Self(std::array::from_fn(|_| kept.next().unwrap_or_default()));
     }
 }
 

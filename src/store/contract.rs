@@ -8,15 +8,18 @@ use std::{
     },
 };
 
-use super::health::{LEASE, StoreHealth};
+use super::{
+    NewResult, Range, ResultLog, Seats,
+    health::{LEASE, StoreHealth},
+};
 use crate::{
     format::{self, Block, Head},
-    table::{Actor, Change, Event, Receipt, Summary, Table, Time},
+    table::{Actor, Change, Event, Receipt, Status, Summary, Time},
 };
 
 /// A durable store. Its `Display` tells an operator where games are kept, and never holds a password.
 #[tonic::async_trait]
-pub trait Store: Display + Send + Sync {
+pub trait Store: ResultLog + Display {
     fn health(&self) -> &StoreHealth;
 
     /// Random bytes that last as long as the games do, and that all replicas share.
@@ -31,7 +34,11 @@ pub trait Store: Display + Send + Sync {
     /// All of a game.
     async fn load(&self, id: &Arc<str>) -> Result<Option<Tail>, Unavailable>;
 
-    async fn list(&self, listing: &Listing) -> Result<Vec<Summary>, Unavailable>;
+    /// Ids, in order.
+    async fn listed(&self, range: &Range) -> Result<Vec<Arc<str>>, Unavailable>;
+
+    /// Of those of the games that exist, in any order.
+    async fn summaries(&self, ids: &[Arc<str>]) -> Result<Vec<Summary>, Unavailable>;
 
     /// Games with no chore in prospect, finished or not, by the time of their last change.
     async fn unchanged(&self, finished: bool, scan: Scan) -> Result<Vec<Found>, Unavailable>;
@@ -63,12 +70,17 @@ pub trait SharedStore: Store {
 /// Tells a game from an earlier one that had the same id.
 pub type Serial = i64;
 
+const COUNTER_BITS: u32 = 20;
+
 /// Serials rise with time, which keeps the games in play close together in a store's tables. Should two
 /// replicas make the same one, the store refuses the second, and its replica makes another.
 pub fn new_serial(now: Time) -> Serial {
-    const COUNTER_BITS: u32 = 20;
     static COUNTER: LazyLock<AtomicU32> = LazyLock::new(|| AtomicU32::new(rand::random()));
     now.0 << COUNTER_BITS | Serial::from(COUNTER.fetch_add(1, Ordering::Relaxed) % (1 << COUNTER_BITS))
+}
+
+pub fn start_time(serial: Serial) -> Time {
+    Time(serial >> COUNTER_BITS)
 }
 
 /// The outcome of a write that got this may be unknown.
@@ -98,28 +110,18 @@ pub struct Append {
     pub wake: Option<Time>,
     /// A clock's move is not to be made after this, since a write that late may have sat out an outage.
     pub not_after: Option<Time>,
-    /// Only when the seats have changed.
+    pub status: Status,
+    /// Only when the game's lists change: with its seats, and at its start and its end.
     pub seats: Option<Seats>,
+    /// Only at its end.
+    pub result: Option<NewResult>,
     pub block: Block,
-}
-
-#[derive(Clone, Debug)]
-pub struct Seats {
-    pub roster: Vec<u8>,
-    /// What the game is listed under, a line each: the ids of those seated. No id holds a line break.
-    pub terms: String,
-}
-
-impl Seats {
-    pub fn of(table: &Table) -> Self {
-        let ids: Vec<&str> = table.seated().map(|player| &*player.id).collect();
-        Self { roster: format::encode_roster(table), terms: ids.join("\n") }
-    }
 }
 
 impl Append {
     pub fn new(serial: Serial, change: &Change, receipt: Option<Receipt>) -> Self {
         let Change { table, entry } = change;
+        let relisted = table.version() == 1 || table.is_over() || entry.events.iter().any(Event::changes_seats);
         Self {
             id: table.id().clone(),
             serial,
@@ -130,19 +132,21 @@ impl Append {
             finished: table.is_over(),
             wake: table.next_chore_time(),
             not_after: (entry.actor == Actor::Clock).then(|| table.updated() + LEASE),
-            seats: (table.version() == 1 || entry.events.iter().any(Event::changes_seats)).then(|| Seats::of(table)),
+            status: table.status(),
+            seats: relisted.then(|| Seats::of(table)),
+            result: table.result().map(NewResult::from),
             block: format::encode(change, receipt),
         }
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+/// It is made only if no other replica has taken the game past `version`, since `result` would then be wrong.
+#[derive(Clone, Debug)]
 pub struct Deletion {
     pub serial: Serial,
-    /// The latest version that this process knows of.
     pub version: u32,
-    /// Whether to delete the game even if another replica has taken it further.
-    pub regardless: bool,
+    /// For a game that has not had one.
+    pub result: Option<NewResult>,
 }
 
 /// What a reader lacks of a game.
@@ -151,23 +155,6 @@ pub struct Tail {
     pub serial: Serial,
     pub head: Head,
     pub blocks: Vec<Block>,
-}
-
-/// Which games to list: the first `limit` whose ids sort after `after`.
-#[derive(Clone)]
-pub struct Listing {
-    pub player: Option<String>,
-    pub after: String,
-    pub limit: usize,
-}
-
-/// A line of a list, from the columns that every store has.
-pub fn summary(id: &str, game: &str, version: u32, phase: &str, roster: &[u8]) -> Summary {
-    let players = format::decode_roster(roster).unwrap_or_else(|| {
-        tracing::error!(game = id, "a game's line in the list is damaged, and is shown without its players");
-        Vec::new()
-    });
-    Summary { id: id.into(), game: game.to_owned().into(), version, phase: format::parse_phase(phase), players }
 }
 
 /// A page of games in order of some time of theirs, and then of serial.
@@ -207,6 +194,7 @@ pub struct Inventory {
 /// Word that another replica has written a game. It is a hint, and may be lost.
 pub enum Notice {
     Changed(String),
+    Ended(String),
     Deleted(String),
     /// Some notices are known to have been lost.
     Missed,

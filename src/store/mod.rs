@@ -2,7 +2,9 @@
 
 mod contract;
 mod health;
+mod lists;
 mod progress;
+mod results;
 
 mod folder;
 mod postgres;
@@ -12,5 +14,7 @@ mod storage;
 
 pub use contract::*;
 pub use health::StoreHealth;
+pub use lists::{EVERY_GAME, Range, Seats, label_terms, summary};
 pub use postgres::Environment;
+pub use results::{Logged, MemoryResults, NewResult, ResultCursor, ResultLog};
 pub use storage::Storage;

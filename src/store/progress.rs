@@ -2,8 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use crate::format::FORMAT;
-
 const EVERY: Duration = Duration::from_secs(2);
 
 pub struct Progress {
@@ -14,10 +12,7 @@ pub struct Progress {
 
 impl Progress {
     pub fn begin(games: usize) -> Self {
-        tracing::info!(
-            games,
-            "migrating the store from format 1 to format {FORMAT}; it is safe to stop, and will start over"
-        );
+        tracing::info!(games, "migrating the store from an earlier release; it is safe to stop, and will start over");
         Self { games, done: 0, reported: Instant::now() }
     }
 

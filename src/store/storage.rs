@@ -2,12 +2,14 @@
 
 use std::{fmt, path::PathBuf, sync::Arc};
 
-use super::{Environment, Inventory, SharedStore, Store, StoreHealth, folder, location, postgres};
+use super::{
+    Environment, Inventory, MemoryResults, ResultLog, SharedStore, Store, StoreHealth, folder, location, postgres,
+};
 use crate::clock::Clock;
 
 pub enum Storage {
     /// No store: the engine's cache holds every game, and they end with the process.
-    Memory { health: StoreHealth, secret: [u8; 32] },
+    Memory { health: StoreHealth, secret: [u8; 32], results: MemoryResults },
     /// A store that this process has to itself, so that a cached game is never stale. A write to it that
     /// has failed must not turn up later, unless after a restart.
     Exclusive(Arc<dyn Store>),
@@ -16,8 +18,8 @@ pub enum Storage {
 }
 
 impl Storage {
-    pub fn memory() -> Self {
-        Self::Memory { health: StoreHealth::working(), secret: rand::random() }
+    pub fn memory(max_memory: u64) -> Self {
+        Self::Memory { health: StoreHealth::working(), secret: rand::random(), results: MemoryResults::new(max_memory) }
     }
 
     /// Opens the store that `--store` names.
@@ -28,7 +30,7 @@ impl Storage {
         max_memory: u64,
     ) -> Result<(Self, Inventory), String> {
         if name == "memory" {
-            Ok((Self::memory(), Inventory::default()))
+            Ok((Self::memory(max_memory), Inventory::default()))
         } else if name.starts_with("postgres://") || name.starts_with("postgresql://") {
             let store = postgres::Postgres::open(name, environment, clock)
                 .await
@@ -64,6 +66,14 @@ impl Storage {
 
     pub fn shared(&self) -> Option<&Arc<dyn SharedStore>> {
         if let Self::Shared(store) = self { Some(store) } else { None }
+    }
+
+    pub fn results(&self) -> &dyn ResultLog {
+        match self {
+            Self::Memory { results, .. } => results,
+            Self::Exclusive(store) => &**store,
+            Self::Shared(store) => &**store,
+        }
     }
 
     pub fn health(&self) -> &StoreHealth {

@@ -35,6 +35,7 @@ impl Table {
         });
         let bot = bot.min_by_key(|&(at, _)| at);
         let advance = match self.phase() {
+            _ if self.is_paused() => None,
             Phase::AwaitingDeal => Some(Chore::Deal),
             Phase::RoundOver => Some(Chore::NextRound),
             _ => None,

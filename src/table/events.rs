@@ -53,11 +53,40 @@ pub enum Event {
         successor: Player,
     },
     GameEnded(Ending),
+    /// The open seats close ranks, and the player takes a new one after them.
+    PlayerAdded {
+        player: Player,
+        score: i32,
+    },
+    /// For the whole of this player's side.
+    Resigned {
+        seat: Seat,
+        player: Arc<str>,
+    },
+    Paused(Pause),
+    Resumed,
+}
+
+/// Why a game is paused.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Pause {
+    Ordered,
+    /// It ends when a person comes back.
+    TableEmpty,
 }
 
 impl Event {
     pub fn changes_seats(&self) -> bool {
-        matches!(self, Self::SeatClosed { .. } | Self::PlayerReplaced { .. })
+        matches!(self, Self::SeatClosed { .. } | Self::PlayerReplaced { .. } | Self::PlayerAdded { .. })
+    }
+
+    /// Whether it is part of the play, and not about who is playing or when.
+    pub fn is_play(&self) -> bool {
+        !self.changes_seats() && !matches!(self, Self::Resigned { .. } | Self::Paused(_) | Self::Resumed)
+    }
+
+    pub fn starts_turn(&self) -> bool {
+        matches!(self, Self::Game(event) if event.starts_turn())
     }
 }
 
@@ -72,4 +101,9 @@ pub enum EndReason {
     PlayedOut,
     Deserted,
     VersionLimit,
+    Resigned,
+    Declared,
+    /// Only a result says this or the next, since the game itself has gone.
+    Deleted,
+    Expired,
 }

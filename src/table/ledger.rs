@@ -19,8 +19,8 @@ pub struct Ledger {
     /// In order.
     checkpoints: Box<[Cursor]>,
     receipts: Receipts,
-    /// Everybody who has taken over a seat.
-    successors: BTreeSet<Arc<str>>,
+    /// Everybody who has come to the table since it started.
+    latecomers: BTreeSet<Arc<str>>,
     footprint: Footprint,
 }
 
@@ -35,7 +35,9 @@ pub struct Footprint {
 
 impl Footprint {
     /// With its place in the engine's indexes.
-    const GAME: usize = 1_700;
+    const GAME: usize = 2_000;
+    const LATECOMER: usize = 150;
+    const LABEL: usize = 200;
     const CHECKPOINT: usize = 1_024;
     const RECEIPTS: usize = 2_048;
     /// What an allocation takes besides its contents.
@@ -44,7 +46,9 @@ impl Footprint {
     fn of(setup: &Setup) -> Self {
         let texts = setup.players.iter().map(|player| player.id.len() + 2 * player.name.len());
         let decks = setup.decks.iter().map(|deck| 3 * deck.count() / 2 + Self::ALLOCATION);
-        Self { setup: (Self::GAME + 2 * setup.id.len() + texts.chain(decks).sum::<usize>()) as u32, play: 0 }
+        let labels = setup.labels.iter().map(|(key, value)| 2 * (key.len() + value.len()) + Self::LABEL);
+        let contents: usize = texts.chain(decks).chain(labels).sum();
+        Self { setup: (Self::GAME + 2 * setup.id.len() + contents) as u32, play: 0 }
     }
 
     fn grow(&mut self, bytes: usize) {
@@ -76,7 +80,7 @@ impl Ledger {
     pub fn empty(setup: Arc<Setup>) -> Self {
         Self {
             footprint: Footprint::of(&setup),
-            successors: BTreeSet::new(),
+            latecomers: BTreeSet::new(),
             table: Table::new(setup),
             history: History::default(),
             checkpoints: Box::default(),
@@ -112,11 +116,13 @@ impl Ledger {
             self.footprint.grow(Footprint::RECEIPTS);
         }
         for event in &entry.events {
-            if let Event::PlayerReplaced { predecessor, successor, .. } = event
-                && *predecessor != successor.id
-                && self.successors.insert(successor.id.clone())
-            {
-                self.footprint.grow(successor.id.len() + Footprint::ALLOCATION);
+            let newcomer = match event {
+                Event::PlayerReplaced { predecessor, successor, .. } if *predecessor != successor.id => &successor.id,
+                Event::PlayerAdded { player, .. } => &player.id,
+                _ => continue,
+            };
+            if self.latecomers.insert(newcomer.clone()) {
+                self.footprint.grow(newcomer.len() + Footprint::LATECOMER);
             }
         }
     }
@@ -160,6 +166,13 @@ impl Ledger {
     }
 
     pub fn has_seated(&self, id: &str) -> bool {
-        self.successors.contains(id) || self.table.setup.players.iter().any(|player| *player.id == *id)
+        self.latecomers.contains(id) || self.table.setup.players.iter().any(|player| *player.id == *id)
+    }
+
+    /// Every id that has held a seat, and holds none now.
+    pub fn departed(&self) -> impl Iterator<Item = &Arc<str>> {
+        let starters = self.table.setup.players.iter().map(|player| &player.id);
+        let ever = starters.filter(|&id| !self.latecomers.contains(id)).chain(&self.latecomers);
+        ever.filter(|id| self.table.find(id).is_none())
     }
 }

@@ -9,6 +9,8 @@ pub enum TableRefusal {
     RequestIdReused,
     #[error("the game is at version {actual}, not {expected}; look at its state and choose again")]
     VersionMismatch { expected: u32, actual: u32 },
+    #[error("the game is in turn {actual}, not {expected}; look at its state and choose again")]
+    TurnPassed { expected: u32, actual: u32 },
     #[error("the game is at version {actual}, so nothing follows {after}; watch from {actual} or earlier")]
     VersionAhead { after: u32, actual: u32 },
     #[error("player {0:?} is not seated at this game; name one of its players")]
@@ -17,8 +19,26 @@ pub enum TableRefusal {
         "player {0:?} holds another seat, or did in this deal; choose another successor, or wait for the next deal"
     )]
     PlayerExists(String),
+    #[error("player {0:?} is already seated at this game")]
+    AlreadySeated(String),
+    #[error("player {0:?} has resigned from this game, and cannot come back to it")]
+    HasResigned(String),
+    #[error("the side of {0:?} has resigned, so its seats stay with their bots")]
+    SideResigned(String),
+    #[error("names {0:?}, whose side is not named whole, or has resigned")]
+    NotAWholeSide(String),
+    #[error("the table has its limit of {0} players; wait for one to leave")]
+    TableFull(usize),
     #[error("the game is over; start a new one")]
     GameOver,
+    #[error("the game is paused; wait for it to be resumed")]
+    Paused,
+    #[error("the game is already paused")]
+    AlreadyPaused,
+    #[error("the game is not paused")]
+    NotPaused,
+    #[error("a player can join only between rounds; wait for this one to be scored")]
+    NotBetweenRounds,
     #[error(transparent)]
     Rules(#[from] Refusal),
 }

@@ -1,6 +1,6 @@
 //! What is settled when a game starts, and never changes.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, num::NonZeroU32, sync::Arc};
 
 use super::{Millis, Player};
 use crate::{
@@ -21,6 +21,8 @@ pub struct Setup {
     /// The packs of the first deals.
     pub decks: Vec<FaceDown>,
     pub clocks: Clocks,
+    pub absence: Absence,
+    pub labels: Labels,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,4 +30,41 @@ pub struct Clocks {
     pub turn_timeout: Option<Millis>,
     pub bot_delay: Millis,
     pub auto_advance: Option<Millis>,
+}
+
+/// What the table does about people who are not there. `engine.proto` says what each means.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Absence {
+    pub max_timeouts: Option<NonZeroU32>,
+    /// If not, they go on autopilot.
+    pub timeouts_resign: bool,
+    pub pause_when_empty: bool,
+    pub leaving_resigns: bool,
+}
+
+/// The gateway's own keys and values, in order of key. Cheap to clone.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Labels(Arc<[(String, String)]>);
+
+impl Labels {
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(key, value)| (key.as_str(), value.as_str()))
+    }
+
+    pub fn include(&self, wanted: &Self) -> bool {
+        wanted.0.iter().all(|label| self.0.contains(label))
+    }
+}
+
+impl From<BTreeMap<String, String>> for Labels {
+    fn from(labels: BTreeMap<String, String>) -> Self {
+        // Every empty one shares an allocation.
+        if labels.is_empty() { Self::default() } else { Self(labels.into_iter().collect()) }
+    }
+}
+
+impl From<&Labels> for BTreeMap<String, String> {
+    fn from(labels: &Labels) -> Self {
+        labels.0.iter().cloned().collect()
+    }
 }

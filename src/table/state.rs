@@ -1,8 +1,12 @@
-//! A table at one version, and how events take it to the next.
+//! A table at one version.
 
-use std::{borrow::Cow, sync::Arc};
+use std::sync::Arc;
 
-use super::{Ending, Entry, Event, Player, Setup, TableRefusal, Time, allowance::Allowance, players::Players};
+use super::{
+    Ending, Millis, Pause, Player, Setup, TableRefusal, Time,
+    allowance::Allowance,
+    players::{Chair, Players},
+};
 use crate::{
     cards::Card,
     games::{Game, Phase, View},
@@ -19,23 +23,20 @@ pub struct Table {
     pub(super) version: u32,
     pub(super) round: u32,
     pub(super) deals: u32,
+    /// How many turns have begun, and how many the clock has played.
+    pub(super) turns: u32,
+    pub(super) timeouts: u32,
+    pub(super) started: Time,
     pub(super) updated: Time,
-    /// Like `updated`, but a change of seats does not move it.
+    /// Like `updated`, but a change of seats does not move it, and a pause moves it on by its length.
     pub(super) played: Time,
     /// As the latest version recorded it.
     pub(super) deadline: Option<Time>,
     pub(super) allowance: Allowance,
+    pub(super) pause: Option<Pause>,
+    /// What was left on the turn clock when a pause stopped it.
+    pub(super) stopped_clock: Option<Millis>,
     pub(super) ending: Option<Ending>,
-}
-
-/// A game's line in a list.
-#[derive(Clone, Debug)]
-pub struct Summary {
-    pub id: Arc<str>,
-    pub game: Cow<'static, str>,
-    pub version: u32,
-    pub phase: Phase,
-    pub players: Vec<Player>,
 }
 
 impl Table {
@@ -49,10 +50,15 @@ impl Table {
             version: 0,
             round: 0,
             deals: 0,
+            turns: 0,
+            timeouts: 0,
+            started: Time::default(),
             updated: Time::default(),
             played: Time::default(),
             deadline: None,
             allowance: Allowance::default(),
+            pause: None,
+            stopped_clock: None,
             ending: None,
         }
     }
@@ -81,6 +87,14 @@ impl Table {
         self.round
     }
 
+    pub fn turns(&self) -> u32 {
+        self.turns
+    }
+
+    pub fn timeouts(&self) -> u32 {
+        self.timeouts
+    }
+
     pub fn updated(&self) -> Time {
         self.updated
     }
@@ -102,6 +116,10 @@ impl Table {
         self.ending.is_some()
     }
 
+    pub fn is_paused(&self) -> bool {
+        self.pause.is_some()
+    }
+
     pub fn seating(&self) -> Seating {
         self.seating
     }
@@ -115,12 +133,17 @@ impl Table {
     }
 
     pub fn waiting_for(&self) -> SeatSet {
+        if self.is_paused() { SeatSet::EMPTY } else { self.to_move() }
+    }
+
+    /// Who has a move to make, once any pause is over.
+    pub(super) fn to_move(&self) -> SeatSet {
         if self.is_over() { SeatSet::EMPTY } else { self.game.waiting_for(self.seating) }
     }
 
     /// The holder of `seat`; of a closed seat, its last.
     pub fn player(&self, seat: Seat) -> &Player {
-        self.players.at(seat)
+        &self.players.holder(seat).player
     }
 
     /// Who is seated now, in order of play.
@@ -131,6 +154,16 @@ impl Table {
     /// The seats held by people, on autopilot or not.
     pub fn people(&self) -> SeatSet {
         self.seating.open().iter().filter(|&seat| self.players.is_person(seat)).collect()
+    }
+
+    /// The people who are making their own moves.
+    pub fn present(&self) -> SeatSet {
+        self.seating.open().iter().filter(|&seat| self.player(seat).bot.is_none()).collect()
+    }
+
+    /// What the side of `seat` is known by for the whole game.
+    pub(super) fn side_of(&self, seat: Seat) -> Chair {
+        self.players.holder(self.game.side(seat).iter().next().unwrap_or(seat)).chair
     }
 
     pub fn seat_of(&self, id: &str) -> Result<Seat, TableRefusal> {
@@ -149,63 +182,6 @@ impl Table {
     #[cfg(test)]
     pub fn game(&self) -> &Game {
         &self.game
-    }
-
-    pub fn summary(&self) -> Summary {
-        Summary {
-            id: self.id().clone(),
-            game: self.game_name().into(),
-            version: self.version,
-            phase: self.phase(),
-            players: self.seated().cloned().collect(),
-        }
-    }
-
-    /// Replays one version.
-    pub fn apply(&mut self, entry: &Entry) {
-        entry.events.iter().for_each(|event| self.evolve(event));
-        self.stamp(entry);
-    }
-
-    pub(super) fn stamp(&mut self, entry: &Entry) {
-        self.version += 1;
-        self.updated = self.updated + entry.elapsed;
-        if !entry.events.iter().all(Event::changes_seats) {
-            self.played = self.updated;
-        }
-        if entry.events.iter().any(Event::changes_seats) {
-            Arc::make_mut(&mut self.players).stamp_new_bots(self.updated);
-        }
-        self.deadline = entry.clock.map(|left| self.updated + left);
-        self.allowance = Allowance::none(self.updated, self.deadline);
-    }
-
-    pub(super) fn evolve(&mut self, event: &Event) {
-        match event {
-            Event::DealerDrawn { .. } => {}
-            &Event::RoundStarted { dealer } => {
-                self.round = self.round.saturating_add(1);
-                self.seating.give_chip_to(dealer);
-                self.game.open_round();
-            }
-            Event::PackGathered(pack) => {
-                self.deals = self.deals.saturating_add(1);
-                if self.players.has_former() {
-                    Arc::make_mut(&mut self.players).forget_former();
-                }
-                self.game.take_pack(pack);
-            }
-            Event::Game(event) => self.game.evolve(self.seating, event),
-            Event::RoundAbandoned => self.game.abandon_round(self.seating),
-            &Event::SeatClosed { seat, dealer } => {
-                Arc::make_mut(&mut self.players).vacate(seat);
-                self.seating.close(seat);
-                self.seating.give_chip_to(dealer);
-                self.game.close_seat(seat);
-            }
-            Event::PlayerReplaced { seat, successor, .. } => Arc::make_mut(&mut self.players).replace(*seat, successor),
-            &Event::GameEnded(ending) => self.ending = Some(ending),
-        }
     }
 
     /// Whether this release's game can be played at the seats that are open.

@@ -24,6 +24,8 @@ pub fn setup(options: Options, players: usize, decks: Vec<Vec<Card>>) -> Setup {
         fixed_deal: true,
         decks: decks.into_iter().map(FaceDown::new).collect(),
         clocks: Clocks::default(),
+        absence: Absence::default(),
+        labels: Labels::default(),
     }
 }
 
@@ -35,7 +37,7 @@ pub fn assert_playable(table: &Table) {
     match table.phase() {
         Phase::GameOver => return,
         Phase::AwaitingDeal | Phase::RoundOver => {}
-        _ => assert!(table.waiting_for().iter().any(can_move), "nobody can move: {table:?}"),
+        _ => assert!(table.to_move().iter().any(can_move), "nobody can move: {table:?}"),
     }
     assert_eq!(table.game.consequence(table.seating), None);
 }

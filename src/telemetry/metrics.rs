@@ -31,6 +31,8 @@ pub struct Metrics {
     latency: Family<Labels<1>, Histogram>,
     games: Family<Labels<1>, Gauge>,
     expired: Family<Labels<1>, Counter>,
+    ended: Family<Labels<1>, Counter>,
+    timeouts: Counter,
     watches: Gauge,
     store_up: Gauge,
 }
@@ -62,14 +64,18 @@ impl Metrics {
             latency: Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.000_01, 2.0, 20))),
             games: Family::default(),
             expired: Family::default(),
+            ended: Family::default(),
+            timeouts: Counter::default(),
             watches: Gauge::default(),
             store_up: Gauge::default(),
         };
-        let Self { registry, calls, latency, games, expired, watches, store_up } = &mut metrics;
+        let Self { registry, calls, latency, games, expired, ended, timeouts, watches, store_up } = &mut metrics;
         registry.register("calls", "Calls answered; a watch counts as it opens", calls.clone());
         registry.register_with_unit("call_duration", "Time to answer a call", Unit::Seconds, latency.clone());
         registry.register("games", "Games in memory", games.clone());
         registry.register("games_expired", "Games that this process has deleted for their age", expired.clone());
+        registry.register("games_ended", "Games that this process has given a result", ended.clone());
+        registry.register("turn_timeouts", "Turns that this process's clocks have played", timeouts.clone());
         registry.register("watches", "Open watches", watches.clone());
         registry.register("store_up", "Whether the store is working", store_up.clone());
         metrics
@@ -101,9 +107,14 @@ impl Metrics {
         for (kind, count) in engine.games_in_memory() {
             self.games.get_or_create(&[("kind", kind)]).set(count as i64);
         }
-        for (state, count) in [("idle", &engine.expiries().idle), ("finished", &engine.expiries().finished)] {
+        let counters = engine.counters();
+        for (state, count) in [("idle", &counters.expired_idle), ("finished", &counters.expired_finished)] {
             self.expired.get_or_create(&[("state", state)]).inner().store(count.load(Relaxed), Relaxed);
         }
+        for (reason, count) in counters.endings() {
+            self.ended.get_or_create(&[("reason", reason)]).inner().store(count.load(Relaxed), Relaxed);
+        }
+        self.timeouts.inner().store(counters.timeouts.load(Relaxed), Relaxed);
         self.watches.set(engine.open_watches() as i64);
         self.store_up.set(engine.storage().health().check().is_ok().into());
         let mut text = String::new();

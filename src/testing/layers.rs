@@ -67,8 +67,8 @@ fn the_rules_know_nothing_of_the_machinery() {
     assert!(calls.contains(&"DealFirstBatch"));
     for module in ["cards", "seating", "games", "table"] {
         let code = code(&Path::new("src").join(module));
-        // `SelectTrump` is a move as well as a call.
-        let calls = calls.iter().copied().filter(|&call| call != "SelectTrump");
+        // These are the players' own words as well as calls.
+        let calls = calls.iter().copied().filter(|call| !["SelectTrump", "Resign"].contains(call));
         for word in
             calls.chain(["tokio", "tonic", "prost", "Instant", "SystemTime", "rand::random", "rand::rng(", "std::fs"])
         {

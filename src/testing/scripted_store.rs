@@ -17,7 +17,7 @@ use tokio::{runtime::Runtime, sync::mpsc};
 
 use super::Rng;
 use crate::{
-    format::Block,
+    format::{self, Block},
     store::*,
     table::{Summary, Time},
 };
@@ -47,6 +47,15 @@ impl StoredGame {
         self.appends.last().unwrap()
     }
 
+    fn seats(&self) -> &Seats {
+        self.appends.iter().rev().find_map(|append| append.seats.as_ref()).unwrap()
+    }
+
+    pub fn summary(&self) -> Summary {
+        let Append { id, game, head, phase, status, .. } = self.latest();
+        summary(id, game, *head, phase, &self.seats().roster, &format::encode_status(*status))
+    }
+
     pub fn blocks(&self) -> Vec<Block> {
         self.appends.iter().map(|append| append.block.clone()).collect()
     }
@@ -55,6 +64,7 @@ impl StoredGame {
 pub struct Database {
     pub games: BTreeMap<Arc<str>, StoredGame>,
     pub deleted: BTreeMap<Arc<str>, StoredGame>,
+    pub results: Arc<MemoryResults>,
     pub faults: Faults,
     /// How many writes have lost a race.
     pub conflicts: usize,
@@ -68,6 +78,7 @@ impl Database {
         Arc::new(Mutex::new(Self {
             games,
             deleted,
+            results: MemoryResults::new(u64::MAX).into(),
             faults: Faults::default(),
             conflicts: 0,
             rng,
@@ -80,10 +91,10 @@ impl Database {
         Inventory { games: self.games.len(), wakes }
     }
 
-    fn notify(&mut self, id: &str, deleted: bool) {
+    fn notify(&mut self, id: &str, notice: fn(String) -> Notice) {
         for listener in &self.listeners {
             if !self.rng.random_bool(self.faults.uncertainty) {
-                listener.send(if deleted { Notice::Deleted(id.into()) } else { Notice::Changed(id.into()) }).ok();
+                listener.send(notice(id.into())).ok();
             }
         }
     }
@@ -98,19 +109,21 @@ impl Database {
             self.conflicts += 1;
             return WriteOutcome::Conflict;
         }
-        self.notify(&append.id, false);
+        self.notify(&append.id, if append.finished { Notice::Ended } else { Notice::Changed });
+        append.result.iter().for_each(|result| self.results.push(result.clone()));
         let game = self.games.entry(append.id.clone()).or_insert(StoredGame { appends: Vec::new(), wake: None });
         game.wake = append.wake;
         game.appends.push(append);
         WriteOutcome::Done
     }
 
-    fn delete(&mut self, Deletion { serial, version, regardless }: Deletion) -> WriteOutcome {
-        let doomed = |latest: &Append| latest.serial == serial && (regardless || latest.head.version == version);
+    fn delete(&mut self, Deletion { serial, version, result }: Deletion) -> WriteOutcome {
+        let doomed = |latest: &Append| latest.serial == serial && latest.head.version == version;
         let Some((id, game)) = self.games.extract_if(.., |_, game| doomed(game.latest())).next() else {
             return WriteOutcome::Conflict;
         };
-        self.notify(&id, true);
+        self.notify(&id, Notice::Deleted);
+        result.into_iter().for_each(|result| self.results.push(result));
         self.deleted.insert(id, game);
         WriteOutcome::Done
     }
@@ -216,9 +229,23 @@ impl Store for ScriptedStore {
         self.call(move |database| database.tail(&id, None)).await
     }
 
-    /// Nothing that is simulated lists games.
-    async fn list(&self, _: &Listing) -> Result<Vec<Summary>, Unavailable> {
-        Err(Unavailable)
+    /// It knows nothing of those who have left.
+    async fn listed(&self, range: &Range) -> Result<Vec<Arc<str>>, Unavailable> {
+        let range = range.clone();
+        let listed = move |database: &mut Database| {
+            let games = database.games.range(Arc::from(&*range.from)..).filter(|(_, game)| {
+                range.kinds().contains(&game.latest().finished)
+                    && (range.term == EVERY_GAME || game.seats().terms.lines().any(|term| term == range.term))
+            });
+            games.take(range.limit).map(|(id, _)| id.clone()).collect()
+        };
+        self.call(listed).await
+    }
+
+    async fn summaries(&self, ids: &[Arc<str>]) -> Result<Vec<Summary>, Unavailable> {
+        let ids = ids.to_vec();
+        self.call(move |database| ids.iter().filter_map(|id| database.games.get(id)).map(StoredGame::summary).collect())
+            .await
     }
 
     async fn unchanged(&self, finished: bool, scan: Scan) -> Result<Vec<Found>, Unavailable> {
@@ -230,6 +257,17 @@ impl Store for ScriptedStore {
 
     async fn close(&self) {
         self.cut();
+    }
+}
+
+#[tonic::async_trait]
+impl ResultLog for ScriptedStore {
+    async fn results(&self, from: i64, limit: usize) -> Result<Vec<Logged>, Unavailable> {
+        self.call(|database| database.results.clone()).await?.results(from, limit).await
+    }
+
+    async fn drop_results(&self, time: Time) -> Result<bool, Unavailable> {
+        self.call(|database| database.results.clone()).await?.drop_results(time).await
     }
 }
 

@@ -22,7 +22,8 @@ async fn pages_have_a_default_size_a_largest_size_and_checked_tokens() {
     for (player, page_size, token) in
         [("", -1, ""), ("", 0, "nonsense"), ("", 0, "ééééééééé"), ("", 0, &token[2..]), ("a", 0, &token)]
     {
-        let request = ListGamesRequest { player_id: player.into(), page_size, page_token: token.into() };
+        let request =
+            ListGamesRequest { player_id: player.into(), page_size, page_token: token.into(), ..Default::default() };
         assert_eq!(reason(client.list_games(request).await), "INVALID_FIELD");
     }
 }

@@ -1,13 +1,17 @@
 //! The engine as a gateway meets it: over real sockets, and where it matters as the real program.
 
+mod absence;
 mod clocks;
 mod errors;
+mod joining;
 mod keeping;
 mod limits;
 mod operation;
+mod pauses;
 mod play;
 mod retries;
 mod security;
 mod stores;
 mod support;
+mod verdicts;
 mod watches;

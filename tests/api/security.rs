@@ -11,7 +11,8 @@ use tonic::{
 use crate::support::*;
 
 const ENGINE_CALLS: &str = "StartGame DealFirstBatch SelectTrump MakeMove StartNextRound RemovePlayer ReplacePlayer \
-    GetState WatchGame WatchTable SuggestMove ListGames DeleteGame";
+    GetState WatchGame WatchTable SuggestMove ListGames DeleteGame AddPlayer Resign EndGame PauseGame ResumeGame \
+    WatchGames WatchResults";
 
 fn guarded_paths() -> Vec<String> {
     let engine = ENGINE_CALLS.split(' ').map(|method| format!("/croupier.v1.GameEngine/{method}"));
@@ -28,7 +29,7 @@ async fn knock(channel: &Channel, path: &str, authorization: Option<&str>) -> Re
     }
     let mut grpc = Grpc::new(channel.clone());
     grpc.ready().await.map_err(|error| Status::unavailable(error.to_string()))?;
-    match grpc.unary(request, path.parse().unwrap(), tonic_prost::ProstCodec::<(), ()>::default()).await {
+    match grpc.server_streaming(request, path.parse().unwrap(), tonic_prost::ProstCodec::<(), ()>::default()).await {
         Err(status) if status.code() != Code::InvalidArgument => Err(status),
         _ => Ok(()),
     }

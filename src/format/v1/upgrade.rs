@@ -59,6 +59,7 @@ impl Upgrader {
             bot_delay: setup.bot_delay,
             auto_advance: setup.auto_advance,
             options: Some(options(setup.options)),
+            ..Default::default()
         }
     }
 
@@ -207,5 +208,5 @@ fn seat_cards(pairs: Vec<(Seat, Card)>) -> v2::SeatCards {
 
 pub fn upgrade_roster(bytes: &[u8]) -> Option<v2::Roster> {
     let players: Vec<Player> = postcard::from_bytes(bytes).ok()?;
-    Some(v2::Roster { players: players.into_iter().map(player).collect() })
+    Some(v2::Roster { players: players.into_iter().map(player).collect(), ..Default::default() })
 }

@@ -39,7 +39,8 @@ house_rules!(golf::Options {
     knock_penalty = 10,
     knock_bonus = 11,
     underdog_bonus = 12,
-    tied_shame = 13;
+    tied_shame = 13,
+    pack_grows = 14;
     rounds, decks, initial_flips, flip_mode, jokers
 });
 
@@ -59,7 +60,7 @@ byte_sized!(golf::Slot);
 
 #[derive(Clone, PartialEq, Message)]
 pub struct Event {
-    #[prost(oneof = "Kind", tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14")]
+    #[prost(oneof = "Kind", tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15")]
     pub kind: Option<Kind>,
 }
 
@@ -93,6 +94,9 @@ pub enum Kind {
     WentOut(u32),
     #[prost(message, tag = 14)]
     RoundScored(Scores),
+    /// The number of decks.
+    #[prost(uint32, tag = 15)]
+    PackEnlarged(u32),
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -218,6 +222,7 @@ impl Stored for golf::Event {
             Self::Revealed { seat, slot, card } => Kind::Revealed(Placing::new(seat, slot, card, None)),
             Self::WentOut { seat } => Kind::WentOut(seat.store()),
             Self::RoundScored(ref scores) => Kind::RoundScored(Scores { scores: scores.store() }),
+            Self::PackEnlarged { decks } => Kind::PackEnlarged(decks.store()),
         };
         Event { kind: Some(kind) }
     }
@@ -257,6 +262,7 @@ impl Stored for golf::Event {
             }
             Kind::WentOut(seat) => Self::WentOut { seat: restore(seat)? },
             Kind::RoundScored(Scores { scores }) => Self::RoundScored(restore(scores)?),
+            Kind::PackEnlarged(decks) => Self::PackEnlarged { decks: within(golf::Options::DECKS, decks)? },
         })
     }
 }

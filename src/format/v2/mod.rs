@@ -12,5 +12,9 @@ pub mod hokm;
 
 pub mod table;
 
-pub use table::{Body, Roster, read_receipt, read_record, read_roster, receipt, record, roster};
-pub use values::{Problem, SeatCard, SeatCards, UNDECODABLE, decode};
+mod result;
+mod summary;
+
+pub use summary::{Roster, Status};
+pub use table::{Body, read_receipt, read_record, receipt, record};
+pub use values::{Problem, SeatCard, SeatCards, Stored, UNDECODABLE, decode};

@@ -1,5 +1,7 @@
 //! What every game stores: its set-up, its versions and its receipts.
 
+use std::collections::BTreeMap;
+
 use prost::{Message, Oneof};
 
 use super::{
@@ -9,7 +11,7 @@ use super::{
 use crate::{
     cards::Key,
     games::{self, Game, GameEvent, Skill},
-    table::{self, Actor, Clocks, EndReason, Ending, Entry},
+    table::{self, Actor, Clocks, EndReason, Ending, Entry, Pause},
 };
 
 /// What a block holds.
@@ -71,6 +73,16 @@ pub struct Setup {
     pub bot_delay: i64,
     #[prost(sint64, optional, tag = 9)]
     pub auto_advance: Option<i64>,
+    #[prost(uint32, tag = 10)]
+    pub max_timeouts: u32,
+    #[prost(bool, tag = 11)]
+    pub timeouts_resign: bool,
+    #[prost(bool, tag = 12)]
+    pub pause_when_empty: bool,
+    #[prost(bool, tag = 13)]
+    pub leaving_resigns: bool,
+    #[prost(btree_map = "string, string", tag = 14)]
+    pub labels: BTreeMap<String, String>,
     #[prost(oneof = "Options", tags = "30, 31")]
     pub options: Option<Options>,
 }
@@ -94,14 +106,8 @@ pub struct Player {
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Roster {
-    #[prost(message, repeated, tag = 1)]
-    pub players: Vec<Player>,
-}
-
-#[derive(Clone, PartialEq, Message)]
 pub struct Event {
-    #[prost(oneof = "Kind", tags = "1, 2, 16, 17, 18, 19, 20, 21, 22")]
+    #[prost(oneof = "Kind", tags = "1, 2, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26")]
     pub kind: Option<Kind>,
 }
 
@@ -127,6 +133,31 @@ pub enum Kind {
     PlayerReplaced(PlayerReplaced),
     #[prost(message, tag = 22)]
     GameEnded(GameEnded),
+    #[prost(message, tag = 23)]
+    PlayerAdded(PlayerAdded),
+    #[prost(message, tag = 24)]
+    Resigned(Resigned),
+    /// Why.
+    #[prost(uint32, tag = 25)]
+    Paused(u32),
+    #[prost(message, tag = 26)]
+    Resumed(()),
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct PlayerAdded {
+    #[prost(message, optional, tag = 1)]
+    pub player: Option<Player>,
+    #[prost(sint32, tag = 2)]
+    pub score: i32,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Resigned {
+    #[prost(uint32, tag = 1)]
+    pub seat: u32,
+    #[prost(string, tag = 2)]
+    pub player: String,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -158,7 +189,8 @@ pub struct GameEnded {
 
 numbered!(Actor { Player = 0, Gateway = 1, Bot = 2, Clock = 3, AutoAdvance = 4 });
 numbered!(Skill { Easy = 0, Normal = 1, Strong = 2 });
-numbered!(EndReason { PlayedOut = 0, Deserted = 1, VersionLimit = 2 });
+numbered!(EndReason { PlayedOut = 0, Deserted = 1, VersionLimit = 2, Resigned = 3, Declared = 4, Deleted = 5, Expired = 6 });
+numbered!(Pause { Ordered = 0, TableEmpty = 1 });
 
 pub fn record(setup: Option<&table::Setup>, entry: &Entry) -> Record {
     Record {
@@ -187,20 +219,6 @@ pub fn read_receipt(stored: Receipt) -> Result<table::Receipt, Problem> {
     Ok(table::Receipt { request: array(stored.request)?, content: array(stored.content)? })
 }
 
-pub fn roster<'a>(players: impl Iterator<Item = &'a table::Player>) -> Roster {
-    Roster { players: players.map(Stored::store).collect() }
-}
-
-/// A newer release's kind of bot is listed as the normal one.
-pub fn read_roster(roster: Roster) -> Vec<table::Player> {
-    let player = |Player { id, name, bot }| table::Player {
-        id: id.into(),
-        name: name.into(),
-        bot: restore(bot).unwrap_or(Some(Skill::Normal)),
-    };
-    roster.players.into_iter().map(player).collect()
-}
-
 fn array<const N: usize>(bytes: Vec<u8>) -> Result<[u8; N], Problem> {
     bytes.try_into().map_err(|_| Problem::Malformed)
 }
@@ -209,7 +227,8 @@ impl Stored for table::Setup {
     type As = Setup;
 
     fn store(&self) -> Setup {
-        let Self { id, players, options, draw_for_dealer, key, fixed_deal, decks, clocks } = self;
+        let Self { id, players, options, draw_for_dealer, key, fixed_deal, decks, clocks, absence, labels } = self;
+        let table::Absence { max_timeouts, timeouts_resign, pause_when_empty, leaving_resigns } = *absence;
         let Clocks { turn_timeout, bot_delay, auto_advance } = *clocks;
         Setup {
             id: id.to_string(),
@@ -221,6 +240,11 @@ impl Stored for table::Setup {
             turn_timeout,
             bot_delay,
             auto_advance,
+            max_timeouts: max_timeouts.map_or(0, u32::from),
+            timeouts_resign,
+            pause_when_empty,
+            leaving_resigns,
+            labels: labels.into(),
             options: Some(match options {
                 games::Options::Golf(options) => Options::Golf(options.store()),
                 games::Options::Hokm(options) => Options::Hokm(options.store()),
@@ -239,6 +263,11 @@ impl Stored for table::Setup {
             turn_timeout,
             bot_delay,
             auto_advance,
+            max_timeouts,
+            timeouts_resign,
+            pause_when_empty,
+            leaving_resigns,
+            labels,
             options,
         } = stored;
         let options = match options.ok_or(Problem::Malformed)? {
@@ -258,6 +287,13 @@ impl Stored for table::Setup {
             fixed_deal,
             decks: restore(decks)?,
             clocks: Clocks { turn_timeout, bot_delay, auto_advance },
+            absence: table::Absence {
+                max_timeouts: max_timeouts.try_into().ok(),
+                timeouts_resign,
+                pause_when_empty,
+                leaving_resigns,
+            },
+            labels: labels.into(),
         })
     }
 }
@@ -296,6 +332,14 @@ impl Stored for table::Event {
             Self::GameEnded(Ending { reason, winners }) => {
                 Kind::GameEnded(GameEnded { reason: reason.store(), winners: winners.store() })
             }
+            Self::PlayerAdded { player, score } => {
+                Kind::PlayerAdded(PlayerAdded { player: Some(player.store()), score: *score })
+            }
+            Self::Resigned { seat, player } => {
+                Kind::Resigned(Resigned { seat: seat.store(), player: player.to_string() })
+            }
+            Self::Paused(why) => Kind::Paused(why.store()),
+            Self::Resumed => Kind::Resumed(()),
         };
         Event { kind: Some(kind) }
     }
@@ -319,6 +363,12 @@ impl Stored for table::Event {
             Kind::GameEnded(GameEnded { reason, winners }) => {
                 Self::GameEnded(Ending { reason: restore(reason)?, winners: restore(winners)? })
             }
+            Kind::PlayerAdded(PlayerAdded { player, score }) => {
+                Self::PlayerAdded { player: restore(player.ok_or(Problem::Malformed)?)?, score }
+            }
+            Kind::Resigned(Resigned { seat, player }) => Self::Resigned { seat: restore(seat)?, player: player.into() },
+            Kind::Paused(why) => Self::Paused(restore(why)?),
+            Kind::Resumed(()) => Self::Resumed,
         })
     }
 }

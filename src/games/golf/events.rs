@@ -69,4 +69,8 @@ pub enum Event {
         seat: Seat,
     },
     RoundScored(Vec<Score>),
+    /// From the next deal on.
+    PackEnlarged {
+        decks: u8,
+    },
 }

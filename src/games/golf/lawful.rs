@@ -15,6 +15,7 @@ impl Lawful for Golf {
         let options = Options {
             rounds: rng.random_range(1..=3),
             decks: [1, 1, 2, 3][rng.random_range(0..4)],
+            pack_grows: rng.random(),
             initial_flips: rng.random_range(0..=2),
             flip_mode: [FlipMode::Never, FlipMode::Always, FlipMode::Endgame][rng.random_range(0..3)],
             jokers,
@@ -72,7 +73,8 @@ impl Lawful for Golf {
                 | Event::SkippedFlip { .. }
                 | Event::Knocked { .. }
                 | Event::WentOut { .. }
-                | Event::RoundScored(_) => {}
+                | Event::RoundScored(_)
+                | Event::PackEnlarged { .. } => {}
             }
         }
         hidden

@@ -25,6 +25,8 @@ pub enum Jokers {
 pub struct Options {
     pub rounds: u8,
     pub decks: u8,
+    /// Whether `decks` was left to the number of players, and so follows it when more join.
+    pub pack_grows: bool,
     pub initial_flips: u8,
     pub flip_mode: FlipMode,
     pub jokers: Jokers,
@@ -50,7 +52,11 @@ impl Options {
     pub const INITIAL_FLIPS: RangeInclusive<u8> = 0..=2;
 
     pub fn standard(players: usize) -> Self {
-        Self { rounds: 9, decks: if players > 4 { 2 } else { 1 }, initial_flips: 2, ..Self::default() }
+        Self { rounds: 9, decks: Self::decks_for(players), initial_flips: 2, ..Self::default() }
+    }
+
+    pub fn decks_for(players: usize) -> u8 {
+        if players > 4 { 2 } else { 1 }
     }
 
     /// Deck after deck, and then the jokers.

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     cards::Card,
     games::FaceDown,
-    seating::{BySeat, Seat, SeatSet, Seating},
+    seating::{BySeat, MAX_SEATS, Seat, SeatSet, Seating},
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -21,7 +21,7 @@ pub struct Round {
     /// Top card last, as in `pile`.
     pub stock: Vec<Card>,
     pub pile: Vec<Card>,
-    /// Drawn cards that left play with their holder.
+    /// Drawn cards that left play with their holder, and the grids of seats that have been forgotten.
     pub set_aside: Vec<Card>,
     pub last_turns: Option<LastTurns>,
     pub turns: u32,
@@ -200,6 +200,7 @@ impl Round {
                 self.last_turns = Some(LastTurns { finisher: seat, owed: seating.open().without(seat) });
             }
             Event::RoundScored(_) => self.stage = Stage::Over,
+            Event::PackEnlarged { .. } => {}
         }
     }
 
@@ -209,6 +210,15 @@ impl Round {
         if matches!(self.stage, Stage::Turn(mover, _) if mover == seat) {
             self.stop(Stage::TurnOver(seat));
         }
+    }
+
+    /// Between rounds, so that the grids which are still on show stay with their players.
+    pub fn close_ranks(&mut self, open: SeatSet) {
+        let closed = SeatSet::first(MAX_SEATS).except(open).iter().filter_map(|seat| self.grids[seat]);
+        self.set_aside.extend(Vec::from_iter(closed.flat_map(|grid| grid.cards())));
+        self.grids.close_ranks(open);
+        let finisher = self.last_turns.and_then(|last| open.after_closing_ranks(last.finisher));
+        self.last_turns = finisher.map(|finisher| LastTurns { finisher, owed: SeatSet::EMPTY });
     }
 
     /// Cuts the turn short, without showing a drawn card to anybody.

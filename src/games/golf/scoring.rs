@@ -154,6 +154,17 @@ impl Scorecard {
         }
     }
 
+    /// The newcomer's line has 0 for each round missed, but `score` for the last.
+    pub fn open_seat(&mut self, open: SeatSet, seat: Seat, score: i32) {
+        let Lines { scores, totals, rounds_won, .. } = Arc::make_mut(self.0.get_or_insert_default());
+        scores.close_ranks(open);
+        totals.close_ranks(open);
+        rounds_won.close_ranks(open);
+        scores[seat] = vec![0; scores[Seat::HOST].len()];
+        scores[seat].last_mut().into_iter().for_each(|last| *last = score);
+        totals[seat] = score;
+    }
+
     pub fn scores(&self, seat: Seat) -> &[i32] {
         self.0.as_ref().map_or(&[], |lines| &lines.scores[seat])
     }

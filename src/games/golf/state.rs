@@ -18,13 +18,15 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 pub struct Golf {
     options: Options,
+    /// The decks in the pack from the next deal on.
+    decks: u8,
     scorecard: Scorecard,
     pub(super) round: Round,
 }
 
 impl Golf {
     pub fn new(options: Options) -> Self {
-        Self { options, scorecard: Scorecard::default(), round: Round::new(&[]) }
+        Self { options, decks: options.decks, scorecard: Scorecard::default(), round: Round::new(&[]) }
     }
 }
 
@@ -36,6 +38,7 @@ impl Rules for Golf {
     const NAME: &str = "golf";
     const PLAYERS: RangeInclusive<usize> = 1..=MAX_SEATS;
     const SEATS_CLOSE: bool = true;
+    const LOWEST_WINS: bool = true;
     const DEALT_ON_REQUEST: bool = false;
 
     fn pack(&self) -> Vec<Card> {
@@ -77,7 +80,15 @@ impl Rules for Golf {
 
     fn winners(&self, seating: Seating) -> Option<SeatSet> {
         let played_out = self.scorecard.scores(seating.dealer()).len() >= usize::from(self.options.rounds);
-        played_out.then(|| self.scorecard.leaders(seating.open()))
+        played_out.then(|| self.scorecard.leaders(seating.contenders()))
+    }
+
+    fn side(&self, seat: Seat) -> SeatSet {
+        seat.into()
+    }
+
+    fn score(&self, seat: Seat) -> i32 {
+        self.scorecard.total(seat)
     }
 
     fn decide(&self, seating: Seating, seat: Seat, play: Move, chance: Chance<'_>) -> Result<Vec<Event>, Refusal> {
@@ -85,6 +96,10 @@ impl Rules for Golf {
     }
 
     fn consequence(&self, seating: Seating) -> Option<Event> {
+        let decks = Options::decks_for(seating.open().len());
+        if self.options.pack_grows && decks > self.decks {
+            return Some(Event::PackEnlarged { decks });
+        }
         self.round.consequence(&self.options, seating)
     }
 
@@ -94,12 +109,15 @@ impl Rules for Golf {
 
     fn evolve(&mut self, seating: Seating, event: &Event) {
         self.round.evolve(seating, event);
-        if let Event::RoundScored(scores) = event {
-            self.scorecard.add(scores, seating.open());
+        match event {
+            Event::RoundScored(scores) => self.scorecard.add(scores, seating.open()),
+            &Event::PackEnlarged { decks } => self.decks = decks,
+            _ => {}
         }
     }
 
     fn open_round(&mut self) {
+        self.options.decks = self.decks;
         self.round = Round::new(&[]);
     }
 
@@ -116,6 +134,11 @@ impl Rules for Golf {
         self.round.close_seat(seat);
     }
 
+    fn open_seat(&mut self, open: SeatSet, seat: Seat, score: i32) {
+        self.round.close_ranks(open);
+        self.scorecard.open_seat(open, seat, score);
+    }
+
     fn view(&self, seating: Seating, viewer: Option<Seat>) -> View {
         let round = &self.round;
         let mut grids = BySeat::default();
@@ -123,7 +146,7 @@ impl Rules for Golf {
             grids[seat] = grid.showing();
         }
         View {
-            options: self.options,
+            options: Options { decks: self.decks, ..self.options },
             seating,
             to_move: viewer.filter(|&seat| self.waiting_for(seating).contains(seat)).zip(round.step()),
             opening: round.stage == Stage::Flipping,

@@ -65,6 +65,7 @@ impl Rules for Hokm {
     const NAME: &str = "hokm";
     const PLAYERS: RangeInclusive<usize> = SEATS..=SEATS;
     const SEATS_CLOSE: bool = false;
+    const LOWEST_WINS: bool = false;
     const DEALT_ON_REQUEST: bool = true;
 
     fn pack(&self) -> Vec<Card> {
@@ -109,6 +110,14 @@ impl Rules for Hokm {
 
     fn winners(&self, _: Seating) -> Option<SeatSet> {
         Team::BOTH.into_iter().find(|&team| self.points[team as usize] >= self.options.target_points).map(Team::seats)
+    }
+
+    fn side(&self, seat: Seat) -> SeatSet {
+        Team::of(seat).seats()
+    }
+
+    fn score(&self, seat: Seat) -> i32 {
+        self.points[Team::of(seat) as usize].into()
     }
 
     fn decide(&self, seating: Seating, seat: Seat, play: Move, _: Chance<'_>) -> Result<Vec<Event>, Refusal> {
@@ -187,8 +196,6 @@ impl Rules for Hokm {
     fn abandon_round(&mut self, _: Seating) {
         self.open_round();
     }
-
-    fn close_seat(&mut self, _: Seat) {}
 
     fn view(&self, seating: Seating, viewer: Option<Seat>) -> View {
         View {

@@ -1,11 +1,12 @@
 //! The kinds of field that many requests share. Each is checked once, here, and trusted from then on.
 
-use std::ops::RangeInclusive;
+use std::{collections::BTreeMap, ops::RangeInclusive};
 
 use super::status::Invalid;
-use crate::table::{ENGINE_PREFIX, Millis};
+use crate::table::{ENGINE_PREFIX, Labels, Millis};
 
 const MAX_TEXT: usize = 128;
+const MAX_LABELS: usize = 16;
 const MAX_DURATION: Millis = 7 * 24 * 60 * 60 * 1_000;
 
 /// An id or a name, which may be empty.
@@ -34,6 +35,17 @@ pub fn new_id(field: &str, value: &str) -> Result<(), Invalid> {
         return Err(Invalid::field(field, format!("begins {ENGINE_PREFIX:?}, as only the engine's own ids may")));
     }
     id(field, value)
+}
+
+pub fn labels(labels: &BTreeMap<String, String>) -> Result<Labels, Invalid> {
+    if labels.len() > MAX_LABELS {
+        return Err(Invalid::field("labels", format!("are {}; the most is {MAX_LABELS}", labels.len())));
+    }
+    for (key, value) in labels {
+        id("labels.key", key)?;
+        text(&format!("labels[{key:?}]"), value)?;
+    }
+    Ok(labels.clone().into())
 }
 
 pub fn number(field: &str, value: Option<i32>, range: RangeInclusive<u8>) -> Result<Option<u8>, Invalid> {

@@ -8,9 +8,9 @@ use crate::{
 
 macro_rules! wire {
     ($($game:ident in $file:ident),+) => {
-        pub fn parse_rules(rules: Option<Rules>, players: usize) -> Result<Options, Invalid> {
-            match rules {
-                $(Some(Rules::$game(rules)) => super::$file::parse_rules(rules, players).map(Options::$game),)+
+        pub fn parse_rules(request: &proto::StartGameRequest) -> Result<Options, Invalid> {
+            match request.rules {
+                $(Some(Rules::$game(rules)) => super::$file::parse_rules(rules, request).map(Options::$game),)+
                 None => Err(Invalid::field("rules", format!("are required; set one of {}", Game::NAMES.join(", ")))),
             }
         }

@@ -34,8 +34,8 @@ macro_rules! with_house_rules {
     };
 }
 
-pub fn parse_rules(rules: proto::GolfRules, players: usize) -> Result<Options, Invalid> {
-    let standard = Options::standard(players);
+pub fn parse_rules(rules: proto::GolfRules, request: &proto::StartGameRequest) -> Result<Options, Invalid> {
+    let standard = Options::standard(request.players.len());
     let rounds = fields::number("golf.rounds", rules.rounds, Options::ROUNDS)?.unwrap_or(standard.rounds);
     let decks = fields::number("golf.decks", rules.decks, Options::DECKS)?.unwrap_or(standard.decks);
     let initial_flips = fields::number("golf.initial_flips", rules.initial_flips, Options::INITIAL_FLIPS)?
@@ -53,7 +53,8 @@ pub fn parse_rules(rules: proto::GolfRules, players: usize) -> Result<Options, I
     if rules.eagle_eye && jokers == Jokers::None {
         return Err(Invalid::field("golf.eagle_eye", "needs jokers; set golf.jokers too"));
     }
-    Ok(with_house_rules!(rules, Options { rounds, decks, initial_flips, flip_mode, jokers }))
+    let pack_grows = rules.decks.is_none() && request.decks.is_empty();
+    Ok(with_house_rules!(rules, Options { rounds, decks, pack_grows, initial_flips, flip_mode, jokers }))
 }
 
 pub fn render_rules(options: &Options) -> proto::GolfRules {
@@ -168,6 +169,7 @@ pub fn render_event(at: Viewpoint<'_>, event: &Event) -> proto::event::Kind {
         Event::RoundScored(ref scores) => {
             Kind::RoundScored(RoundScored { scores: scores.iter().map(|each| score(at, each)).collect() })
         }
+        Event::PackEnlarged { decks } => Kind::PackEnlarged(PackEnlarged { decks: decks.into() }),
     };
     proto::event::Kind::Golf(proto::GolfEvent { kind: Some(kind) })
 }

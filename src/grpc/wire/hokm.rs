@@ -6,7 +6,7 @@ use crate::{
     proto::{self, hokm_event, hokm_move},
 };
 
-pub fn parse_rules(rules: proto::HokmRules, _players: usize) -> Result<Options, Invalid> {
+pub fn parse_rules(rules: proto::HokmRules, _: &proto::StartGameRequest) -> Result<Options, Invalid> {
     let target_points = fields::number("hokm.target_points", rules.target_points, Options::TARGET_POINTS)?;
     Ok(Options {
         target_points: target_points.unwrap_or(Options::default().target_points),

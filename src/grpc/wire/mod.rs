@@ -1,6 +1,8 @@
 //! Between the API's messages and the domain's values. Each file imports only from the groups above its own.
 
 // What all games share.
+pub mod cursor;
+
 mod status;
 
 pub mod fields;
@@ -17,9 +19,10 @@ mod hokm;
 mod games;
 
 // Whole requests and replies.
-pub mod paging;
 pub mod render;
 pub mod requests;
+
+pub mod paging;
 
 pub use games::render_move;
 #[cfg(any(test, fuzzing))]

@@ -1,33 +1,66 @@
 //! ListGames' pages. A token is the last id of its page, so pages hold still while games come and go.
 
-use super::{fields, status::Invalid};
-use crate::{proto, store::Listing};
+use prost::Message;
+
+use super::{fields, render, status::Invalid};
+use crate::{engine::Filter, proto, store::label_terms, table::Summary};
 
 const DEFAULT_PAGE: usize = 100;
 const LARGEST_PAGE: usize = 1_000;
+/// Clients refuse a message of over 4 MiB, unless they have been told otherwise.
+const LARGEST_REPLY: usize = 4_000_000;
 
-/// Asks for one game more than the page holds, to learn whether another page follows.
-pub fn parse(request: proto::ListGamesRequest) -> Result<Listing, Invalid> {
-    let player = fields::optional_id("player_id", request.player_id)?;
-    let size = match fields::count("page_size", request.page_size)? as usize {
-        0 => DEFAULT_PAGE,
-        size => size.min(LARGEST_PAGE),
-    };
-    let after = match request.page_token.as_str() {
-        "" => String::new(),
-        given => last_id(given).filter(|id| token(player.as_deref(), id) == given).ok_or_else(|| {
-            Invalid::field(
-                "page_token",
-                "is not one that ListGames gave for this player_id; leave it out to start again",
-            )
-        })?,
-    };
-    Ok(Listing { player, after, limit: size + 1 })
+pub struct Page {
+    pub filter: Filter,
+    pub after: String,
+    size: usize,
+}
+
+impl Page {
+    pub fn parse(request: proto::ListGamesRequest) -> Result<Self, Invalid> {
+        let player = fields::optional_id("player_id", request.player_id)?;
+        let (departed, labels) = (request.include_departed && player.is_some(), fields::labels(&request.labels)?);
+        let filter = Filter { player, departed, labels, finished: request.finished };
+        let size = match fields::count("page_size", request.page_size)? as usize {
+            0 => DEFAULT_PAGE,
+            size => size.min(LARGEST_PAGE),
+        };
+        let after = match request.page_token.as_str() {
+            "" => String::new(),
+            given => last_id(given).filter(|id| token(&filter, id) == given).ok_or_else(|| {
+                Invalid::field(
+                    "page_token",
+                    "is not one that ListGames gave for these filters; leave it out to start again",
+                )
+            })?,
+        };
+        Ok(Self { filter, after, size })
+    }
+
+    /// One game more than the page holds, to learn whether another page follows.
+    pub fn games_to_find(&self) -> usize {
+        self.size + 1
+    }
+
+    pub fn reply(&self, found: &[Summary]) -> proto::ListGamesResponse {
+        let mut bytes = 0;
+        let fits = |game: &proto::GameSummary| {
+            bytes += game.encoded_len();
+            bytes <= LARGEST_REPLY
+        };
+        let games: Vec<_> = found.iter().take(self.size).map(render::summary).take_while(fits).collect();
+        let token = games.last().filter(|_| games.len() < found.len()).map(|last| token(&self.filter, &last.game_id));
+        proto::ListGamesResponse { games, next_page_token: token.unwrap_or_default() }
+    }
 }
 
 /// The id in hexadecimal, and a checksum that ties it to the filter.
-pub fn token(player: Option<&str>, last_id: &str) -> String {
-    let checksum = crc32fast::hash(format!("{}\n{last_id}", player.unwrap_or_default()).as_bytes());
+fn token(Filter { player, departed, labels, finished }: &Filter, last_id: &str) -> String {
+    let mut lines = vec![player.clone().unwrap_or_default(), last_id.into()];
+    lines.extend(label_terms(labels));
+    lines.extend(finished.map(|finished| finished.to_string()));
+    lines.extend(departed.then(|| "departed".into()));
+    let checksum = crc32fast::hash(lines.join("\n").as_bytes());
     last_id.bytes().chain(checksum.to_be_bytes()).map(|byte| format!("{byte:02x}")).collect()
 }
 

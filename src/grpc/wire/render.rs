@@ -1,6 +1,8 @@
 //! States and events out, built from nothing for one viewer. Cards reach this module only through a
 //! game's view, or in an event that says who may see them.
 
+use std::sync::Arc;
+
 use prost_types::Timestamp;
 
 use super::{Viewpoint, games};
@@ -8,7 +10,7 @@ use crate::{
     games::{Phase, Skill},
     proto::{self, event::Kind},
     seating::{Seat, SeatSet},
-    table::{Actor, EndReason, Entry, Event, Player, Summary, Time},
+    table::{Actor, EndReason, Entry, Event, Exit, GameResult, Pause, Player, Standing, Summary, Time},
 };
 
 impl Viewpoint<'_> {
@@ -41,6 +43,9 @@ impl Viewpoint<'_> {
             fixed_deal: table.is_fixed_deal(),
             autopilot_ids: self.ids(table.people().iter().filter(|&seat| table.player(seat).bot.is_some()).collect()),
             end_reason: table.ending().map_or(proto::EndReason::Unspecified, |ending| end_reason(ending.reason)).into(),
+            turn: table.turns() as i32,
+            paused: table.is_paused(),
+            standings: if table.is_over() { table.standings().iter().map(standing).collect() } else { Vec::new() },
             game: Some(games::render_state(self, &view)),
         }
     }
@@ -80,28 +85,86 @@ impl Viewpoint<'_> {
                 reason: end_reason(ending.reason).into(),
                 winner_ids: self.ids(ending.winners),
             }),
+            Event::PlayerAdded { player: added, score } => {
+                Kind::PlayerAdded(proto::PlayerAdded { player: Some(player(added)), score: *score })
+            }
+            Event::Resigned { player, .. } => Kind::Resigned(proto::Resigned { player_id: String::from(&**player) }),
+            &Event::Paused(why) => Kind::GamePaused(proto::GamePaused { table_empty: why == Pause::TableEmpty }),
+            Event::Resumed => Kind::GameResumed(proto::GameResumed {}),
         }
     }
 }
 
 pub fn summary(summary: &Summary) -> proto::GameSummary {
+    let Summary { id, game, version, updated, roster, status, .. } = summary;
+    let ids = |places: SeatSet| {
+        places.iter().filter_map(|place| Some(String::from(&*roster.players.get(place.number())?.id))).collect()
+    };
     proto::GameSummary {
-        game_id: String::from(&*summary.id),
-        version: summary.version as i32,
+        game_id: String::from(&**id),
+        version: *version as i32,
         phase: phase(summary.phase).into(),
-        players: summary.players.iter().map(player).collect(),
-        game: summary.game.to_string(),
+        players: roster.players.iter().map(player).collect(),
+        game: game.to_string(),
+        labels: (&roster.labels).into(),
+        round: status.round as i32,
+        update_time: Some(timestamp(*updated)),
+        waiting_for: ids(status.waiting_for),
+        turn_deadline: summary.deadline().map(timestamp),
+        paused: status.paused,
+        winner_ids: ids(status.winners),
+        end_reason: status.end_reason.map_or(proto::EndReason::Unspecified, end_reason).into(),
+    }
+}
+
+pub fn result(result: &GameResult) -> proto::GameResult {
+    proto::GameResult {
+        game_id: String::from(&*result.id),
+        game: result.game.to_string(),
+        labels: (&result.labels).into(),
+        version: result.version as i32,
+        start_time: Some(timestamp(result.started)),
+        end_time: Some(timestamp(result.ended)),
+        end_reason: end_reason(result.reason).into(),
+        winner_ids: ids(&result.winners),
+        standings: result.standings.iter().map(standing).collect(),
+        waiting_for: ids(&result.waiting_for),
+    }
+}
+
+pub fn ids(ids: &[Arc<str>]) -> Vec<String> {
+    ids.iter().map(|id| String::from(&**id)).collect()
+}
+
+fn standing(standing: &Standing) -> proto::Standing {
+    let exit = match standing.exit {
+        Exit::Stayed => proto::Exit::Stayed,
+        Exit::Left => proto::Exit::Left,
+        Exit::Resigned => proto::Exit::Resigned,
+        Exit::Replaced => proto::Exit::Replaced,
+    };
+    proto::Standing {
+        player_id: String::from(&*standing.id),
+        bot: bot(standing.bot).into(),
+        side: standing.side as i32,
+        score: standing.score,
+        rank: standing.rank as i32,
+        exit: exit.into(),
+        timeouts: standing.timeouts as i32,
     }
 }
 
 fn player(player: &Player) -> proto::Player {
-    let bot = match player.bot {
+    proto::Player { id: String::from(&*player.id), name: String::from(&*player.name), bot: bot(player.bot).into() }
+}
+
+fn bot(skill: Option<Skill>) -> proto::Bot {
+    match skill {
         None => proto::Bot::Unspecified,
         Some(Skill::Easy) => proto::Bot::Easy,
         Some(Skill::Normal) => proto::Bot::Normal,
         Some(Skill::Strong) => proto::Bot::Strong,
-    };
-    proto::Player { id: String::from(&*player.id), name: String::from(&*player.name), bot: bot.into() }
+    }
 }
 
 fn timestamp(Time(millis): Time) -> Timestamp {
@@ -135,5 +198,9 @@ fn end_reason(reason: EndReason) -> proto::EndReason {
         EndReason::PlayedOut => proto::EndReason::PlayedOut,
         EndReason::Deserted => proto::EndReason::Deserted,
         EndReason::VersionLimit => proto::EndReason::VersionLimit,
+        EndReason::Resigned => proto::EndReason::Resigned,
+        EndReason::Declared => proto::EndReason::Declared,
+        EndReason::Deleted => proto::EndReason::Deleted,
+        EndReason::Expired => proto::EndReason::Expired,
     }
 }

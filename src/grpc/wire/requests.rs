@@ -5,13 +5,14 @@ use std::sync::Arc;
 use aws_lc_rs::{digest, hmac};
 use prost::Message;
 
-use super::{cards, fields, games, status::Invalid};
+use super::{cards, cursor, fields, games, status::Invalid};
 use crate::{
     cards::{Card, Key, same_cards},
-    engine::Request,
+    engine::{Expected, Request},
     games::{FaceDown, Game, Move, Skill, hokm},
     proto,
-    table::{Actor, Clocks, Command, Player, Receipt, Setup},
+    store::ResultCursor,
+    table::{Absence, Actor, Clocks, Command, Player, Receipt, Setup},
 };
 
 /// A request for a change to a game that exists.
@@ -21,27 +22,39 @@ pub trait ChangeRequest: Message + Sized {
     /// Its `game_id`, `request_id` and `expected_version`.
     fn envelope(&self) -> (&str, &str, Option<i32>);
 
+    /// Only a move has one.
+    fn expected_turn(&self) -> Option<i32> {
+        None
+    }
+
     fn command(&self) -> Result<Command, Invalid>;
 
     fn parse(&self) -> Result<(&str, Request), Invalid> {
         let (game_id, request_id, expected_version) = self.envelope();
         fields::id("game_id", game_id)?;
         let receipt = receipt(Self::METHOD, request_id, self)?;
-        let expected_version = fields::version("expected_version", expected_version)?;
+        let expected = Expected {
+            version: fields::version("expected_version", expected_version)?,
+            turn: fields::version("expected_turn", self.expected_turn())?,
+        };
         let command = self.command()?;
         let actor = if matches!(command, Command::Move { .. }) { Actor::Player } else { Actor::Gateway };
-        Ok((game_id, Request { command, actor, receipt, expected_version }))
+        Ok((game_id, Request { command, actor, receipt, expected }))
     }
 }
 
 macro_rules! change_request {
-    ($method:literal, $type:ident, |$request:ident| $command:expr) => {
+    ($method:literal, $type:ident $(with $turn:ident)?, |$request:ident| $command:expr) => {
         impl ChangeRequest for proto::$type {
             const METHOD: &str = $method;
 
             fn envelope(&self) -> (&str, &str, Option<i32>) {
                 (&self.game_id, &self.request_id, self.expected_version)
             }
+
+            $(fn expected_turn(&self) -> Option<i32> {
+                self.$turn
+            })?
 
             fn command(&self) -> Result<Command, Invalid> {
                 let $request = self;
@@ -52,11 +65,11 @@ macro_rules! change_request {
 }
 
 change_request!("DealFirstBatch", DealFirstBatchRequest, |request| Command::Deal { redeal: request.redeal });
-change_request!("SelectTrump", SelectTrumpRequest, |request| Command::Move {
+change_request!("SelectTrump", SelectTrumpRequest with expected_turn, |request| Command::Move {
     player: player_id(&request.player_id)?,
     play: Move::Hokm(hokm::Move::SelectTrump(cards::parse_suit("suit", request.suit)?)),
 });
-change_request!("MakeMove", MakeMoveRequest, |request| Command::Move {
+change_request!("MakeMove", MakeMoveRequest with expected_turn, |request| Command::Move {
     player: player_id(&request.player_id)?,
     play: games::parse_move(request.r#move)?,
 });
@@ -70,6 +83,14 @@ change_request!("ReplacePlayer", ReplacePlayerRequest, |request| Command::Replac
     player: player_id(&request.player_id)?,
     successor: successor(request)?,
 });
+change_request!("AddPlayer", AddPlayerRequest, |request| Command::Add {
+    player: joiner(request)?,
+    score: request.score.map(score).transpose()?,
+});
+change_request!("Resign", ResignRequest, |request| Command::Resign { player: player_id(&request.player_id)? });
+change_request!("EndGame", EndGameRequest, |request| Command::Declare { winners: winner_ids(&request.winner_ids)? });
+change_request!("PauseGame", PauseGameRequest, |_request| Command::Pause);
+change_request!("ResumeGame", ResumeGameRequest, |_request| Command::Resume);
 
 /// Receipts are stored, so how they are made can never change.
 fn receipt(method: &str, request_id: &str, request: &impl Message) -> Result<Option<Receipt>, Invalid> {
@@ -114,6 +135,38 @@ fn successor(request: &proto::ReplacePlayerRequest) -> Result<Player, Invalid> {
     if same_bot { player(successor) } else { newcomer(successor) }.map_err(|invalid| invalid.within("successor"))
 }
 
+fn joiner(request: &proto::AddPlayerRequest) -> Result<Player, Invalid> {
+    let player = request.player.as_ref().ok_or_else(|| Invalid::field("player", "is required"))?;
+    newcomer(player).map_err(|invalid| invalid.within("player"))
+}
+
+fn score(score: i32) -> Result<i32, Invalid> {
+    const MOST: i32 = 1_000_000;
+    let problem = || Invalid::field("score", format!("is {score}; it must be -{MOST} to {MOST}"));
+    (-MOST..=MOST).contains(&score).then_some(score).ok_or_else(problem)
+}
+
+fn winner_ids(ids: &[String]) -> Result<Vec<String>, Invalid> {
+    let checked = |(nth, id): (usize, &String)| fields::id(&format!("winner_ids[{nth}]"), id).map(|()| id.clone());
+    ids.iter().enumerate().map(checked).collect()
+}
+
+pub fn after_cursor(text: &str) -> Result<Option<ResultCursor>, Invalid> {
+    let problem =
+        || Invalid::field("after_cursor", "is not one that WatchResults gave; leave it out to start from the oldest");
+    (!text.is_empty()).then(|| cursor::parse(text).ok_or_else(problem)).transpose()
+}
+
+fn absence(absence: proto::Absence) -> Result<Absence, Invalid> {
+    Ok(Absence {
+        max_timeouts: fields::count("absence.max_timeouts", absence.max_timeouts)?.try_into().ok(),
+        timeouts_resign: fields::choice::<proto::OnTimeouts>("absence.on_timeouts", absence.on_timeouts)?
+            == proto::OnTimeouts::Resign,
+        pause_when_empty: absence.pause_when_empty,
+        leaving_resigns: absence.leaving_resigns,
+    })
+}
+
 /// `secret` is the store's.
 pub fn start_game(request: &proto::StartGameRequest, secret: &[u8]) -> Result<(Setup, Option<Receipt>), Invalid> {
     let receipt = receipt("StartGame", &request.request_id, request)?;
@@ -121,7 +174,7 @@ pub fn start_game(request: &proto::StartGameRequest, secret: &[u8]) -> Result<(S
         "" => invent_game_id(&request.request_id, secret),
         id => fields::new_id("game_id", id).map(|()| id.into())?,
     };
-    let options = games::parse_rules(request.rules, request.players.len())?;
+    let options = games::parse_rules(request)?;
     let game = Game::new(options);
     let setup = Setup {
         id,
@@ -143,6 +196,8 @@ pub fn start_game(request: &proto::StartGameRequest, secret: &[u8]) -> Result<(S
             bot_delay: fields::duration("bot_delay", request.bot_delay)?.unwrap_or(0),
             auto_advance: fields::duration("auto_advance", request.auto_advance)?,
         },
+        absence: absence(request.absence.unwrap_or_default())?,
+        labels: fields::labels(&request.labels)?,
     };
     Ok((setup, receipt))
 }

@@ -5,6 +5,7 @@ use std::{collections::HashMap, fmt::Display};
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
+use super::cursor;
 use crate::{engine::Error, games::Refusal, table::TableRefusal};
 
 fn details(reason: &str) -> ErrorDetails {
@@ -52,8 +53,9 @@ impl From<Error> for Status {
         let (code, reason) = match &error {
             Error::GameNotFound(_) => (Code::NotFound, "GAME_NOT_FOUND"),
             Error::GameExists(_) => (Code::AlreadyExists, "GAME_EXISTS"),
-            Error::GameDamaged(..) => (Code::DataLoss, "GAME_DAMAGED"),
-            Error::NeedsNewerRelease(..) => (Code::Unavailable, "NEEDS_NEWER_RELEASE"),
+            Error::GameDamaged(..) | Error::ResultDamaged(_) => (Code::DataLoss, "GAME_DAMAGED"),
+            Error::CursorExpired => (Code::OutOfRange, "CURSOR_EXPIRED"),
+            Error::NeedsNewerRelease(..) | Error::ResultNeedsNewerRelease => (Code::Unavailable, "NEEDS_NEWER_RELEASE"),
             Error::LimitReached(_) => (Code::ResourceExhausted, "LIMIT_REACHED"),
             Error::StoreUnavailable(_) => (Code::Unavailable, "STORE_UNAVAILABLE"),
             Error::ShuttingDown => (Code::Unavailable, "SHUTTING_DOWN"),
@@ -62,6 +64,10 @@ impl From<Error> for Status {
         match &error {
             Error::Refused(TableRefusal::Rules(refusal)) if let Some(advice) = advice(refusal) => {
                 status(code, reason, format_args!("{error}; {advice}"))
+            }
+            Error::Refused(TableRefusal::NotAWholeSide(_)) => Invalid::field("winner_ids", error.to_string()).into(),
+            &Error::ResultDamaged(at) => {
+                status(code, reason, format_args!("{error}; to go on without it, resume after {}", cursor::render(at)))
             }
             _ => status(code, reason, error),
         }
@@ -72,10 +78,20 @@ fn classify(refusal: &TableRefusal) -> (Code, &'static str) {
     let reason = match refusal {
         TableRefusal::RequestIdReused => return (Code::InvalidArgument, "REQUEST_ID_REUSED"),
         TableRefusal::VersionMismatch { .. } => return (Code::Aborted, "VERSION_MISMATCH"),
+        TableRefusal::TurnPassed { .. } => return (Code::Aborted, "TURN_PASSED"),
+        TableRefusal::NotAWholeSide(_) => return (Code::InvalidArgument, "INVALID_FIELD"),
         TableRefusal::VersionAhead { .. } => return (Code::OutOfRange, "VERSION_AHEAD"),
         TableRefusal::PlayerNotFound(_) => return (Code::NotFound, "PLAYER_NOT_FOUND"),
-        TableRefusal::PlayerExists(_) => return (Code::AlreadyExists, "PLAYER_EXISTS"),
+        TableRefusal::PlayerExists(_) | TableRefusal::AlreadySeated(_) | TableRefusal::HasResigned(_) => {
+            return (Code::AlreadyExists, "PLAYER_EXISTS");
+        }
         TableRefusal::GameOver => "GAME_OVER",
+        TableRefusal::Paused => "GAME_PAUSED",
+        TableRefusal::TableFull(_) => "TABLE_FULL",
+        TableRefusal::AlreadyPaused
+        | TableRefusal::NotPaused
+        | TableRefusal::NotBetweenRounds
+        | TableRefusal::SideResigned(_) => "WRONG_PHASE",
         TableRefusal::Rules(Refusal::WrongGame(_)) => "WRONG_GAME",
         TableRefusal::Rules(
             Refusal::NotDealt

@@ -69,7 +69,7 @@ fn open_database(folder: &Path) -> Result<(Connection, Mark), Box<dyn Error>> {
             sync_folder(folder);
             database = connect(&path)?;
         }
-        _ => schema::migrate(&mut database)?,
+        _ => _ = schema::pending(&database)?,
     }
 
     // A file that is not yet in WAL mode is new, or a backup, and a mark beside it is another file's.

@@ -1,36 +1,35 @@
-//! A row for each game, and the listings that lead to it.
+//! A row for each game.
 //!
 //! Whatever decides which lists a game is in is written at once: its start, its seats and its end. The
 //! rest of a row may be behind the log, so each query here lays the log over what it reads.
 
-use std::iter;
+use std::sync::Arc;
 
 use rusqlite::{Connection, OptionalExtension, Row};
 
-use super::log::{Entry, Log};
+use super::{
+    listings::{self, Listed},
+    log::{Entry, Log},
+};
 use crate::{
     format::Head,
-    store::{self, Append, Found, Inventory, Listing, Scan, Seats, Serial, WriteOutcome},
-    table::{Summary, Time},
+    store::{self, Append, Found, Inventory, Scan, Seats, Serial, WriteOutcome},
+    table::{Ledger, Summary, Time},
 };
-
-/// Every game is listed under this.
-const EVERY_GAME: &str = "";
 
 /// The serial of the game with this id. There are two ways to it, so that damage to either loses no game.
 pub fn find(database: &Connection, id: &str) -> rusqlite::Result<Option<Serial>> {
     let by = |sql: &str| database.prepare_cached(sql)?.query_row([id], |row| row.get(0)).optional();
     match by("SELECT serial FROM games WHERE id = ?1") {
         Ok(Some(serial)) => Ok(Some(serial)),
-        missed => {
-            by("SELECT serial FROM listings WHERE term = '' AND id = ?1")?.map_or(missed, |serial| Ok(Some(serial)))
-        }
+        missed => by("SELECT serial FROM listings WHERE term = '' AND finished IN (0, 1) AND id = ?1")?
+            .map_or(missed, |serial| Ok(Some(serial))),
     }
 }
 
 /// Adds a game that has no blocks, no seats and no listings as yet.
 pub fn insert(transaction: &Connection, serial: Serial, id: &str, game: &str) -> rusqlite::Result<WriteOutcome> {
-    let sql = "INSERT OR IGNORE INTO games VALUES (?1, ?2, ?3, 0, 0, '', 0, NULL, x'', '', 0, 0)";
+    let sql = "INSERT OR IGNORE INTO games VALUES (?1, ?2, ?3, 0, 0, '', 0, NULL, x'', '', 0, 0, x'')";
     if find(transaction, id)?.is_some() || transaction.prepare_cached(sql)?.execute((serial, id, game))? == 0 {
         return Ok(WriteOutcome::Conflict);
     }
@@ -46,9 +45,7 @@ pub fn append(transaction: &Connection, append: &Append, entry: &Entry) -> rusql
         return Ok(WriteOutcome::Conflict);
     }
     if let Some(seats) = &append.seats {
-        reseat(transaction, *serial, id, seats)?;
-    }
-    if append.seats.is_some() || append.finished {
+        reseat(transaction, Listed { serial: *serial, id, finished: append.finished }, seats)?;
         advance(transaction, *serial, entry, append.finished)?;
     }
     Ok(WriteOutcome::Done)
@@ -56,34 +53,30 @@ pub fn append(transaction: &Connection, append: &Append, entry: &Entry) -> rusql
 
 /// Brings a row up to `entry`. A game that has finished stays so.
 pub fn advance(transaction: &Connection, serial: Serial, entry: &Entry, finished: bool) -> rusqlite::Result<()> {
-    let sql = "UPDATE games SET version = ?2, updated = ?3, phase = ?4, wake = ?5, finished = ?6
+    let sql = "UPDATE games SET version = ?2, updated = ?3, phase = ?4, wake = ?5, finished = ?6, status = ?7
                WHERE serial = ?1 AND version < ?2";
-    let values = (serial, entry.version, entry.updated, &entry.phase, entry.wake, finished);
+    let values = (serial, entry.version, entry.updated, &entry.phase, entry.wake, finished, &entry.status);
     transaction.prepare_cached(sql)?.execute(values).map(drop)
 }
 
-pub fn reseat(transaction: &Connection, serial: Serial, id: &str, seats: &Seats) -> rusqlite::Result<()> {
-    unlist(transaction, serial)?;
-    let mut list = transaction.prepare_cached("REPLACE INTO listings VALUES (?1, ?2, ?3)")?;
-    for term in iter::once(EVERY_GAME).chain(seats.terms.lines()) {
-        list.execute((term, id, serial))?;
-    }
+fn reseat(transaction: &Connection, game: Listed<'_>, seats: &Seats) -> rusqlite::Result<()> {
+    game.change(transaction, &seats.terms)?;
     let mut update = transaction.prepare_cached("UPDATE games SET roster = ?2, terms = ?3 WHERE serial = ?1")?;
-    update.execute((serial, &seats.roster, &seats.terms)).map(drop)
+    update.execute((game.serial, &seats.roster, &seats.terms)).map(drop)
 }
 
-/// Removes a game's listings. Returns whether its row knew of them all.
-fn unlist(transaction: &Connection, serial: Serial) -> rusqlite::Result<bool> {
-    let mut select = transaction.prepare_cached("SELECT id, terms FROM games WHERE serial = ?1")?;
-    let Ok((id, terms)) = select.query_row([serial], |row| <(String, String)>::try_from(row)) else { return Ok(false) };
-    let mut delete = transaction.prepare_cached("DELETE FROM listings WHERE term = ?1 AND id = ?2")?;
-    iter::once(EVERY_GAME).chain(terms.lines()).try_fold(true, |all, term| Ok(delete.execute([term, &id])? == 1 && all))
+/// Writes a game's row and listings afresh, from the whole game.
+pub fn describe(transaction: &Connection, serial: Serial, ledger: &Ledger) -> rusqlite::Result<()> {
+    let table = ledger.table();
+    let game = Listed { serial, id: table.id(), finished: table.is_over() };
+    reseat(transaction, game, &Seats::of(table))?;
+    ledger.departed().try_for_each(|id| game.add(transaction, id, true))?;
+    transaction.prepare_cached("UPDATE games SET version = 0 WHERE serial = ?1")?.execute([serial])?;
+    advance(transaction, serial, &Entry::at(table), table.is_over())
 }
 
 pub fn delete(transaction: &Connection, serial: Serial) -> rusqlite::Result<()> {
-    if !unlist(transaction, serial)? {
-        transaction.execute("DELETE FROM listings WHERE serial = ?1", [serial])?;
-    }
+    listings::remove(transaction, serial)?;
     let deleted = transaction.prepare_cached("DELETE FROM games WHERE serial = ?1")?.execute([serial])?;
     transaction.prepare_cached("UPDATE meta SET games = games - ?1")?.execute([deleted as u32]).map(drop)
 }
@@ -100,18 +93,24 @@ fn text<'a>(row: &'a Row<'_>, column: usize) -> &'a str {
     row.get_ref(column).ok().and_then(|value| value.as_str().ok()).unwrap_or_default()
 }
 
-pub fn list(database: &Connection, log: &Log, listing: &Listing) -> rusqlite::Result<Vec<Summary>> {
-    let mut select = database.prepare_cached(
-        "SELECT serial, listings.id, game, version, phase, roster FROM listings JOIN games USING (serial)
-         WHERE term = ?1 AND listings.id > ?2 ORDER BY listings.id LIMIT ?3",
-    )?;
-    let term = listing.player.as_deref().unwrap_or(EVERY_GAME);
-    let summaries = select.query_map((term, &listing.after, listing.limit as u32), |row| {
-        let stored = (row.get(3).unwrap_or(0), text(row, 4));
-        let (version, phase) = log.newer(row.get(0)?, stored.0).map_or(stored, |entry| (entry.version, &entry.phase));
-        Ok(store::summary(text(row, 1), text(row, 2), version, phase, row.get_ref(5)?.as_bytes().unwrap_or_default()))
-    })?;
-    summaries.collect()
+pub fn ids(database: &Connection) -> rusqlite::Result<Vec<String>> {
+    database.prepare("SELECT id FROM games")?.query_map([], |row| Ok(text(row, 0).into()))?.collect()
+}
+
+pub fn summary(database: &Connection, log: &Log, id: &Arc<str>) -> rusqlite::Result<Option<Summary>> {
+    let Some(serial) = find(database, id)? else { return Ok(None) };
+    let mut select =
+        database.prepare_cached("SELECT game, version, updated, phase, roster, status FROM games WHERE serial = ?1")?;
+    let summary = select.query_row([serial], |row| {
+        let bytes = |column: usize| row.get_ref(column).map(|value| value.as_bytes().unwrap_or_default());
+        let head = Head { version: row.get(1).unwrap_or(0), updated: Time(row.get(2).unwrap_or(0)) };
+        let (head, phase, status) = match log.newer(serial, head.version) {
+            Some(entry) => (entry.head(), &entry.phase[..], &entry.status[..]),
+            None => (head, text(row, 3), bytes(5)?),
+        };
+        Ok(store::summary(id, text(row, 0), head, phase, bytes(4)?, status))
+    });
+    summary.optional()
 }
 
 /// A game whose last chore was done since its row was written is found once it has been archived.

@@ -37,6 +37,8 @@ pub struct Entry {
     pub phase: String,
     #[prost(uint32, tag = 6)]
     block_length: u32,
+    #[prost(bytes = "vec", tag = 7)]
+    pub status: Vec<u8>,
 }
 
 impl Entry {
@@ -48,6 +50,7 @@ impl Entry {
             wake: append.wake.map(|wake| wake.0),
             phase: append.phase.into(),
             block_length: append.block.bytes.len() as u32,
+            status: format::encode_status(append.status),
         }
     }
 
@@ -58,6 +61,7 @@ impl Entry {
             updated: table.updated().0,
             wake: table.next_chore_time().map(|wake| wake.0),
             phase: format::phase_name(table.phase()).into(),
+            status: format::encode_status(table.status()),
             ..Self::default()
         }
     }

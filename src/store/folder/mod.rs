@@ -8,10 +8,13 @@ mod archive;
 mod disk;
 mod files;
 mod games;
+mod listings;
 mod log;
 mod mark;
 mod release_1;
+mod results;
 mod schema;
+mod upgrade;
 mod upkeep;
 mod uptime;
 mod worker;
@@ -27,8 +30,14 @@ use rusqlite::{Connection, config::DbConfig};
 use tokio::sync::{Semaphore, oneshot};
 use worker::{Job, Worker, Write};
 
-use super::{Append, Deletion, Found, Inventory, Listing, Scan, Store, StoreHealth, Tail, Unavailable, WriteOutcome};
-use crate::{clock::Clock, table::Summary};
+use super::{
+    Append, Deletion, Found, Inventory, Logged, Range, ResultLog, Scan, Store, StoreHealth, Tail, Unavailable,
+    WriteOutcome,
+};
+use crate::{
+    clock::Clock,
+    table::{Summary, Time},
+};
 
 /// A page takes the thread for a millisecond or two, and a crowd of them must not hold up moves.
 const LISTS_AT_ONCE: usize = 2;
@@ -47,7 +56,7 @@ pub struct Folder {
 impl Folder {
     /// Blocks, and for long if the folder must be migrated.
     pub fn open(path: &Path, label: String, clock: Clock, max_memory: u64) -> Result<(Self, Inventory), String> {
-        let files = files::open(path)?;
+        let mut files = files::open(path)?;
         let unreadable = |error: rusqlite::Error| format!("cannot be read: {error}");
         let secret = files.database.query_row("SELECT secret FROM meta", [], |row| row.get(0)).map_err(unreadable)?;
         let log = log::Log::read(&files.database, (max_memory / MEMORY_FOR_LOG).try_into().unwrap_or(usize::MAX))
@@ -56,6 +65,7 @@ impl Folder {
             // Closing would empty the WAL, whose frames after the damage may be the only copy of those changes.
             files.database.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).ok();
         })?;
+        upgrade::migrate(&mut files.database, &log).map_err(|error| format!("cannot be migrated: {error}"))?;
         let inventory = games::inventory(&files.database, &log, clock.now()).map_err(unreadable)?;
         let uptime = uptime::Uptime::resume(&files.database, files.mark.alive(), clock).map_err(unreadable)?;
 
@@ -111,7 +121,7 @@ impl Store for Folder {
 
     /// It is tried even while the store is down, since it is what frees a full disk.
     async fn delete(&self, deletion: Deletion) -> Result<WriteOutcome, Unavailable> {
-        self.write(Write::Delete(deletion.serial)).await
+        self.write(Write::Delete(deletion)).await
     }
 
     async fn load(&self, id: &Arc<str>) -> Result<Option<Tail>, Unavailable> {
@@ -119,9 +129,19 @@ impl Store for Folder {
         self.read(move |database, log| archive::load(database, log, &id)).await
     }
 
-    async fn list(&self, listing: &Listing) -> Result<Vec<Summary>, Unavailable> {
-        let (_turn, listing) = (self.lists.acquire().await, listing.clone());
-        self.read(move |database, log| games::list(database, log, &listing)).await
+    async fn listed(&self, range: &Range) -> Result<Vec<Arc<str>>, Unavailable> {
+        let (_turn, range) = (self.lists.acquire().await, range.clone());
+        self.read(move |database, _| listings::read(database, &range)).await
+    }
+
+    /// A game whose row is on a damaged page is left out.
+    async fn summaries(&self, ids: &[Arc<str>]) -> Result<Vec<Summary>, Unavailable> {
+        let (_turn, ids) = (self.lists.acquire().await, ids.to_vec());
+        self.read(move |database, log| {
+            let summaries = ids.iter().filter_map(|id| games::summary(database, log, id).transpose());
+            summaries.filter(|summary| !summary.as_ref().is_err_and(archive::is_damage)).collect()
+        })
+        .await
     }
 
     async fn unchanged(&self, finished: bool, scan: Scan) -> Result<Vec<Found>, Unavailable> {
@@ -132,5 +152,21 @@ impl Store for Folder {
         let (closed, wait) = oneshot::channel();
         self.jobs.send(Job::Close(closed)).ok();
         wait.await.ok();
+    }
+}
+
+#[tonic::async_trait]
+impl ResultLog for Folder {
+    async fn results(&self, from: i64, limit: usize) -> Result<Vec<Logged>, Unavailable> {
+        let _turn = self.lists.acquire().await;
+        self.read(move |database, _| results::read(database, from, limit)).await
+    }
+
+    /// Like a deletion, it is tried even while the store is down.
+    async fn drop_results(&self, time: Time) -> Result<bool, Unavailable> {
+        match self.read(move |database, _| results::last_to_drop(database, time)).await? {
+            Some(last) => self.write(Write::DropResults(last)).await.map(|_| true),
+            None => Ok(false),
+        }
     }
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use rusqlite::Connection;
 
-use super::{archive, games, log::Entry, schema};
+use super::{archive, games, schema};
 use crate::{
     format::{self, Block},
-    store::{Seats, Serial, WriteOutcome, progress::Progress},
+    store::{Serial, WriteOutcome, progress::Progress},
 };
 
 /// The numbers of each game's rows in the log, in order.
@@ -73,11 +73,10 @@ fn blocks(old: &Connection, seqs: &[i64]) -> rusqlite::Result<Vec<Block>> {
 fn copy_game(new: &Connection, serial: Serial, id: &str, blocks: &[Block], cut_short: bool) -> rusqlite::Result<()> {
     let last = blocks.len() as u32;
     let ledger = format::restore(id, blocks, None).ok().filter(|_| !cut_short);
-    let table = ledger.as_ref().map(|ledger| ledger.table());
-    if games::insert(new, serial, id, table.map_or("", |table| table.game_name()))? == WriteOutcome::Done {
-        if let Some(table) = table {
-            games::reseat(new, serial, id, &Seats::of(table))?;
-            games::advance(new, serial, &Entry::at(table), table.is_over())?;
+    let game = ledger.as_ref().map_or("", |ledger| ledger.table().game_name());
+    if games::insert(new, serial, id, game)? == WriteOutcome::Done {
+        if let Some(ledger) = &ledger {
+            games::describe(new, serial, ledger)?;
         } else {
             tracing::error!(game = id, "a stored game is damaged, and is copied as it is");
             new.execute("UPDATE games SET version = ?2 WHERE serial = ?1", (serial, last + 1))?;

@@ -11,7 +11,9 @@ const APPLICATION_ID: u32 = 0x4372_7570;
 const FIRST: usize = 2;
 
 /// The first makes schema `FIRST`, and each of the rest takes it to the next.
-const MIGRATIONS: [&str; 1] = ["
+const MIGRATIONS: [&str; 2] = [SCHEMA_2, SCHEMA_3];
+
+const SCHEMA_2: &str = "
     CREATE TABLE meta (
         schema INTEGER NOT NULL, secret BLOB NOT NULL, games INTEGER NOT NULL,
         log_start INTEGER NOT NULL, log_end INTEGER NOT NULL, alive INTEGER, outages BLOB NOT NULL DEFAULT x'', probe BLOB
@@ -27,7 +29,21 @@ const MIGRATIONS: [&str; 1] = ["
     CREATE TABLE archive (game INTEGER NOT NULL, first INTEGER NOT NULL, block BLOB NOT NULL);
     CREATE INDEX archive_by_game ON archive (game, first);
     CREATE TABLE log (seq INTEGER PRIMARY KEY, heads BLOB NOT NULL, blocks BLOB NOT NULL);
-"];
+";
+
+const SCHEMA_3: &str = "
+    ALTER TABLE games ADD status BLOB NOT NULL DEFAULT x'';
+    ALTER TABLE listings RENAME TO old_listings;
+    CREATE TABLE listings (
+        term TEXT, finished INTEGER, id TEXT, serial INTEGER NOT NULL, departed INTEGER NOT NULL,
+        PRIMARY KEY (term, finished, id)
+    ) WITHOUT ROWID;
+    INSERT INTO listings SELECT term, finished, old_listings.id, serial, 0 FROM old_listings JOIN games USING (serial);
+    DROP TABLE old_listings;
+    CREATE INDEX listings_of_departed ON listings (serial) WHERE departed;
+    CREATE TABLE results (number INTEGER PRIMARY KEY, token INTEGER NOT NULL, ended INTEGER NOT NULL, result BLOB NOT NULL);
+    INSERT INTO results VALUES (0, random(), 0, x'')
+";
 
 const SCHEMA: usize = FIRST + MIGRATIONS.len() - 1;
 
@@ -57,16 +73,13 @@ pub fn create(database: &mut Connection, secret: &[u8]) -> rusqlite::Result<()> 
     setup.commit()
 }
 
-/// Brings the tables up to date, all at once or not at all.
-pub fn migrate(database: &mut Connection) -> Result<(), Box<dyn std::error::Error>> {
+/// The migrations that a database has yet to have.
+pub fn pending(database: &Connection) -> Result<&'static [&'static str], Box<dyn std::error::Error>> {
     let schema: u32 = database.query_row("SELECT schema FROM meta", [], |row| row.get(0))?;
     let pending = (schema as usize).checked_sub(FIRST).and_then(|done| MIGRATIONS.get(done + 1..));
-    let pending = pending.ok_or_else(|| too_new("schema", schema.into(), SCHEMA as i64))?;
-    let migration = database.transaction()?;
-    apply(&migration, pending)?;
-    Ok(migration.commit()?)
+    Ok(pending.ok_or_else(|| too_new("schema", schema.into(), SCHEMA as i64))?)
 }
 
-fn apply(database: &Connection, migrations: &[&str]) -> rusqlite::Result<()> {
+pub fn apply(database: &Connection, migrations: &[&str]) -> rusqlite::Result<()> {
     migrations.iter().try_for_each(|sql| database.execute_batch(&format!("{sql}; UPDATE meta SET schema = schema + 1")))
 }

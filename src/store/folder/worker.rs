@@ -13,10 +13,11 @@ use super::{
     files::Files,
     games,
     log::{Batch, Entry, Log},
+    results,
     upkeep::Upkeep,
     uptime::Uptime,
 };
-use crate::store::{Append, Serial, WriteOutcome};
+use crate::store::{Append, Deletion, WriteOutcome};
 
 const LARGEST_BATCH: u64 = 4_096;
 /// How often an idle thread looks for upkeep, or tries a store that has failed.
@@ -28,9 +29,12 @@ const CLOSING: Duration = Duration::from_millis(1_500);
 /// A slice of upkeep, in bytes. It holds up the next batch by a few milliseconds.
 const SLICE: usize = 256 * 1_024;
 
+#[expect(clippy::large_enum_variant, reason = "nearly always an append")]
 pub enum Write {
     Append(Append),
-    Delete(Serial),
+    Delete(Deletion),
+    /// Up to this number.
+    DropResults(i64),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,6 +45,7 @@ enum Erase {
 
 type Read = Box<dyn FnOnce(&Connection, &Log) + Send>;
 
+#[expect(clippy::large_enum_variant, reason = "nearly always a write")]
 pub enum Job {
     /// Answered once the write is synced. If it fails, the sender is dropped.
     Write(Write, oneshot::Sender<WriteOutcome>),
@@ -169,17 +174,22 @@ impl Worker {
                     let entry = Entry::of(append);
                     let outcome = games::append(&transaction, append, &entry)?;
                     if outcome == WriteOutcome::Done {
+                        results::add(&transaction, append.result.as_ref())?;
                         batch.push(entry, &append.block);
                     }
                     outcome
                 }
-                &Write::Delete(serial) => {
+                &Write::Delete(Deletion { serial, ref result, .. }) => {
+                    results::add(&transaction, result.as_ref())?;
                     games::delete(&transaction, serial)?;
                     if erase == Erase::Wholly {
                         archive::delete(&transaction, serial)?;
                     }
                     deleted.push(serial);
                     WriteOutcome::Done
+                }
+                &Write::DropResults(number) => {
+                    results::drop_up_to(&transaction, number).map(|()| WriteOutcome::Done)?
                 }
             });
         }
@@ -188,7 +198,7 @@ impl Worker {
 
         self.log.written(batch);
         self.files.mark.set(self.log.end(), self.uptime.alive());
-        self.upkeep.note_commit(&self.log, !deleted.is_empty());
+        self.upkeep.note_commit(&self.log, writes.iter().any(|write| !matches!(write, Write::Append(_))));
         deleted.into_iter().for_each(|serial| self.log.forget(serial));
         Ok(outcomes)
     }

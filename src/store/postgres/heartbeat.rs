@@ -46,15 +46,15 @@ const PROBE: &str = "
     ROLLBACK;
     LISTEN croupier";
 
-/// It writes nothing to the games' tables, but waits for them as a move would. Across a gap it leaves `alive` as it is.
+/// It writes nothing to the games' tables, but waits for them as a move would. Across a gap it leaves `alive_at` as it is.
 const BEAT: &str = "
     WITH logged AS (INSERT INTO croupier_log (game, version, record) SELECT 0, 0, '' WHERE false),
          moved AS (UPDATE croupier_games SET version = 0 WHERE false),
          clock AS MATERIALIZED (SELECT (extract(epoch FROM clock_timestamp()) * 1000)::int8 AS now)
-    UPDATE croupier_meta SET alive = CASE WHEN abs(now - alive) > $1 THEN alive ELSE greatest(alive, now) END FROM clock
-    RETURNING alive, now, outages";
+    UPDATE croupier_meta SET alive_at = CASE WHEN abs(now - alive_at) > $1 THEN alive_at ELSE greatest(alive_at, now) END
+    FROM clock RETURNING alive_at, now, outages";
 
-const NOTE_OUTAGE: &str = "UPDATE croupier_meta SET alive = $2, outages = $3 WHERE alive = $1 RETURNING alive";
+const NOTE_OUTAGE: &str = "UPDATE croupier_meta SET alive_at = $2, outages = $3 WHERE alive_at = $1 RETURNING alive_at";
 
 /// After the clock has been put back, the games that it had run ahead with are due at once, to be put right.
 const BRING_FORWARD: &str = "
@@ -88,11 +88,15 @@ impl Notices {
         }
     }
 
-    /// A payload is the sender's tag and then a line for each game: `+` or `-`, and its id.
+    /// A payload is the sender's tag and then a line for each game: `+`, `!` if it has ended or `-` if it has gone, and its id.
     fn hear(&self, payload: &str, own_tag: &str) {
         let lines = payload.split_once('\n').filter(|(tag, _)| *tag != own_tag).map_or("", |(_, lines)| lines);
         for (sign, id) in lines.split('\n').filter_map(|line| line.split_at_checked(1)) {
-            self.push(if sign == "-" { Notice::Deleted(id.into()) } else { Notice::Changed(id.into()) });
+            self.push(match sign {
+                "-" => Notice::Deleted(id.into()),
+                "!" => Notice::Ended(id.into()),
+                _ => Notice::Changed(id.into()),
+            });
         }
     }
 }

@@ -7,9 +7,11 @@ mod failure;
 mod heartbeat;
 mod pool;
 mod reads;
+mod results;
 mod schema;
 mod settings;
 mod tls;
+mod upgrade;
 mod writes;
 
 use std::{fmt, sync::Arc};
@@ -22,7 +24,7 @@ use tokio::{sync::Semaphore, time::timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{
-    Append, Deletion, Found, Listing, Notice, Scan, Serial, SharedStore, Store, StoreHealth, Tail, Unavailable,
+    Append, Deletion, Found, Notice, Range, Scan, Serial, SharedStore, Store, StoreHealth, Tail, Unavailable,
     WriteOutcome,
 };
 use crate::{
@@ -128,9 +130,14 @@ impl Store for Postgres {
         self.fetch(id, None).await
     }
 
-    async fn list(&self, listing: &Listing) -> Result<Vec<Summary>, Unavailable> {
+    async fn listed(&self, range: &Range) -> Result<Vec<Arc<str>>, Unavailable> {
         let _turn = self.lists.acquire().await;
-        reads::list(&self.database, listing).await
+        reads::listed(&self.database, range).await
+    }
+
+    async fn summaries(&self, ids: &[Arc<str>]) -> Result<Vec<Summary>, Unavailable> {
+        let _turn = self.lists.acquire().await;
+        reads::summaries(&self.database, ids).await
     }
 
     async fn unchanged(&self, finished: bool, scan: Scan) -> Result<Vec<Found>, Unavailable> {

@@ -7,7 +7,7 @@ use tokio_postgres::Row;
 use super::{batch::Batched, failure::Failure, pool::Database};
 use crate::{
     format::{Block, Head},
-    store::{self, Found, Listing, Scan, Serial, Tail, Unavailable},
+    store::{self, Found, Range, Scan, Serial, Tail, Unavailable},
     table::{Summary, Time},
 };
 
@@ -60,21 +60,25 @@ impl Batched for Fetch {
     }
 }
 
-pub async fn list(database: &Database, listing: &Listing) -> Result<Vec<Summary>, Unavailable> {
-    const ALL: &str = "SELECT id, game, version, phase, roster FROM croupier_games WHERE id > $1 ORDER BY id LIMIT $2";
-    const UNDER_TERM: &str = "
-        SELECT id, game, version, phase, roster
-        FROM (SELECT id FROM croupier_listings WHERE term = $3 AND id > $1 ORDER BY id LIMIT $2) AS page
-        CROSS JOIN LATERAL (SELECT game, version, phase, roster FROM croupier_games WHERE id = page.id OFFSET 0) AS game
-        ORDER BY id";
-    let limit = listing.limit as i64;
-    let rows = match &listing.player {
-        None => database.query(ALL, &[&listing.after, &limit]).await?,
-        Some(player) => database.query(UNDER_TERM, &[&listing.after, &limit, player]).await?,
-    };
-    database.read(&rows, |row| {
-        let version = row.try_get::<_, i32>(2)? as u32;
-        Ok(store::summary(row.try_get(0)?, row.try_get(1)?, version, row.try_get(3)?, row.try_get(4)?))
+pub async fn listed(database: &Database, range: &Range) -> Result<Vec<Arc<str>>, Unavailable> {
+    const LISTED: &str = "
+        SELECT id FROM unnest($2::bool[]) AS kind CROSS JOIN LATERAL (
+            SELECT id FROM croupier_listings WHERE term = $1 AND finished = kind AND id >= $3 AND ($4 OR NOT departed)
+            ORDER BY id LIMIT $5
+        ) AS page ORDER BY id LIMIT $5";
+    let rows = database
+        .query(LISTED, &[&range.term, &range.kinds(), &range.from, &range.departed, &(range.limit as i64)])
+        .await?;
+    database.read(&rows, |row| row.try_get::<_, &str>(0).map(Arc::from))
+}
+
+pub async fn summaries(database: &Database, ids: &[Arc<str>]) -> Result<Vec<Summary>, Unavailable> {
+    const SUMMARIES: &str =
+        "SELECT id, game, version, updated_at, phase, roster, status FROM croupier_games WHERE id = ANY ($1)";
+    let ids: Vec<&str> = ids.iter().map(|id| &**id).collect();
+    database.read(&database.query(SUMMARIES, &[&ids]).await?, |row| {
+        let head = Head { version: row.try_get::<_, i32>(2)? as u32, updated: Time(row.try_get(3)?) };
+        Ok(store::summary(row.try_get(0)?, row.try_get(1)?, head, row.try_get(4)?, row.try_get(5)?, row.try_get(6)?))
     })
 }
 

@@ -4,9 +4,9 @@ use std::{collections::BTreeSet, time::Duration};
 
 use tokio_postgres::{Client, IsolationLevel, Transaction};
 
-use super::failure::Failure;
+use super::{failure::Failure, upgrade};
 use crate::{
-    format::{self, FORMAT},
+    format::FORMAT,
     store::{progress::Progress, too_new},
 };
 
@@ -17,8 +17,11 @@ struct Migration {
 }
 
 /// Each takes the schema from the number that is its index to the next.
-const MIGRATIONS: [Migration; 2] =
-    [Migration { sql: SCHEMA_1, oldest_schema: 1 }, Migration { sql: SCHEMA_2, oldest_schema: 2 }];
+const MIGRATIONS: [Migration; 3] = [
+    Migration { sql: SCHEMA_1, oldest_schema: 1 },
+    Migration { sql: SCHEMA_2, oldest_schema: 2 },
+    Migration { sql: SCHEMA_3, oldest_schema: 3 },
+];
 
 const SCHEMA_1: &str = r#"
     CREATE TABLE croupier_meta (format int4 NOT NULL, secret bytea NOT NULL, resumptions int8[] NOT NULL);
@@ -85,6 +88,84 @@ const SCHEMA_2: &str = r#"
     END $$;
 "#;
 
+/// An earlier replica would end games without results, so the new name in `croupier_meta` stops any that is running.
+const SCHEMA_3: &str = r#"
+    ALTER TABLE croupier_meta RENAME alive TO alive_at;
+    ALTER TABLE croupier_games ADD status bytea NOT NULL DEFAULT '';
+
+    ALTER TABLE croupier_listings DROP CONSTRAINT croupier_listings_pkey,
+        ADD finished bool NOT NULL DEFAULT false, ADD departed bool NOT NULL DEFAULT false;
+    TRUNCATE croupier_listings;
+    ALTER TABLE croupier_listings ADD PRIMARY KEY (term, finished, id);
+    INSERT INTO croupier_listings SELECT unnest(terms || ''::text), id, over FROM croupier_games ON CONFLICT DO NOTHING;
+    CREATE INDEX croupier_listings_of_departed ON croupier_listings (id) WHERE departed;
+    CREATE FUNCTION croupier_unlist(game text, terms text[]) RETURNS void
+    LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+    DECLARE listed text;
+    BEGIN
+        FOREACH listed IN ARRAY terms || ''::text LOOP
+            DELETE FROM croupier_listings WHERE term = listed AND finished IN (false, true) AND id = game;
+        END LOOP;
+    END $$;
+    DROP FUNCTION croupier_relist;
+    CREATE FUNCTION croupier_relist(game text, before text[], after text[], ended bool) RETURNS bool
+    LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+    BEGIN
+        IF before IS NOT NULL THEN
+            PERFORM croupier_unlist(game, before);
+        END IF;
+        IF ended THEN
+            UPDATE croupier_listings SET finished = true WHERE departed AND id = game;
+        END IF;
+        INSERT INTO croupier_listings (term, id, finished, departed)
+        SELECT DISTINCT listed, game, ended, listed <> '' AND listed <> ALL (after) FROM unnest(before || after || ''::text) AS listed
+        ON CONFLICT (term, finished, id) DO UPDATE SET departed = excluded.departed;
+        RETURN true;
+    END $$;
+    CREATE OR REPLACE FUNCTION croupier_forget() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+    BEGIN
+        DELETE FROM croupier_log WHERE game = OLD.serial;
+        DELETE FROM croupier_listings WHERE departed AND id = OLD.id;
+        PERFORM croupier_unlist(OLD.id, OLD.terms), pg_notify('croupier', E'\n-' || OLD.id);
+        RETURN NULL;
+    END $$;
+
+    -- A result is numbered only once it has been committed, so none can turn up behind a reader, and
+    -- a game that is slow to end holds up no other.
+    CREATE TABLE croupier_endings (ended int8, game int8, result bytea NOT NULL, PRIMARY KEY (ended, game));
+    CREATE TABLE croupier_results (number int8 PRIMARY KEY, token int8 NOT NULL, ended int8 NOT NULL, result bytea NOT NULL);
+    INSERT INTO croupier_results VALUES (0, uuid_hash_extended(gen_random_uuid(), 0), 0, '');
+    CREATE FUNCTION croupier_number_results(most int8) RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+    BEGIN
+        IF EXISTS (SELECT FROM croupier_endings) THEN
+            PERFORM pg_advisory_xact_lock(7165912507287692659);
+            WITH taken AS (
+                DELETE FROM croupier_endings
+                WHERE ctid = ANY (ARRAY(SELECT ctid FROM croupier_endings ORDER BY ended, game LIMIT most)) RETURNING *
+            )
+            INSERT INTO croupier_results
+            SELECT (SELECT max(number) FROM croupier_results) + row_number() OVER (ORDER BY ended, game),
+                   uuid_hash_extended(gen_random_uuid(), 0), ended, result
+            FROM taken;
+        END IF;
+    END $$;
+    CREATE FUNCTION croupier_drop_results(until int8, most int8) RETURNS bool
+    LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+    DECLARE marker int8; last int8;
+    BEGIN
+        IF NOT pg_try_advisory_xact_lock(7165912507287692660) THEN
+            RETURN false;
+        END IF;
+        SELECT min(number), least(max(number), min(number) + most) INTO marker, last FROM croupier_results;
+        last := coalesce((SELECT min(number) - 1 FROM croupier_results WHERE number > marker AND number <= last AND ended > until), last);
+        IF last > marker THEN
+            DELETE FROM croupier_results WHERE number < last;
+            UPDATE croupier_results SET result = '' WHERE number = last;
+        END IF;
+        RETURN last > marker;
+    END $$;
+"#;
+
 /// The tables hold every hidden card, and some hosts grant each new table to the roles that serve their web
 /// API. This finds the grants that came that way; what an operator has granted to other roles is left out.
 const DEFAULT_GRANTS: &str = "
@@ -133,7 +214,8 @@ async fn migrate_in_one_transaction(client: &mut Client) -> Result<(String, Vec<
         found = present_schema(&transaction).await?;
     }
     let pending = MIGRATIONS.get(found..).unwrap_or_default();
-    let progress = if found == 1 { Some(Progress::begin(count_games(&transaction).await?)) } else { None };
+    let has_games = found > 0 && !pending.is_empty();
+    let progress = if has_games { Some(Progress::begin(count_games(&transaction).await?)) } else { None };
     for migration in pending {
         transaction.batch_execute(migration.sql).await?;
     }
@@ -142,7 +224,7 @@ async fn migrate_in_one_transaction(client: &mut Client) -> Result<(String, Vec<
         transaction.execute(first_row, &[&&rand::random::<[u8; 32]>()[..]]).await?;
     }
     if let Some(progress) = progress {
-        upgrade_rosters(&transaction, progress).await?;
+        upgrade::describe_games(&transaction, found, progress).await?;
     }
     if let Some(last) = pending.last() {
         let numbers = "UPDATE croupier_meta SET format = $1, schema = $2, oldest_schema = $3";
@@ -198,25 +280,4 @@ async fn present_schema(transaction: &Transaction<'_>) -> Result<usize, Failure>
 
 async fn count_games(transaction: &Transaction<'_>) -> Result<usize, Failure> {
     Ok(transaction.query_one("SELECT count(*) FROM croupier_games", &[]).await?.try_get::<_, i64>(0)? as usize)
-}
-
-/// The records stay in format 1, which every release reads; only each game's row is rewritten.
-async fn upgrade_rosters(transaction: &Transaction<'_>, mut progress: Progress) -> Result<(), Failure> {
-    const NEXT: &str = "SELECT serial, roster FROM croupier_games WHERE serial >= $1 ORDER BY serial LIMIT 2000";
-    const REWRITE: &str = "
-        UPDATE croupier_games AS game SET roster = upgraded.roster FROM unnest($1::int8[], $2::bytea[]) AS upgraded (serial, roster)
-        WHERE game.serial = upgraded.serial AND game.serial = ANY ($1)";
-    let mut from = Some(i64::MIN);
-    while let Some(first) = from {
-        let (mut serials, mut rosters) = (Vec::<i64>::new(), Vec::new());
-        for row in transaction.query(NEXT, &[&first]).await? {
-            serials.push(row.try_get(0)?);
-            rosters.push(format::upgrade_roster(row.try_get(1)?));
-        }
-        transaction.execute(REWRITE, &[&serials, &rosters]).await?;
-        progress.advance(serials.len());
-        from = serials.last().and_then(|last| last.checked_add(1));
-    }
-    progress.finish();
-    Ok(())
 }

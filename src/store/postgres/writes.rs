@@ -2,6 +2,7 @@
 
 use super::{batch::Batched, failure::Failure, pool::Database};
 use crate::{
+    format,
     store::{Append, Deletion, Serial, Unavailable, WriteOutcome},
     table::Time,
 };
@@ -18,19 +19,20 @@ const APPEND: &str = r"
     WITH batch AS MATERIALIZED (
         SELECT *, (updated + 999) / 1000 AS changed, string_to_array(lines, E'\n') AS terms
         FROM unnest($1::int8[], $2::text[], $3::text[], $4::int4[], $5::text[], $6::bool[], $7::int8[], $8::int8[],
-                    $9::int8[], $10::bytea[], $11::text[], $12::bytea[], $14::int8[])
-            AS batch (serial, id, game, version, phase, over, updated, previous, wake, roster, lines, record, not_after)
+                    $9::int8[], $10::bytea[], $11::text[], $12::bytea[], $14::int8[], $15::bytea[], $16::bytea[])
+            AS batch (serial, id, game, version, phase, over, updated, previous, wake, roster, lines, record, not_after,
+                      status, result)
         WHERE not_after IS NULL OR not_after >= (SELECT (extract(epoch FROM clock_timestamp()) * 1000)::int8)
     ), started AS (
-        INSERT INTO croupier_games (serial, id, game, version, updated_at, phase, over, changed, wake, roster, terms)
-        SELECT serial, id, game, version, updated, phase, over, changed, wake, roster, terms
+        INSERT INTO croupier_games (serial, id, game, version, updated_at, phase, over, changed, wake, roster, terms, status)
+        SELECT serial, id, game, version, updated, phase, over, changed, wake, roster, terms, status
         FROM batch WHERE version = 1 ORDER BY id
         ON CONFLICT DO NOTHING
         RETURNING serial
     ), moved AS (
         UPDATE croupier_games AS stored
         SET version = batch.version, updated_at = batch.updated, phase = batch.phase, over = batch.over,
-            changed = batch.changed, wake = batch.wake,
+            changed = batch.changed, wake = batch.wake, status = batch.status,
             roster = coalesce(batch.roster, stored.roster), terms = coalesce(batch.terms, stored.terms)
         FROM batch
         WHERE stored.serial = batch.serial AND stored.serial = ANY ($1)
@@ -41,10 +43,13 @@ const APPEND: &str = r"
     ), logged AS (
         INSERT INTO croupier_log (game, version, record)
         SELECT serial, version, record FROM batch, won WHERE serial = ANY (serials)
+    ), ended AS (
+        INSERT INTO croupier_endings (ended, game, result)
+        SELECT updated, serial, result FROM batch, won WHERE result IS NOT NULL AND serial = ANY (serials)
     )
     SELECT serials,
            (SELECT count(pg_notify('croupier', payload)) FROM unnest($13::text[]) AS payload)
-           + (SELECT count(croupier_relist(id, (SELECT terms FROM croupier_games WHERE serial = batch.serial), terms))
+           + (SELECT count(croupier_relist(id, (SELECT terms FROM croupier_games WHERE serial = batch.serial), terms, over))
               FROM batch WHERE terms IS NOT NULL AND serial = ANY (serials))
     FROM won";
 
@@ -68,10 +73,11 @@ impl Batched for Append {
         let mut rows: Vec<&Append> = batch.to_vec();
         rows.sort_unstable_by_key(|row| row.serial);
         let mut payloads: Vec<String> = Vec::new();
-        for row in rows.iter().filter(|row| row.head.version > 1) {
+        for row in &rows {
+            let sign = if row.finished { "\n!" } else { "\n+" };
             match payloads.last_mut().filter(|payload| payload.len() + row.id.len() < LONGEST_PAYLOAD) {
-                Some(payload) => payload.extend(["\n+", &row.id]),
-                None => payloads.push(format!("{}\n+{}", database.tag, row.id)),
+                Some(payload) => payload.extend([sign, &row.id]),
+                None => payloads.push(format!("{}{sign}{}", database.tag, row.id)),
             }
         }
         let won = database
@@ -92,6 +98,8 @@ impl Batched for Append {
                     &column(&rows, |row| &row.block.bytes),
                     &payloads,
                     &column(&rows, |row| row.not_after.map(|time| time.0)),
+                    &column(&rows, |row| format::encode_status(row.status)),
+                    &column(&rows, |row| row.result.as_ref().map(|result| &result.bytes)),
                 ],
             )
             .await?;
@@ -116,13 +124,21 @@ impl Batched for Deletion {
 
     async fn run(database: &Database, batch: &[&Self]) -> Result<Vec<WriteOutcome>, Failure> {
         const DELETE: &str = "
-        DELETE FROM croupier_games AS game USING unnest($1::int8[], $2::int4[]) AS doomed (serial, version)
-        WHERE game.serial = doomed.serial AND game.serial = ANY ($1) AND game.version = coalesce(doomed.version, game.version)
-        RETURNING game.serial";
+            WITH deleted AS (
+                DELETE FROM croupier_games AS game
+                USING unnest($1::int8[], $2::int4[], $3::int8[], $4::bytea[]) AS doomed (serial, version, ended, result)
+                WHERE game.serial = doomed.serial AND game.serial = ANY ($1) AND game.version = doomed.version
+                RETURNING doomed.*
+            ), ended AS (
+                INSERT INTO croupier_endings (ended, game, result) SELECT ended, serial, result FROM deleted WHERE result IS NOT NULL
+            )
+            SELECT serial FROM deleted";
         let mut rows = batch.to_vec();
         rows.sort_unstable_by_key(|row| row.serial);
-        let versions = column(&rows, |row| (!row.regardless).then_some(row.version as i32));
-        let deleted = database.try_query(DELETE, &[&column(&rows, |row| row.serial), &versions]).await?;
+        let (serials, versions) = (column(&rows, |row| row.serial), column(&rows, |row| row.version as i32));
+        let results = rows.iter().map(|row| row.result.as_ref().map(|result| (result.ended.0, &result.bytes)).unzip());
+        let (times, results): (Vec<_>, Vec<_>) = results.unzip();
+        let deleted = database.try_query(DELETE, &[&serials, &versions, &times, &results]).await?;
         let deleted: Vec<Serial> = deleted.iter().map(|row| row.try_get(0)).collect::<Result<_, _>>()?;
         Ok(outcomes(batch.iter().map(|row| row.serial), &deleted))
     }

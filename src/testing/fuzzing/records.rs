@@ -20,6 +20,8 @@ const ID: &str = "game";
 fn play_on(table: &Table, skill: Skill) -> Option<Change> {
     let player = || table.seated().next().map(|player| player.id.to_string());
     let command = match table.waiting_for().iter().next() {
+        _ if table.is_paused() => Command::Resume,
+        _ if table.version() % 64 == 10 => Command::Pause,
         _ if table.version() % 64 == 20 => Command::Remove { player: player()? },
         Some(seat) => table.move_for(seat, table.thought(seat, skill)()?),
         None if table.phase() == Phase::AwaitingDeal => Command::Deal { redeal: false },
@@ -105,6 +107,7 @@ fn play_for(mut table: Table, skill: Skill, check: impl Fn(Option<&Table>)) -> T
 fn a_fresh_round_can_be_played(mut table: Table) {
     let accepted =
         |table: &Table, command| table.decide(&command, Actor::Gateway, table.updated()).map(|change| change.table);
+    table = accepted(&table, Command::Resume).unwrap_or(table);
     // Each forged deck costs a round too.
     for _ in 0..=table.setup().decks.len() {
         table = accepted(&table, Command::Deal { redeal: false }).unwrap_or(table);

@@ -26,7 +26,7 @@ pub fn requests(input: &[u8]) {
     // Unconstrained, so that bots and clocks move only when the input lets time pass.
     runtime.block_on(tokio::task::coop::unconstrained(async {
         let limits = Limits { max_games: 2, keep: Keep { idle: Some(200), finished: Some(100) }, ..Limits::NONE };
-        let service = Service(Engine::start(Storage::memory(), Inventory::default(), Clock::start(), limits));
+        let service = Service(Engine::start(Storage::memory(u64::MAX), Inventory::default(), Clock::start(), limits));
         let input = &mut Input(input);
         while !input.0.is_empty() {
             step(&service, input).await;
@@ -74,6 +74,12 @@ fn start_request(input: &mut Input<'_>) -> Request<StartGameRequest> {
         turn_timeout: pause(),
         bot_delay: pause(),
         auto_advance: pause(),
+        absence: Some(input.byte()).map(|bits| Absence {
+            max_timeouts: (bits % 4).into(),
+            on_timeouts: (bits / 4 % 3).into(),
+            pause_when_empty: bits & 64 != 0,
+            leaving_resigns: bits & 128 != 0,
+        }),
         ..Default::default()
     };
     let mut request = garble(sound, input);
@@ -126,6 +132,18 @@ async fn step(service: &Service, input: &mut Input<'_>) {
         // A hint waits for another thread, and bots may move meanwhile.
         61 if flag == 0 => return call!(suggest_move(SuggestMoveRequest { game_id, player_id })).unwrap_or(()),
         62..=69 => return tokio::time::sleep(Duration::from_millis(flag.into())).await,
+        70 => call!(resign(ResignRequest { game_id, request_id, player_id })),
+        71 if flag < 128 => call!(end_game(EndGameRequest { game_id, request_id, winner_ids: vec![player_id] })),
+        72..=73 => call!(pause_game(PauseGameRequest { game_id, request_id })),
+        74..=85 => call!(resume_game(ResumeGameRequest { game_id, request_id })),
+        86..=93 => {
+            let player = Some(Player { id: input.one_of(&IDS).unwrap_or_default().into(), ..Default::default() });
+            let mut request = garble(AddPlayerRequest { game_id, request_id, player, ..Default::default() }, input);
+            request.get_mut().player.iter_mut().for_each(weaken);
+            service.add_player(request).await.map(drop)
+        }
+        94 => call!(watch_games(WatchGamesRequest {})),
+        95 => call!(watch_results(WatchResultsRequest { after_cursor: format!("{flag:032x}") })),
         _ => {
             let r#move = state(service, &player_id).await.and_then(|state| input.one_of(&state.legal_moves));
             call!(make_move(MakeMoveRequest { game_id, request_id, player_id, r#move }))

@@ -1,8 +1,9 @@
-//! The laws that every game must keep, under random moves, departures and options.
+//! The laws that every game must keep, under random moves, options, departures, arrivals, pauses and verdicts.
 
 mod refusals;
 mod script;
 mod secrecy;
+mod verdicts;
 
 use prost::Message;
 use rand::{RngExt, SeedableRng};
@@ -18,7 +19,7 @@ use crate::{
     table::{testing::*, *},
 };
 
-const GAMES: u64 = 100;
+const GAMES: u64 = 300;
 const DEALS: usize = 8;
 
 #[test]
@@ -33,7 +34,7 @@ fn hokm_keeps_the_laws() {
 }
 
 fn keeps_the_laws<G: Lawful>() -> Coverage {
-    let (mut varied, mut played_out) = (Coverage::default(), 0);
+    let (mut varied, mut played_out, mut tried) = (Coverage::default(), 0, verdicts::Tried::default());
     for seed in 0..GAMES {
         println!("seed {seed}");
         let rng = &mut Rng::seed_from_u64(seed);
@@ -51,6 +52,7 @@ fn keeps_the_laws<G: Lawful>() -> Coverage {
                 secrecy::secrets_stay_in::<G>(&script, &changes, viewer, rng, &mut varied);
             }
             if let Some(change) = script.add(table, script::random_command(table, rng)) {
+                verdicts::turns_and_pauses_are_sound(table, &change, &mut tried);
                 ledger.append(&change.entry, None);
                 changes.push(change);
             }
@@ -60,6 +62,7 @@ fn keeps_the_laws<G: Lawful>() -> Coverage {
         for viewer in viewers(&changes[0].table) {
             secrecy::secrets_stay_in::<G>(&script, &changes, viewer, rng, &mut varied);
         }
+        verdicts::the_standings_are_sound(&ledger, &changes);
         refusals::refusals_leave_no_trace::<G>(&script, &changes, rng);
         replay_gives_every_state(&ledger, &changes);
         played_out += u64::from(ledger.table().ending().is_some_and(|end| end.reason == EndReason::PlayedOut));
@@ -69,7 +72,8 @@ fn keeps_the_laws<G: Lawful>() -> Coverage {
         [this_deal, earlier_deals, keys, at_the_end].iter().all(|&count| count > 100),
         "too little was tried: {varied:?}"
     );
-    assert!(played_out > GAMES / 2, "only {played_out} games were played out");
+    tried.assert_enough();
+    assert!(played_out > 50, "only {played_out} games were played out");
     varied
 }
 
@@ -83,8 +87,9 @@ fn sent_to(viewer: Option<Seat>, change: &Change) -> Vec<u8> {
 
 fn somebody_can_act(table: &Table) {
     let between_rounds = matches!(table.phase(), Phase::AwaitingDeal | Phase::RoundOver);
-    assert_eq!(table.waiting_for().is_empty(), between_rounds, "{table:?}");
-    assert_eq!(table.deadline().is_none(), between_rounds);
+    assert_eq!(table.waiting_for().is_empty(), between_rounds || table.is_paused(), "{table:?}");
+    assert_eq!(table.deadline().is_none(), between_rounds || table.is_paused());
+    assert!(!table.is_paused() || table.chores().next().is_none());
     assert!(table.seating().open().contains(table.seating().dealer()));
 }
 
@@ -116,6 +121,10 @@ fn replay_gives_every_state(ledger: &Ledger, changes: &[Change]) {
         for change in changes {
             let entry = ledger.advance(&mut cursor).unwrap();
             assert_eq!((cursor.table().game(), &entry), (change.table.game(), &change.entry));
+            assert_eq!(
+                (cursor.table().standings(), cursor.table().next_chore_time()),
+                (change.table.standings(), change.table.next_chore_time())
+            );
             assert_eq!(sent_to(None, &Change { table: cursor.table().clone(), entry }), sent_to(None, change));
         }
         assert_eq!(ledger.advance(&mut cursor), None);

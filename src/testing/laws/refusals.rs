@@ -5,10 +5,10 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use rand::RngExt;
 
-use super::script::{Script, any, random_command};
+use super::script::{Script, actor_of, any, random_command};
 use crate::{
     clock::Clock,
-    engine::{Engine, Error, Limits, Request, WatchOptions},
+    engine::{Engine, Error, Expected, Limits, Request, WatchOptions},
     games::lawful::Lawful,
     store::{Inventory, Storage},
     table::{Actor, Change, Command, Receipt, Table, Time},
@@ -36,8 +36,9 @@ pub fn refusals_leave_no_trace<G: Lawful>(script: &Script, changes: &[Change], r
         for (command, pair) in script.commands.iter().zip(changes.windows(2)) {
             let (table, before) = (&pair[0].table, snapshot().await);
             let receipt = Some(Receipt { request: rng.random(), content: [0; 8] });
-            let send = |command, expected_version| {
-                engine.change("game", Request { command, actor: Actor::Gateway, receipt, expected_version })
+            let send = |command: Command, version| {
+                let expected = Expected { version, turn: None };
+                engine.change("game", Request { actor: actor_of(&command, table), command, receipt, expected })
             };
             for refused in refused_commands::<G>(table, rng) {
                 assert!(matches!(send(refused, None).await, Err(Error::Refused(_))));

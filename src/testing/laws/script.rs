@@ -6,7 +6,7 @@ use rand::{RngExt, seq::IndexedRandom};
 
 use crate::{
     cards::{Card, Key, same_cards},
-    games::{Game, GameEvent, Options, Shuffler, lawful::Lawful},
+    games::{Game, GameEvent, Options, Phase, Shuffler, Skill, golf, lawful::Lawful},
     table::{testing::*, *},
     testing::Rng,
 };
@@ -17,6 +17,7 @@ pub struct Script {
     options: Options,
     players: usize,
     draw_for_dealer: bool,
+    absence: Absence,
     /// How many deals are from fixed decks. They are among `shuffles` from the start.
     fixed_decks: u32,
     /// How each shuffle so far came out, by its deal and its number.
@@ -37,10 +38,21 @@ impl Shuffler for Script {
 impl Script {
     pub fn new<G: Lawful>(rng: &mut Rng) -> Self {
         let ((options, players), fixed_decks) = (G::random_options(rng), any(&[0, 0, 3], rng));
+        // As in a request, fixed decks fix the size of the pack.
+        let options = match options {
+            Options::Golf(golf) if fixed_decks > 0 => Options::Golf(golf::Options { pack_grows: false, ..golf }),
+            options => options,
+        };
         let deck = |deal| ((deal, 0), Key::new(rng.random()).shuffle(0, 0, Game::new(options).pack()));
         let shuffles = RefCell::new((1..=fixed_decks).map(deck).collect());
         let (key, draw_for_dealer) = (Key::new(rng.random()), rng.random());
-        Self { key, options, players, draw_for_dealer, fixed_decks, shuffles, commands: Vec::new() }
+        let absence = Absence {
+            max_timeouts: any(&[0, 0, 2, 3], rng).try_into().ok(),
+            timeouts_resign: rng.random(),
+            pause_when_empty: rng.random(),
+            leaving_resigns: rng.random_ratio(1, 4),
+        };
+        Self { key, options, players, draw_for_dealer, absence, fixed_decks, shuffles, commands: Vec::new() }
     }
 
     pub fn setup(&self) -> Setup {
@@ -48,14 +60,15 @@ impl Script {
         Setup {
             key: self.key.clone(),
             draw_for_dealer: self.draw_for_dealer,
-            // No time passes in a script, so neither a clock nor a leaver's bot ever moves.
+            absence: self.absence,
+            // No time passes in a script, so no clock or bot moves unless the script says so.
             clocks: Clocks { turn_timeout: Some(1_000), bot_delay: 1_000, auto_advance: None },
             ..setup(self.options, self.players, decks)
         }
     }
 
     fn decide(&self, table: &Table, command: &Command) -> Result<Change, TableRefusal> {
-        table.decide_with(self, command, Actor::Gateway, table.updated() + 1)
+        table.decide_with(self, command, actor_of(command, table), table.updated() + 1)
     }
 
     /// Adds `command` to the script, if `table` accepts it.
@@ -71,6 +84,17 @@ impl Script {
             changes.push(self.decide(&changes.last().unwrap().table, command)?);
         }
         Ok(changes)
+    }
+}
+
+/// For a stretch of each game, the clock is said to make all the moves that it could have.
+pub fn actor_of(command: &Command, table: &Table) -> Actor {
+    match command {
+        Command::Move { player, .. } => {
+            let is_first = table.find(player) == table.waiting_for().iter().next();
+            if is_first && table.version() % 128 >= 120 { Actor::Clock } else { Actor::Player }
+        }
+        _ => Actor::Gateway,
     }
 }
 
@@ -91,15 +115,29 @@ pub fn any<T: Copy>(choices: &[T], rng: &mut Rng) -> T {
     *choices.choose(rng).unwrap()
 }
 
-/// Mostly legal moves; now and then a departure, a newcomer, or something that will be refused.
+/// Mostly legal moves; now and then a departure, a newcomer, a pause, a verdict, or something that will be refused.
 pub fn random_command(table: &Table, rng: &mut Rng) -> Command {
     let anybody = table.seated().collect::<Vec<_>>().choose(rng).unwrap().id.to_string();
     let mover = table.waiting_for().iter().collect::<Vec<_>>().choose(rng).copied();
+    let newcomer = |rng: &mut Rng| Player {
+        bot: any(&[None, None, Some(Skill::Easy)], rng),
+        ..person(any(&["a", "b", "x", "y", "z"], rng))
+    };
+    // Few changes are made outside play, so those there must be likelier if each kind is to be tried in each phase.
+    let rarely = if table.phase() == Phase::Playing { 1_000 } else { 50 };
+    if rng.random_ratio(1, rarely) {
+        let winners = table.seated().filter(|_| rng.random()).map(|player| player.id.to_string()).collect();
+        return if rng.random() { Command::Resign { player: anybody } } else { Command::Declare { winners } };
+    }
+    if table.phase() == Phase::RoundOver && rng.random() || rng.random_ratio(1, 200) {
+        return Command::Add { player: newcomer(rng), score: any(&[None, Some(-3)], rng) };
+    }
+    if rng.random_ratio(1, if table.is_paused() { 5 } else { rarely / 5 }) {
+        return if table.is_paused() { Command::Resume } else { Command::Pause };
+    }
     match (rng.random_range(0..200), mover) {
         (0..=1, _) => Command::Remove { player: anybody },
-        (2..=6, _) => {
-            Command::Replace { player: anybody, successor: person(["a", "b", "x", "y"].choose(rng).unwrap()) }
-        }
+        (2..=6, _) => Command::Replace { player: anybody, successor: newcomer(rng) },
         (7..=8, _) => Command::NextRound { abandon: rng.random() },
         (9..=10, _) => Command::Deal { redeal: rng.random() },
         (_, None) if rng.random() => Command::NextRound { abandon: false },

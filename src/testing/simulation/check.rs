@@ -1,10 +1,13 @@
 //! Whether what the clients were told fits what the store holds.
 
+use futures_util::FutureExt;
+
 use super::clients::{Asked, Call, GAMES, is_unanswered};
 use crate::{
     engine::Error,
     format,
-    table::{Actor, Change, Entry, Ledger, Receipt, Table, TableRefusal},
+    store::ResultLog,
+    table::{Actor, Change, Command, EndReason, Entry, GameResult, Ledger, Receipt, Table},
     testing::scripted_store::Database,
 };
 
@@ -44,6 +47,18 @@ pub fn one_legal_order(database: &Database, calls: &[Call], watched: &[(bool, Ve
     [accepted, changes().count() - accepted - unanswered, unanswered]
 }
 
+/// Each game's result is that of its last version, and the log holds no other.
+pub fn one_result_each(database: &Database, read: &[GameResult]) {
+    for id in GAMES {
+        let blocks = database.deleted.get(id).or(database.games.get(id)).unwrap().blocks();
+        let (ledger, result) =
+            (format::restore(id, &blocks, None).unwrap(), read.iter().find(|result| *result.id == *id));
+        let cut_short = ledger.table().result_if_cut_short(EndReason::Deleted, result.unwrap().ended);
+        assert_eq!(result, ledger.table().result().or(cut_short).as_ref());
+    }
+    assert_eq!(database.results.results(1, 10).now_or_never().unwrap().unwrap().len(), GAMES.len());
+}
+
 fn receipt(asked: &Asked) -> Option<Receipt> {
     if let Asked::Change { receipt, .. } = asked { Some(*receipt) } else { None }
 }
@@ -57,10 +72,12 @@ fn version_made(blocks: &[format::Block], history: &[Change], receipt: Receipt) 
 fn change_was_legal(before: &Table, change: &Change, asked: Option<&Asked>) {
     let now = change.table.updated();
     let commands: Vec<_> = match asked {
-        Some(Asked::Change { command, expected_version, .. }) => {
-            assert!(expected_version.is_none_or(|expected| expected == before.version()));
+        Some(Asked::Change { command, expected, .. }) => {
+            assert!(expected.version.is_none_or(|version| version == before.version()));
+            assert!(expected.turn.is_none_or(|turn| turn == before.turns()));
             vec![(command.clone(), Actor::Player)]
         }
+        _ if before.is_paused() => vec![(Command::Resume, Actor::Gateway)],
         _ => before.chores().filter(|&(at, _)| at <= now).filter_map(|(_, chore)| before.command_for(chore)).collect(),
     };
     let mut outcomes = commands.iter().filter_map(|(command, actor)| before.decide(command, *actor, now).ok());
@@ -89,15 +106,12 @@ fn answer_fits(call: &Call, calls: &[&Call], history: &[Change], ledger: &Ledger
             assert_eq!((stored.table.version(), Some(&stored.entry)), (*version, entry.as_ref()));
             assert!(*version <= call.stored, "it was acknowledged before it was stored");
         }
-        (Asked::Change { command, receipt, expected_version }, Err(Error::Refused(refusal))) => {
+        (Asked::Change { command, receipt, expected }, Err(Error::Refused(refusal))) => {
             let made = ledger.repeat(Some(*receipt)).unwrap().map_or(u32::MAX, |change| change.table.version());
             let mut tables =
                 history[known.max(1) as usize - 1..call.stored as usize].iter().map(|change| &change.table);
-            let refusal_at = |table: &Table| match *expected_version {
-                Some(expected) if expected != table.version() => {
-                    Some(TableRefusal::VersionMismatch { expected, actual: table.version() })
-                }
-                _ => table.decide(command, Actor::Player, table.updated()).err(),
+            let refusal_at = |table: &Table| {
+                expected.check(table).and_then(|()| table.decide(command, Actor::Player, table.updated())).err()
             };
             assert!(
                 tables.any(|table| table.version() < made && refusal_at(table).as_ref() == Some(refusal)),

@@ -30,7 +30,8 @@ async fn a_bot_that_panics_or_cheats_or_gives_up_is_played_for() {
         |_, _, _| Box::new(|| None),
     ];
     for (nth, brain) in brains.into_iter().enumerate() {
-        let engine = Engine::start_with(brain, Storage::memory(), Inventory::default(), Clock::start(), Limits::NONE);
+        let engine =
+            Engine::start_with(brain, Storage::memory(u64::MAX), Inventory::default(), Clock::start(), Limits::NONE);
         let mut setup = table("hokm", 1);
         setup.players[3].bot = Some(Skill::Strong);
         engine.start_game(setup, None).await.unwrap();
@@ -77,7 +78,10 @@ async fn a_chore_that_cannot_be_done_is_tried_less_and_less_often() {
 
     let abandon = Command::NextRound { abandon: true };
     engine
-        .change("hokm", Request { command: abandon, actor: Actor::Gateway, receipt: None, expected_version: None })
+        .change(
+            "hokm",
+            Request { command: abandon, actor: Actor::Gateway, receipt: None, expected: Default::default() },
+        )
         .await
         .unwrap();
     sleep(Duration::from_secs(3)).await;

@@ -60,9 +60,20 @@ fn run(seed: u64, shared: bool) -> [usize; 4] {
             cluster.database.lock().faults = Faults::default();
             calls
         };
+        let (results, mirror) =
+            (clients::read_results(&cluster, rng.fork()), clients::mirror_games(&cluster, rng.fork()));
         // Clocks and bots must then finish each game, and each watch must see it end.
-        let finished = tokio::time::timeout(Duration::from_secs(600), async { tokio::join!(biased; play, watches) });
-        let (calls, watched) = finished.await.expect("a game has stalled");
+        let finished = tokio::time::timeout(Duration::from_secs(600), async {
+            tokio::select! {
+                biased;
+                all = async { tokio::join!(biased; play, watches, results, mirror) } => all,
+                () = clients::resume_all(&cluster) => unreachable!(),
+            }
+        });
+        let (calls, watched, results, ()) = finished.await.expect("a game has stalled");
+        // Any write that is still on its way has time to land.
+        tokio::time::sleep(Duration::from_millis(100)).await;
+        check::one_result_each(&cluster.database.lock(), &results);
         let [accepted, refused, unanswered] =
             check::one_legal_order(&cluster.database.lock(), &calls.concat(), &watched);
         [accepted, refused, unanswered, cluster.database.lock().conflicts]

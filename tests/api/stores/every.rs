@@ -88,9 +88,7 @@ async fn games_are_listed_in_order_and_by_player(place: Place) {
     assert_eq!(pages(client, "q", 0).await, [["é"]]);
 
     games[2].step().await;
-    let GameState { game_id, version, phase, players, .. } = games[2].state("").await;
-    let listed = client.clone().list_games(ListGamesRequest::default()).await.unwrap().into_inner().games;
-    assert_eq!(listed[0], GameSummary { game_id, version, phase, players, game: "golf".into() });
+    assert_eq!(list(client, ListGamesRequest::default()).await[0], summary_of(&games[2].state("").await, &[]));
 }
 
 async fn tables_of_bots_play_out_while_watched(place: Place) {

@@ -113,7 +113,8 @@ async fn a_deleted_games_bytes_leave_the_files_while_play_goes_on() {
     };
     let mut doomed = join_all((0..300).map(|_| start(&server.client, "doomed"))).await;
     server.stop("TERM").await;
-    let server = place.run(&[]).await;
+    // A result holds the game's ids, and has to go in the same way.
+    let server = place.run(&["--keep-results", "1s"]).await;
     for _ in 0..10 {
         let (_, more) = tokio::join!(
             join_all((0..60).map(|_| start(&server.client, "spared"))),

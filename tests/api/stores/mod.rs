@@ -3,10 +3,12 @@
 mod damage;
 mod durable;
 mod every;
+mod finding;
 mod folder;
 mod migration;
 mod outages;
 mod replicas;
+mod results;
 mod sample;
 #[cfg(unix)]
 mod settings;

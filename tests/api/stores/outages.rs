@@ -196,6 +196,7 @@ async fn follows_jumps(server: &Process, set: impl AsyncFn(i64)) {
     assert!(moved.events.is_empty() && instant(moved.state().turn_deadline) > now() + HOUR + HOUR / 4, "{moved:?}");
 
     let quick = Game::start(&server.client, clocked(1_500)).await;
+    assert!(instant(quick.state("").await.update_time) > now() + HOUR / 2, "the jump was not followed");
     set(0).await;
     let back = watch.one().await;
     assert!(

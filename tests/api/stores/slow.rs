@@ -87,7 +87,7 @@ async fn a_refused_or_dropped_connection_is_no_outage_even_with_every_table_publ
     place.tamper("", &format!("SELECT pg_terminate_backend(pid) FROM {others}")).await;
     let dropped = now();
     eventually("a heartbeat", async || {
-        (place.count("SELECT alive FROM croupier_meta").await > dropped + 1_000).then_some(())
+        (place.count("SELECT alive_at FROM croupier_meta").await > dropped + 1_000).then_some(())
     })
     .await;
     game.finish().await;

@@ -85,6 +85,31 @@ impl Game {
         change!(self.replace_player(ReplacePlayerRequest { player_id: player.into(), successor: Some(successor) }))
     }
 
+    pub async fn add(&self, player: Player, score: Option<i32>) -> Result<View, Status> {
+        change!(self.add_player(AddPlayerRequest { player: Some(player), score }))
+    }
+
+    pub async fn resign(&self, player: &str) -> Result<View, Status> {
+        change!(self.resign(ResignRequest { player_id: player.into() }))
+    }
+
+    pub async fn declare(&self, winners: &[&str]) -> Result<View, Status> {
+        change!(self.end_game(EndGameRequest { winner_ids: winners.iter().map(|&id| id.into()).collect() }))
+    }
+
+    pub async fn pause(&self) -> Result<View, Status> {
+        change!(self.pause_game(PauseGameRequest {}))
+    }
+
+    pub async fn resume(&self) -> Result<View, Status> {
+        change!(self.resume_game(ResumeGameRequest {}))
+    }
+
+    pub async fn finish_round(&self) -> GameState {
+        while self.step().await.unwrap().state().phase() != Phase::RoundOver {}
+        self.state("").await
+    }
+
     pub async fn delete(&self) -> Result<(), Status> {
         self.client.clone().delete_game(DeleteGameRequest { game_id: self.id.clone() }).await.map(drop)
     }
@@ -200,7 +225,7 @@ pub async fn race(calls: impl IntoIterator<Item = (Game, MakeMoveRequest)>) -> V
 
 /// The ids on each page.
 pub async fn pages(client: &Client, player: &str, page_size: i32) -> Vec<Vec<String>> {
-    let mut request = ListGamesRequest { player_id: player.into(), page_size, page_token: String::new() };
+    let mut request = ListGamesRequest { player_id: player.into(), page_size, ..Default::default() };
     let mut pages = Vec::new();
     loop {
         let page = client.clone().list_games(request.clone()).await.unwrap().into_inner();

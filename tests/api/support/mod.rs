@@ -1,5 +1,6 @@
 //! What the tests share.
 
+mod feeds;
 mod frames;
 mod game;
 mod messages;
@@ -10,6 +11,7 @@ mod proxy;
 mod server;
 
 pub use croupier::proto::*;
+pub use feeds::*;
 pub use frames::*;
 pub use game::*;
 pub use messages::*;

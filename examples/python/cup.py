@@ -1,0 +1,101 @@
+"""Runs a knockout cup of Hokm, and settles each match exactly once. Kill it, or the engine, and run it again."""
+
+import os
+import sqlite3
+import sys
+import time
+import uuid
+
+import grpc
+from google.protobuf.duration_pb2 import Duration
+
+from croupier.v1 import engine_pb2, engine_pb2_grpc, game_pb2, hokm_pb2, results_pb2
+from play import PASSING
+
+TEAMS = 16
+PRIZE = 10
+# The bracket is a tree: team t enters at place TEAMS + t, and the winner of places 2n and 2n + 1 goes to place n.
+SCHEMA = """
+    CREATE TABLE IF NOT EXISTS feed (only_row INTEGER PRIMARY KEY CHECK (only_row = 1), cursor TEXT NOT NULL);
+    CREATE TABLE IF NOT EXISTS bracket (place INTEGER PRIMARY KEY, team TEXT NOT NULL);
+    CREATE TABLE IF NOT EXISTS matches (place INTEGER PRIMARY KEY, game_id TEXT NOT NULL UNIQUE, started INTEGER);
+    CREATE TABLE IF NOT EXISTS payouts (game_id TEXT PRIMARY KEY, team TEXT NOT NULL, amount INTEGER NOT NULL);
+"""
+UNPLAYED = """
+    SELECT home.place / 2, home.team, away.team FROM bracket AS home JOIN bracket AS away ON away.place = home.place + 1
+    WHERE home.place % 2 = 0 AND NOT EXISTS (SELECT 1 FROM matches WHERE place = home.place / 2 AND started)
+"""
+
+
+def start_matches(engine: engine_pb2_grpc.GameEngineStub, books: sqlite3.Connection) -> None:
+    """A game's id is written down before it is started, so a start that is cut short is repeated, never doubled."""
+    for place, home, away in books.execute(UNPLAYED).fetchall():
+        with books:
+            books.execute("INSERT OR IGNORE INTO matches VALUES (?, ?, 0)", (place, str(uuid.uuid4())))
+        (game_id,) = books.execute("SELECT game_id FROM matches WHERE place = ?", (place,)).fetchone()
+        seats = [f"{team}/{partner}" for partner in (1, 2) for team in (home, away)]
+        request = engine_pb2.StartGameRequest(
+            game_id=game_id,
+            request_id=game_id,
+            players=[game_pb2.Player(id=seat, bot=game_pb2.BOT_NORMAL) for seat in seats],
+            hokm=hokm_pb2.HokmRules(target_points=2),
+            labels={"cup": "example", "place": str(place)},
+            bot_delay=Duration(nanos=10_000_000),
+            auto_advance=Duration(),
+        )
+        engine.StartGame(request, timeout=5)
+        with books:
+            books.execute("UPDATE matches SET started = 1 WHERE place = ?", (place,))
+
+
+def settle(books: sqlite3.Connection, result: results_pb2.GameResult, cursor: str) -> None:
+    """The payout and the cursor are one transaction. The payout's key is for a game that a restored store ends again."""
+    match = books.execute("SELECT place FROM matches WHERE game_id = ?", (result.game_id,)).fetchone()
+    winners = {standing.player_id.split("/")[0] for standing in result.standings if standing.rank == 1}
+    with books:
+        books.execute("UPDATE feed SET cursor = ?", (cursor,))
+        if not match or books.execute("SELECT 1 FROM payouts WHERE game_id = ?", (result.game_id,)).fetchone():
+            return
+        if len(winners) == 1:
+            books.execute("INSERT INTO payouts VALUES (?, ?, ?)", (result.game_id, *winners, PRIZE))
+            books.execute("INSERT INTO bracket VALUES (?, ?)", (*match, *winners))
+            print(f"Match {match[0]} goes to", *winners, flush=True)
+        else:
+            # It was voided or deleted, and is played again under a new id.
+            books.execute("DELETE FROM matches WHERE game_id = ?", (result.game_id,))
+
+
+def champion(books: sqlite3.Connection) -> str | None:
+    return next((team for (team,) in books.execute("SELECT team FROM bracket WHERE place = 1")), None)
+
+
+def play(engine: engine_pb2_grpc.GameEngineStub, books: sqlite3.Connection) -> None:
+    start_matches(engine, books)
+    (cursor,) = books.execute("SELECT cursor FROM feed").fetchone()
+    for message in engine.WatchResults(engine_pb2.WatchResultsRequest(after_cursor=cursor)):
+        settle(books, message.result, message.cursor)
+        if champion(books):
+            return
+        start_matches(engine, books)
+
+
+def main() -> None:
+    engine = engine_pb2_grpc.GameEngineStub(grpc.insecure_channel(os.environ.get("CROUPIER_ADDRESS", "127.0.0.1:50051")))
+    books = sqlite3.connect(sys.argv[1] if len(sys.argv) > 1 else "cup.db")
+    books.executescript(SCHEMA)
+    with books:
+        books.execute("INSERT OR IGNORE INTO feed VALUES (1, '')")
+        books.executemany("INSERT OR IGNORE INTO bracket VALUES (?, ?)", [(TEAMS + t, f"team-{t}") for t in range(TEAMS)])
+    while not champion(books):
+        try:
+            play(engine, books)
+        except grpc.RpcError as error:
+            # CURSOR_EXPIRED is not among these: results may have been missed, and a person must look.
+            if error.code() not in PASSING:
+                raise
+            time.sleep(0.5)
+    print("Champions:", champion(books))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,64 @@
+//! What has changed since one reader last looked: the latest of each game, and no more than so many games.
+
+use std::{collections::HashMap, sync::Arc};
+
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+
+use crate::table::{Labels, Summary};
+
+/// Past this, a reader that has fallen behind is left to compare what it knows with the store.
+const GAMES_WAITING: usize = 10_000;
+
+#[derive(Default)]
+pub struct Waiting {
+    /// `None` for a game that has gone.
+    pub games: HashMap<Arc<str>, Option<Arc<Summary>>>,
+    /// Whether there may be changes besides those.
+    pub recheck: bool,
+}
+
+pub struct Inbox {
+    pub labels: Labels,
+    waiting: Mutex<Waiting>,
+    filled: Notify,
+}
+
+impl Inbox {
+    pub fn new(labels: Labels) -> Self {
+        Self { labels, waiting: Mutex::default(), filled: Notify::new() }
+    }
+
+    /// An id that is in both has been deleted, and then taken by another game.
+    pub fn deliver(&self, deleted: &[Arc<str>], found: &[Arc<Summary>]) {
+        let wanted = found.iter().filter(|game| game.roster.labels.include(&self.labels));
+        let news = deleted.iter().map(|id| (id, None)).chain(wanted.map(|game| (&game.id, Some(game))));
+        let Waiting { games, recheck } = &mut *self.waiting.lock();
+        for (id, game) in news {
+            if games.len() < GAMES_WAITING || games.contains_key(id) {
+                games.insert(id.clone(), game.cloned());
+            } else {
+                *recheck = true;
+            }
+        }
+        if !games.is_empty() {
+            self.filled.notify_one();
+        }
+    }
+
+    pub fn order_recheck(&self) {
+        self.waiting.lock().recheck = true;
+        self.filled.notify_one();
+    }
+
+    /// It may be empty.
+    pub async fn take(&self) -> Waiting {
+        self.filled.notified().await;
+        std::mem::take(&mut self.waiting.lock())
+    }
+
+    #[cfg(test)]
+    pub fn len(&self) -> usize {
+        self.waiting.lock().games.len()
+    }
+}

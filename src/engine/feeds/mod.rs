@@ -1,0 +1,174 @@
+//! The watches that span games: of their summaries, and of their results.
+//!
+//! A change only notes its game's id here, and only if somebody is reading. One task turns the ids into
+//! summaries for all readers, so neither their number nor their slowness costs a move anything.
+
+mod games;
+mod inbox;
+mod results;
+
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicUsize, Ordering::SeqCst},
+    },
+    time::Duration,
+};
+
+pub use games::{GamesWatch, News};
+use inbox::Inbox;
+use parking_lot::Mutex;
+pub use results::ResultsWatch;
+use tokio::{sync::Notify, time::sleep};
+use tokio_util::sync::CancellationToken;
+
+use super::{Error, lister::Lister, loader::Loader, memory};
+
+/// Of each of the two kinds.
+const READERS: usize = 256;
+/// The least time between two lots of summaries. A game that changes twice in it is looked up once.
+const BETWEEN_LOTS: Duration = Duration::from_millis(50);
+const LOOKED_UP_AT_ONCE: usize = 1_000;
+/// Another replica's notice can be lost without a sign, so readers are checked against the store this often.
+const BETWEEN_CHECKS: Duration = Duration::from_secs(60);
+/// How soon a reader tries again when the store has failed it.
+const RETRY: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Happened {
+    Change,
+    End,
+    Deletion,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Games,
+    Results,
+}
+
+pub struct Feeds {
+    lister: Lister,
+    /// Of each [`Kind`].
+    readers: [AtomicUsize; 2],
+    /// The games whose summaries are to be looked up, each with whether it has been deleted meanwhile.
+    changed: Mutex<HashMap<Arc<str>, bool>>,
+    any_changed: Notify,
+    inboxes: Mutex<Vec<Weak<Inbox>>>,
+    new_result: Notify,
+    closed: CancellationToken,
+}
+
+impl Feeds {
+    pub fn new(lister: Lister) -> Self {
+        Self {
+            lister,
+            readers: Default::default(),
+            changed: Mutex::default(),
+            any_changed: Notify::new(),
+            inboxes: Mutex::default(),
+            new_result: Notify::new(),
+            closed: CancellationToken::new(),
+        }
+    }
+
+    fn loader(&self) -> &Loader {
+        &self.lister.0
+    }
+
+    pub fn readers(&self) -> usize {
+        self.readers.iter().map(|count| count.load(SeqCst)).sum()
+    }
+
+    /// Follows a write by any replica, once it can be read; or one that may have been made.
+    pub fn note(&self, id: &(impl Clone + Into<Arc<str>>), happened: Happened) {
+        if happened != Happened::Change {
+            self.new_result.notify_waiters();
+        }
+        if self.readers[Kind::Games as usize].load(SeqCst) > 0 {
+            let mut changed = self.changed.lock();
+            if changed.is_empty() {
+                self.any_changed.notify_one();
+            }
+            *changed.entry(id.clone().into()).or_default() |= happened == Happened::Deletion;
+        }
+    }
+
+    /// Has each reader look at everything again, since something may have changed without being noted.
+    pub fn recheck(&self) {
+        self.new_result.notify_waiters();
+        self.inboxes().iter().for_each(|inbox| inbox.order_recheck());
+    }
+
+    /// Ends every watch.
+    pub fn close(&self) {
+        self.closed.cancel();
+    }
+
+    fn inboxes(&self) -> Vec<Arc<Inbox>> {
+        let mut inboxes = self.inboxes.lock();
+        inboxes.retain(|inbox| inbox.strong_count() > 0);
+        inboxes.iter().filter_map(Weak::upgrade).collect()
+    }
+
+    pub async fn deliver_changes(self: Arc<Self>) {
+        loop {
+            self.any_changed.notified().await;
+            let changed = std::mem::take(&mut *self.changed.lock());
+            for ids in Vec::from_iter(changed.keys().cloned()).chunks(LOOKED_UP_AT_ONCE) {
+                let Ok(found) = self.lister.summaries(ids).await else {
+                    self.recheck();
+                    break;
+                };
+                let found: Vec<_> = found.into_iter().map(Arc::new).collect();
+                let deleted: Vec<_> = ids.iter().filter(|&id| changed[id]).cloned().collect();
+                self.inboxes().iter().for_each(|inbox| inbox.deliver(&deleted, &found));
+                tokio::task::yield_now().await;
+            }
+            sleep(BETWEEN_LOTS).await;
+        }
+    }
+
+    /// Only for a shared store.
+    pub async fn recheck_now_and_then(self: Arc<Self>) {
+        loop {
+            sleep(BETWEEN_CHECKS).await;
+            self.recheck();
+        }
+    }
+
+    fn admit(self: &Arc<Self>, kind: Kind) -> Result<Reader, Error> {
+        self.loader().cache.memory().admit()?;
+        let before = self.readers[kind as usize].fetch_add(1, SeqCst);
+        let mut reader = Reader { feeds: self.clone(), kind, charged: 0 };
+        if before >= READERS {
+            let limit = format!("{READERS} such watches are already open; share one among those who need it");
+            return Err(Error::LimitReached(limit));
+        }
+        reader.charge(0);
+        Ok(reader)
+    }
+}
+
+/// One reader's place among the others, and its share of the memory.
+struct Reader {
+    feeds: Arc<Feeds>,
+    kind: Kind,
+    charged: u32,
+}
+
+impl Reader {
+    /// `bytes` are what it holds besides what any watch does.
+    fn charge(&mut self, bytes: usize) {
+        let charged = memory::WATCH.saturating_add(bytes.try_into().unwrap_or(u32::MAX));
+        self.feeds.loader().cache.memory().recharge(std::mem::replace(&mut self.charged, charged), charged);
+    }
+}
+
+impl Drop for Reader {
+    fn drop(&mut self) {
+        self.feeds.readers[self.kind as usize].fetch_sub(1, SeqCst);
+        self.feeds.loader().cache.memory().recharge(self.charged, 0);
+    }
+}

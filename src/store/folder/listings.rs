@@ -1,0 +1,68 @@
+//! The lists that lead to games' rows. A game's row names the terms that it is under now; the listings
+//! of those who have left it are found by an index of their own.
+
+use std::{iter, sync::Arc};
+
+use rusqlite::Connection;
+
+use crate::store::{EVERY_GAME, Range, Serial};
+
+/// One game, as its listings name it.
+#[derive(Clone, Copy)]
+pub struct Listed<'a> {
+    pub serial: Serial,
+    pub id: &'a str,
+    pub finished: bool,
+}
+
+impl Listed<'_> {
+    pub fn add(self, transaction: &Connection, term: &str, departed: bool) -> rusqlite::Result<()> {
+        let mut insert = transaction.prepare_cached("REPLACE INTO listings VALUES (?1, ?2, ?3, ?4, ?5)")?;
+        insert.execute((term, self.finished, self.id, self.serial, departed)).map(drop)
+    }
+
+    /// Lists the game under the lines of `terms`, and keeps it under those that it loses as a game departed from.
+    pub fn change(self, transaction: &Connection, terms: &str) -> rusqlite::Result<()> {
+        let before = remove_current(transaction, self.serial)?.unwrap_or_default();
+        if self.finished {
+            let sql = "UPDATE OR REPLACE listings SET finished = 1 WHERE departed AND serial = ?1";
+            transaction.prepare_cached(sql)?.execute([self.serial])?;
+        }
+        let mut lost = before.lines().filter(|&old| !terms.lines().any(|term| term == old));
+        lost.try_for_each(|term| self.add(transaction, term, true))?;
+        iter::once(EVERY_GAME).chain(terms.lines()).try_for_each(|term| self.add(transaction, term, false))
+    }
+}
+
+/// Returns the terms, unless the game's row did not know of them all.
+fn remove_current(transaction: &Connection, serial: Serial) -> rusqlite::Result<Option<String>> {
+    let mut select = transaction.prepare_cached("SELECT id, terms FROM games WHERE serial = ?1")?;
+    let Ok((id, terms)) = select.query_row([serial], |row| <(String, String)>::try_from(row)) else { return Ok(None) };
+    let mut delete =
+        transaction.prepare_cached("DELETE FROM listings WHERE term = ?1 AND finished IN (0, 1) AND id = ?2")?;
+    let mut all = true;
+    for term in iter::once(EVERY_GAME).chain(terms.lines()) {
+        all &= delete.execute([term, &id])? == 1;
+    }
+    Ok(all.then_some(terms))
+}
+
+pub fn remove(transaction: &Connection, serial: Serial) -> rusqlite::Result<()> {
+    let rest = match remove_current(transaction, serial)? {
+        Some(_) => "DELETE FROM listings WHERE departed AND serial = ?1",
+        None => "DELETE FROM listings WHERE serial = ?1",
+    };
+    transaction.prepare_cached(rest)?.execute([serial]).map(drop)
+}
+
+pub fn read(database: &Connection, range: &Range) -> rusqlite::Result<Vec<Arc<str>>> {
+    let mut select = database.prepare_cached(
+        "SELECT id FROM listings WHERE term = ?1 AND finished = ?2 AND id >= ?3 AND (?4 OR NOT departed) ORDER BY id LIMIT ?5",
+    )?;
+    range.merge(|finished| {
+        let values = (&range.term, finished, &range.from, range.departed, range.limit as u32);
+        // A damaged value may be of any type, and must not keep the other games from being listed.
+        let ids = select.query_map(values, |row| Ok(row.get_ref(0)?.as_str().ok().map(Arc::from)))?;
+        ids.filter_map(Result::transpose).collect()
+    })
+}

@@ -1,0 +1,43 @@
+//! The log of results. A game's ending only queues its result; whoever next wants the log numbers those that are queued.
+
+use super::Postgres;
+use crate::{
+    store::{Logged, ResultCursor, ResultLog, Unavailable, results::DROPPED_AT_ONCE},
+    table::Time,
+};
+
+impl Postgres {
+    async fn number_results(&self) -> Result<(), Unavailable> {
+        self.database.query("SELECT croupier_number_results($1)", &[&DROPPED_AT_ONCE]).await.map(drop)
+    }
+
+    async fn read_results(&self, from: i64, limit: usize) -> Result<Vec<Logged>, Unavailable> {
+        const READ: &str =
+            "SELECT number, token, result FROM croupier_results WHERE number >= $1 ORDER BY number LIMIT $2";
+        self.database.read(&self.database.query(READ, &[&from, &(limit as i64)]).await?, |row| {
+            Ok(Logged {
+                cursor: ResultCursor { number: row.try_get(0)?, token: row.try_get(1)? },
+                bytes: row.try_get(2)?,
+            })
+        })
+    }
+}
+
+#[tonic::async_trait]
+impl ResultLog for Postgres {
+    async fn results(&self, from: i64, limit: usize) -> Result<Vec<Logged>, Unavailable> {
+        let _turn = self.lists.acquire().await;
+        let page = self.read_results(from, limit).await?;
+        if page.len() == limit {
+            return Ok(page);
+        }
+        self.number_results().await?;
+        self.read_results(from, limit).await
+    }
+
+    async fn drop_results(&self, time: Time) -> Result<bool, Unavailable> {
+        self.number_results().await?;
+        let rows = self.database.query("SELECT croupier_drop_results($1, $2)", &[&time.0, &DROPPED_AT_ONCE]).await?;
+        Ok(self.database.read(&rows, |row| row.try_get(0))?.contains(&true))
+    }
+}

@@ -1,0 +1,117 @@
+//! The results of games, in one order; and how they are kept when there is no store.
+
+use std::collections::VecDeque;
+
+use parking_lot::Mutex;
+
+use super::Unavailable;
+use crate::{
+    format,
+    table::{GameResult, Time},
+};
+
+/// A log always begins with a marker: the cursor of the last result that it dropped, without the result.
+/// So a reader has missed nothing for exactly as long as its cursor is in the log.
+#[tonic::async_trait]
+pub trait ResultLog: Send + Sync {
+    /// The first `limit` from the number `from` on. Nothing ever comes to lie before one that has been read.
+    async fn results(&self, from: i64, limit: usize) -> Result<Vec<Logged>, Unavailable>;
+
+    /// Drops some of the oldest, as far as they ended by `time`. Returns whether it dropped any.
+    async fn drop_results(&self, time: Time) -> Result<bool, Unavailable>;
+}
+
+/// The most that one call drops.
+pub const DROPPED_AT_ONCE: i64 = 5_000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ResultCursor {
+    pub number: i64,
+    /// Random. A store that has been restored gives out the same numbers again, but never with the same tokens.
+    pub token: i64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Logged {
+    pub cursor: ResultCursor,
+    /// Empty for the marker.
+    pub bytes: Vec<u8>,
+}
+
+/// A result on its way into the log.
+#[derive(Clone, Debug)]
+pub struct NewResult {
+    pub ended: Time,
+    pub bytes: Vec<u8>,
+}
+
+impl From<GameResult> for NewResult {
+    fn from(result: GameResult) -> Self {
+        Self { ended: result.ended, bytes: format::encode_result(&result) }
+    }
+}
+
+pub struct MemoryResults {
+    kept: Mutex<Kept>,
+    most_bytes: usize,
+}
+
+struct Kept {
+    marker: ResultCursor,
+    /// Each with its token. They are numbered on from the marker.
+    results: VecDeque<(i64, NewResult)>,
+    bytes: usize,
+}
+
+impl MemoryResults {
+    const MOST: usize = 100_000;
+    /// They may take one part in this many of `--max-memory`.
+    const SHARE_OF_MEMORY: u64 = 16;
+
+    pub fn new(max_memory: u64) -> Self {
+        let kept =
+            Kept { marker: ResultCursor { number: 0, token: rand::random() }, results: VecDeque::new(), bytes: 0 };
+        Self { kept: kept.into(), most_bytes: (max_memory / Self::SHARE_OF_MEMORY).try_into().unwrap_or(usize::MAX) }
+    }
+
+    pub fn push(&self, result: NewResult) {
+        let mut kept = self.kept.lock();
+        kept.bytes += result.bytes.capacity();
+        kept.results.push_back((rand::random(), result));
+        while kept.results.len() > Self::MOST || kept.bytes > self.most_bytes {
+            kept.drop_oldest();
+        }
+    }
+}
+
+impl Kept {
+    fn drop_oldest(&mut self) {
+        if let Some((token, result)) = self.results.pop_front() {
+            self.marker = ResultCursor { number: self.marker.number + 1, token };
+            self.bytes -= result.bytes.capacity();
+        }
+    }
+}
+
+#[tonic::async_trait]
+impl ResultLog for MemoryResults {
+    async fn results(&self, from: i64, limit: usize) -> Result<Vec<Logged>, Unavailable> {
+        let Kept { marker, results, .. } = &*self.kept.lock();
+        let logged = |number: i64| match usize::try_from(number - marker.number - 1) {
+            Ok(index) => {
+                let (token, result) = results.get(index)?;
+                Some(Logged { cursor: ResultCursor { number, token: *token }, bytes: result.bytes.clone() })
+            }
+            Err(_) => Some(Logged { cursor: *marker, bytes: Vec::new() }),
+        };
+        Ok((from.max(marker.number)..i64::MAX).take(limit).map_while(logged).collect())
+    }
+
+    async fn drop_results(&self, time: Time) -> Result<bool, Unavailable> {
+        let mut kept = self.kept.lock();
+        let old =
+            kept.results.iter().take(DROPPED_AT_ONCE as usize).take_while(|(_, result)| result.ended <= time).count();
+        (0..old).for_each(|_| kept.drop_oldest());
+        Ok(old > 0)
+    }
+}

@@ -1,0 +1,82 @@
+//! A change in the making: the events so far, and the table after them. Each file adds one kind of step.
+
+mod absence;
+mod rounds;
+mod seats;
+mod verdicts;
+
+use super::{Actor, Change, EndReason, Ending, Entry, Event, Table, Time, allowance::CLOCK_TOLERANCE};
+use crate::{
+    games::{Chance, Shuffler},
+    seating::SeatSet,
+};
+
+/// A game ends, with no winners, at this version, which bounds its history.
+const MAX_VERSION: u32 = 50_000;
+
+pub(super) struct Draft<'a> {
+    pub table: Table,
+    events: Vec<Event>,
+    shuffler: &'a dyn Shuffler,
+    actor: Actor,
+    was_paused: bool,
+}
+
+impl<'a> Draft<'a> {
+    pub fn on(table: &Table, shuffler: &'a dyn Shuffler, actor: Actor) -> Self {
+        Self { table: table.clone(), events: Vec::new(), shuffler, actor, was_paused: table.is_paused() }
+    }
+
+    pub fn chance(&self) -> Chance<'a> {
+        Chance { shuffler: self.shuffler, deal: self.table.deals }
+    }
+
+    pub fn push(&mut self, event: Event) {
+        self.table.evolve(&event);
+        self.events.push(event);
+    }
+
+    fn end(&mut self, reason: EndReason, winners: SeatSet) {
+        if !self.table.is_over() {
+            self.push(Event::GameEnded(Ending { reason, winners }));
+        }
+    }
+
+    /// Adds whatever the rules say must follow.
+    fn follow_through(&mut self) {
+        while !self.table.is_over()
+            && let Some(event) = self.table.game.consequence(self.table.seating)
+        {
+            self.push(Event::Game(event));
+        }
+    }
+
+    fn end_if_played_out(&mut self) {
+        if let Some(winners) = self.table.game.winners(self.table.seating) {
+            self.end(EndReason::PlayedOut, winners);
+        }
+    }
+
+    /// Makes the whole one version.
+    pub fn finish(mut self, now: Time) -> Change {
+        self.follow_through();
+        self.end_if_played_out();
+        if self.table.version + 1 >= MAX_VERSION {
+            self.end(EndReason::VersionLimit, SeatSet::EMPTY);
+        }
+
+        let Self { mut table, events, actor, was_paused, .. } = self;
+        // Replicas' clocks differ a little, but a game's time runs backwards only if the clock has been put back.
+        let now = if table.updated.since(now) > CLOCK_TOLERANCE { now } else { now.max(table.updated) };
+        let clock = if table.to_move().is_empty() {
+            None
+        } else if events.iter().any(Event::starts_turn) {
+            table.setup.clocks.turn_timeout
+        } else {
+            table.stopped_clock.or(table.deadline().map(|deadline| deadline.since(now)))
+        };
+        let entry = Entry { elapsed: now.since(table.updated), clock, actor, events };
+        table.stamp(&entry, was_paused);
+        Change { table, entry }
+    }
+}

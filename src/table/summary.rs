@@ -1,0 +1,86 @@
+//! A game's line in a list. A store keeps one for each game, so that it can be listed without being loaded.
+
+use std::{borrow::Cow, sync::Arc};
+
+use super::{Downtime, EndReason, Labels, Millis, Player, Table, Time, allowance::Allowance};
+use crate::{games::Phase, seating::SeatSet};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Summary {
+    pub id: Arc<str>,
+    pub game: Cow<'static, str>,
+    pub version: u32,
+    pub updated: Time,
+    pub phase: Phase,
+    pub roster: Roster,
+    pub status: Status,
+}
+
+/// The part that changes only with the seats.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Roster {
+    pub players: Vec<Player>,
+    pub labels: Labels,
+    pub turn_timeout: Option<Millis>,
+}
+
+/// The part that any move can change. Its seats are places in the roster.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Status {
+    pub round: u32,
+    pub waiting_for: SeatSet,
+    /// How long after the latest version the turn clock runs out.
+    pub clock: Option<Millis>,
+    pub paused: bool,
+    pub winners: SeatSet,
+    pub end_reason: Option<EndReason>,
+}
+
+impl Summary {
+    pub fn is_over(&self) -> bool {
+        self.phase == Phase::GameOver
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        self.status.clock.map(|left| self.updated + left)
+    }
+
+    /// Gives a stored summary the deadline that its table would show.
+    pub fn allow_for(&mut self, downtime: &Downtime, now: Time) {
+        let mut allowance = Allowance::none(self.updated, self.deadline());
+        allowance.take_in(downtime, self.roster.turn_timeout, || now);
+        self.status.clock = allowance.deadline().map(|deadline| deadline.since(self.updated));
+    }
+}
+
+impl Table {
+    pub fn summary(&self) -> Summary {
+        Summary {
+            id: self.id().clone(),
+            game: self.game_name().into(),
+            version: self.version,
+            updated: self.updated,
+            phase: self.phase(),
+            roster: self.roster(),
+            status: self.status(),
+        }
+    }
+
+    pub fn roster(&self) -> Roster {
+        let (labels, turn_timeout) = (self.setup.labels.clone(), self.setup.clocks.turn_timeout);
+        Roster { players: self.seated().cloned().collect(), labels, turn_timeout }
+    }
+
+    pub fn status(&self) -> Status {
+        let places =
+            |seats: SeatSet| seats.iter().filter_map(|seat| self.seating.open().after_closing_ranks(seat)).collect();
+        Status {
+            round: self.round,
+            waiting_for: places(self.waiting_for()),
+            clock: self.deadline().map(|deadline| deadline.since(self.updated)),
+            paused: self.is_paused(),
+            winners: self.ending.map_or(SeatSet::EMPTY, |ending| places(ending.winners)),
+            end_reason: self.ending.map(|ending| ending.reason),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The laws of turns, pauses and standings.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::table::{Actor, Change, Event, Exit, Ledger, Table};
+
+/// The phases in which each kind of event has been seen, and in which play has.
+#[derive(Debug, Default)]
+pub struct Tried {
+    phases: BTreeSet<String>,
+    events: BTreeMap<&'static str, BTreeSet<String>>,
+}
+
+impl Tried {
+    pub fn assert_enough(&self) {
+        for kind in ["resignation", "verdict", "pause"] {
+            assert_eq!(self.events.get(kind), Some(&self.phases), "{kind}");
+        }
+        assert!(self.events.contains_key("absence"));
+        assert_eq!(self.events.contains_key("arrival"), self.phases.contains("InitialFlip"));
+    }
+}
+
+pub fn turns_and_pauses_are_sound(before: &Table, Change { table, entry }: &Change, tried: &mut Tried) {
+    let new_turn = table.turns() - before.turns();
+    assert!(new_turn <= 1 && (new_turn == 0 || entry.events.iter().any(Event::is_play)), "{entry:?}");
+    // A script's versions are a millisecond apart, so only a fresh clock is whole, and a stopped one loses nothing.
+    if let (Some(left), Some(had)) = (entry.clock, before.deadline()) {
+        assert_eq!(left, if new_turn == 1 { 1_000 } else { had.since(table.updated()) });
+    }
+    assert!(!(table.is_over() && table.is_paused()));
+
+    let phase = format!("{:?}", before.phase());
+    for event in &entry.events {
+        let kind = match event {
+            Event::PlayerReplaced { .. } | Event::Resigned { .. } if entry.actor == Actor::Clock => "absence",
+            Event::Resigned { .. } => "resignation",
+            Event::GameEnded(_) if entry.events.len() == 1 => "verdict",
+            Event::Paused(_) => "pause",
+            Event::PlayerAdded { .. } => "arrival",
+            _ => continue,
+        };
+        tried.events.entry(kind).or_default().insert(phase.clone());
+    }
+    tried.phases.insert(phase);
+}
+
+pub fn the_standings_are_sound(ledger: &Ledger, changes: &[Change]) {
+    let (table, standings) = (ledger.table(), ledger.table().standings());
+    let endings =
+        changes.iter().flat_map(|change| &change.entry.events).filter(|event| matches!(event, Event::GameEnded(_)));
+    assert_eq!(endings.count(), usize::from(table.is_over()));
+
+    let mut ids = Vec::from_iter(standings.iter().map(|standing| &standing.id));
+    ids.sort();
+    let ever = BTreeSet::from_iter(changes.iter().flat_map(|change| change.table.seated()).map(|player| &player.id));
+    assert_eq!(ids, Vec::from_iter(ever), "one for each id that held a seat");
+    let sides = BTreeSet::from_iter(standings.iter().map(|standing| standing.side));
+    assert!(sides.iter().copied().eq(0..sides.len() as u32), "{standings:?}");
+
+    let winners = table.result().map_or(Vec::new(), |result| result.winners);
+    for standing in &standings {
+        assert_eq!((standing.rank == 1, standing.rank == 0), (winners.contains(&standing.id), winners.is_empty()));
+        assert!(standing.rank != 1 || standing.exit == Exit::Stayed, "a quitter has won: {standings:?}");
+        assert!(table.find(&standing.id).is_some() || standing.exit != Exit::Stayed);
+    }
+    assert!(standings.is_sorted_by_key(|standing| standing.rank));
+    assert_eq!(standings.iter().map(|standing| standing.timeouts).sum::<u32>(), table.timeouts());
+}
