@@ -49,7 +49,7 @@ def start_matches(engine: engine_pb2_grpc.GameEngineStub, books: sqlite3.Connect
 
 
 def settle(books: sqlite3.Connection, result: results_pb2.GameResult, cursor: str) -> None:
-    """The payout and the cursor are one transaction. The payout's key is for a game that a restored store ends again."""
+    """The payout and the cursor are one transaction. A payout's key is for a game that a restored store ends again."""
     match = books.execute("SELECT place FROM matches WHERE game_id = ?", (result.game_id,)).fetchone()
     winners = {standing.player_id.split("/")[0] for standing in result.standings if standing.rank == 1}
     with books:
@@ -80,12 +80,14 @@ def play(engine: engine_pb2_grpc.GameEngineStub, books: sqlite3.Connection) -> N
 
 
 def main() -> None:
-    engine = engine_pb2_grpc.GameEngineStub(grpc.insecure_channel(os.environ.get("CROUPIER_ADDRESS", "127.0.0.1:50051")))
+    channel = grpc.insecure_channel(os.environ.get("CROUPIER_ADDRESS", "127.0.0.1:50051"))
+    engine = engine_pb2_grpc.GameEngineStub(channel)
     books = sqlite3.connect(sys.argv[1] if len(sys.argv) > 1 else "cup.db")
     books.executescript(SCHEMA)
     with books:
         books.execute("INSERT OR IGNORE INTO feed VALUES (1, '')")
-        books.executemany("INSERT OR IGNORE INTO bracket VALUES (?, ?)", [(TEAMS + t, f"team-{t}") for t in range(TEAMS)])
+        entrants = [(TEAMS + team, f"team-{team}") for team in range(TEAMS)]
+        books.executemany("INSERT OR IGNORE INTO bracket VALUES (?, ?)", entrants)
     while not champion(books):
         try:
             play(engine, books)
