@@ -1,6 +1,7 @@
 """Runs the cup while killing both it and the engine. CROUPIER_PROGRAM is the engine's path."""
 
 import contextlib
+import itertools
 import os
 import sqlite3
 import subprocess
@@ -55,4 +56,7 @@ class KnockoutCup(unittest.TestCase):
         won = {game.game_id: game.winner_ids[0].split("/")[0] for game in games if game.game_id != voided}
         with contextlib.closing(sqlite3.connect(f"{self.folder}/cup.db")) as books:
             self.assertEqual(dict(books.execute("SELECT game_id, team FROM payouts")), won)
+            (cursor,) = books.execute("SELECT cursor FROM feed").fetchone()
         self.assertEqual(len(won), 15)
+        results = list(itertools.islice(stub.WatchResults(engine_pb2.WatchResultsRequest()), len(games)))
+        self.assertEqual(cursor, results[-1].cursor)

@@ -297,6 +297,7 @@ impl Committer {
             winners: Vec::new(),
             standings: Vec::new(),
             waiting_for: Vec::new(),
+            paused: false,
         }))
     }
 

@@ -4,6 +4,7 @@ use super::*;
 use crate::{
     games::{Options, golf},
     table::{Actor, Command, Receipt, Setup, testing::*},
+    testing::scripted_store::{Database, ScriptedStore},
 };
 
 /// What clients can see of this is tested through a socket; here, that nothing is left inside.
@@ -123,4 +124,26 @@ async fn the_readers_of_each_feed_are_limited_and_shutdown_ends_them() {
     );
     drop((games, results));
     assert!(engine.loader.cache.is_empty() && engine.open_watches() == 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_change_does_not_wait_for_a_readers_comparison_with_the_store() {
+    let database = Database::new(0);
+    let storage = Storage::Exclusive(Arc::new(ScriptedStore::new(&database)));
+    let engine = Engine::start(storage, Inventory::default(), Clock::start(), Limits::NONE);
+    for id in (0..5_000).map(|nth| format!("{nth:04}")) {
+        start_game(&engine, &id).await;
+    }
+    let mut watch = engine.watch_games(Labels::default()).unwrap();
+    while !watch.next().await.unwrap().caught_up {}
+    // The comparison is of twenty pages, and would come to this game last.
+    database.lock().faults.delay = 100;
+    engine.feeds.recheck();
+    let change = async {
+        void(&engine, "4999").await;
+        tokio::time::Instant::now()
+    };
+    let (news, changed) = tokio::join!(watch.next(), change);
+    assert_eq!(&*news.unwrap().games[0].id, "4999");
+    assert!(changed.elapsed() < Duration::from_millis(500), "it took {:?}", changed.elapsed());
 }

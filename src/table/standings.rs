@@ -32,6 +32,7 @@ pub struct GameResult {
     pub winners: Vec<Arc<str>>,
     pub standings: Vec<Standing>,
     pub waiting_for: Vec<Arc<str>>,
+    pub paused: bool,
 }
 
 /// What decides a rank. The least is the best.
@@ -106,7 +107,8 @@ impl Table {
             reason,
             winners: ids(self.ending.map_or(SeatSet::EMPTY, |ending| ending.winners)),
             standings: self.standings(),
-            waiting_for: ids(self.waiting_for()),
+            waiting_for: ids(self.to_move()),
+            paused: self.is_paused(),
         }
     }
 }

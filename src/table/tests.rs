@@ -224,3 +224,39 @@ fn a_game_remembers_its_start_and_its_last_64_requests() {
     let version = |number| ledger.repeat(receipt(number)).unwrap().map(|change| change.table.version());
     assert_eq!([1, 36, 37, 100].map(version), [Some(1), None, Some(37), Some(100)]);
 }
+
+/// Whether a silence that begins at any version of a seeded game makes anybody resign, though `pause_when_empty` is set.
+fn some_silence_brings_a_resignation(options: Options, max_timeouts: u32) -> bool {
+    let absence = Absence {
+        max_timeouts: max_timeouts.try_into().ok(),
+        timeouts_resign: true,
+        pause_when_empty: true,
+        ..Absence::default()
+    };
+    let clocks = Clocks { turn_timeout: Some(1_000), auto_advance: Some(0), ..Clocks::default() };
+    let step = |table: &Table, by: Option<Actor>| {
+        let (at, chore) = table.chores().next()?;
+        let (command, actor) = table.command_for(chore).unwrap();
+        Some(table.decide(&command, by.unwrap_or(actor), at).unwrap().table)
+    };
+    let start = Fixture::from(Setup { absence, clocks, ..setup(options, 4, vec![]) }).table;
+    let mut played = std::iter::successors(Some(start), |table| step(table, Some(Actor::Player)));
+    played.any(|table| {
+        let end = std::iter::successors(Some(table), |table| step(table, None)).last().unwrap();
+        end.standings().iter().any(|standing| standing.exit == Exit::Resigned)
+    })
+}
+
+/// These are the figures in `docs/ranked.md`.
+#[test]
+fn an_outage_of_the_gateway_costs_nobody_the_game_if_enough_timeouts_are_allowed() {
+    for (options, enough) in
+        [(Options::Golf(golf::Options::standard(4)), 3), (Options::Hokm(hokm::Options::default()), 4)]
+    {
+        assert_eq!(
+            [enough - 1, enough].map(|most| some_silence_brings_a_resignation(options, most)),
+            [true, false],
+            "{options:?}"
+        );
+    }
+}

@@ -6,7 +6,7 @@ mod laws;
 #[cfg(test)]
 mod layers;
 #[cfg(test)]
-mod scripted_store;
+pub mod scripted_store;
 #[cfg(test)]
 mod simulation;
 

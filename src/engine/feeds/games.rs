@@ -8,7 +8,10 @@ use std::{
 
 use tokio::time::sleep;
 
-use super::{Feeds, Kind, RETRY, Reader, inbox::Inbox};
+use super::{
+    Feeds, Kind, RETRY, Reader,
+    inbox::{Inbox, Waiting},
+};
 use crate::{
     engine::{Error, Filter},
     store::Unavailable,
@@ -38,19 +41,24 @@ struct Told {
     over: bool,
 }
 
-enum Stage {
+/// How far a comparison with the store has got.
+enum Check {
     /// Going through the unfinished games. `unseen` are those that the reader has, and this has not met.
     Listing { after: Arc<str>, unseen: BTreeSet<Arc<str>> },
     /// Finding out what became of those.
     Tracing(Vec<Arc<str>>),
-    /// Passing on what was taken from the inbox.
-    Following { games: Vec<(Arc<str>, Option<Arc<Summary>>)>, recheck: bool },
 }
+
+/// Games, each with its summary unless it has gone.
+type Latest = Vec<(Arc<str>, Option<Arc<Summary>>)>;
 
 pub struct GamesWatch {
     reader: Reader,
     inbox: Arc<Inbox>,
-    stage: Stage,
+    /// What has been taken from the inbox, and not yet passed on.
+    taken: Latest,
+    check: Option<Check>,
+    check_wanted: bool,
     told: HashMap<Arc<str>, Told>,
     /// In the order that they were told in.
     finished: VecDeque<Arc<str>>,
@@ -64,8 +72,8 @@ impl Feeds {
         let mut inboxes = self.inboxes.lock();
         inboxes.retain(|inbox| inbox.strong_count() > 0);
         inboxes.push(Arc::downgrade(&inbox));
-        let stage = Stage::Listing { after: Arc::default(), unseen: BTreeSet::new() };
-        Ok(GamesWatch { reader, inbox, stage, told: HashMap::new(), finished: VecDeque::new(), caught_up: false })
+        let (taken, told, finished) = Default::default();
+        Ok(GamesWatch { reader, inbox, taken, check: None, check_wanted: true, told, finished, caught_up: false })
     }
 }
 
@@ -87,51 +95,28 @@ impl GamesWatch {
         closed.run_until_cancelled(next).await.ok_or(Error::ShuttingDown)
     }
 
-    /// Adds at most a message's worth to `news`. If it fails, it has changed nothing.
+    /// Adds at most a message's worth to `news`. If it fails, nothing has been lost.
     async fn step(&mut self, news: &mut News) -> Result<(), Unavailable> {
-        let lister = &self.reader.feeds.lister;
-        let lot = |length: usize| length.saturating_sub(GAMES_IN_A_MESSAGE);
-        let latest: Vec<(Arc<str>, Option<Arc<Summary>>)> = match &mut self.stage {
-            Stage::Listing { after, unseen } => {
-                let filter = Filter { labels: self.inbox.labels.clone(), finished: Some(false), ..Filter::default() };
-                let page = lister.page(&filter, after, GAMES_IN_A_MESSAGE).await?;
-                page.iter().for_each(|game| _ = unseen.remove(&game.id));
-                match page.get(GAMES_IN_A_MESSAGE - 1) {
-                    Some(last) => *after = last.id.clone(),
-                    None => self.stage = Stage::Tracing(std::mem::take(unseen).into_iter().collect()),
-                }
-                page.into_iter().map(|game| (game.id.clone(), Some(game.into()))).collect()
+        let latest = if self.taken.is_empty() {
+            let compared = self.compare().await?;
+            news.caught_up = compared.is_none() && !std::mem::replace(&mut self.caught_up, true);
+            if compared.is_none() && !news.caught_up {
+                self.inbox.filled().await;
             }
-            Stage::Tracing(ids) if !ids.is_empty() => {
-                let found = lister.summaries(&ids[lot(ids.len())..]).await?;
-                let wanted = found.into_iter().filter(|game| game.roster.labels.include(&self.inbox.labels));
-                let mut latest: HashMap<_, _> = ids.drain(lot(ids.len())..).map(|id| (id, None)).collect();
-                latest.extend(wanted.map(|game| (game.id.clone(), Some(game.into()))));
-                latest.into_iter().collect()
+            // After the first comparison, which is the reader's start, none holds up live changes.
+            if self.caught_up {
+                let Waiting { games, recheck } = self.inbox.take();
+                self.taken.extend(games);
+                self.check_wanted |= recheck;
             }
-            Stage::Tracing(_) => {
-                news.caught_up = !std::mem::replace(&mut self.caught_up, true);
-                self.stage = Stage::Following { games: Vec::new(), recheck: false };
-                Vec::new()
-            }
-            Stage::Following { games, .. } if !games.is_empty() => {
-                // A summary may have waited in the inbox while a later one was listed.
-                let is_stale = |game: &Arc<Summary>| {
-                    self.told
-                        .get(&game.id)
-                        .is_some_and(|told| game.version < told.version && game.updated <= told.updated)
-                };
-                games.drain(lot(games.len())..).filter(|(_, game)| !game.as_ref().is_some_and(is_stale)).collect()
-            }
-            Stage::Following { recheck: true, .. } => {
-                self.stage = Stage::Listing { after: Arc::default(), unseen: self.told.keys().cloned().collect() };
-                Vec::new()
-            }
-            Stage::Following { .. } => {
-                let waiting = self.inbox.take().await;
-                self.stage = Stage::Following { games: waiting.games.into_iter().collect(), recheck: waiting.recheck };
-                Vec::new()
-            }
+            compared.unwrap_or_default()
+        } else {
+            // A summary may have waited in the inbox while a later one was listed.
+            let is_stale = |game: &Arc<Summary>| {
+                self.told.get(&game.id).is_some_and(|told| game.version < told.version && game.updated <= told.updated)
+            };
+            let lot = self.taken.drain(self.taken.len().saturating_sub(GAMES_IN_A_MESSAGE)..);
+            lot.filter(|(_, game)| !game.as_ref().is_some_and(is_stale)).collect()
         };
         for (id, game) in latest {
             match game {
@@ -140,6 +125,38 @@ impl GamesWatch {
             }
         }
         Ok(())
+    }
+
+    /// The next lot of a comparison with the store; `None` if none is under way or wanted.
+    async fn compare(&mut self) -> Result<Option<Latest>, Unavailable> {
+        if self.check.is_none() && std::mem::take(&mut self.check_wanted) {
+            self.check = Some(Check::Listing { after: Arc::default(), unseen: self.told.keys().cloned().collect() });
+        }
+        let (lister, labels) = (&self.reader.feeds.lister, &self.inbox.labels);
+        let with_id = |game: Summary| (game.id.clone(), Some(Arc::new(game)));
+        match &mut self.check {
+            None => Ok(None),
+            Some(Check::Listing { after, unseen }) => {
+                let filter = Filter { labels: labels.clone(), finished: Some(false), ..Filter::default() };
+                let page = lister.page(&filter, after, GAMES_IN_A_MESSAGE).await?;
+                page.iter().for_each(|game| _ = unseen.remove(&game.id));
+                match page.get(GAMES_IN_A_MESSAGE - 1) {
+                    Some(last) => *after = last.id.clone(),
+                    None => self.check = Some(Check::Tracing(std::mem::take(unseen).into_iter().collect())),
+                }
+                Ok(Some(page.into_iter().map(with_id).collect()))
+            }
+            Some(Check::Tracing(ids)) => {
+                let lot = ids.len().saturating_sub(GAMES_IN_A_MESSAGE)..;
+                let found = lister.summaries(&ids[lot.clone()]).await?;
+                let mut latest: HashMap<_, _> = ids.drain(lot).map(|id| (id, None)).collect();
+                latest.extend(found.into_iter().filter(|game| game.roster.labels.include(labels)).map(with_id));
+                if ids.is_empty() {
+                    self.check = None;
+                }
+                Ok(Some(latest.into_iter().collect()))
+            }
+        }
     }
 
     fn tell(&mut self, game: Arc<Summary>, news: &mut News) {

@@ -51,10 +51,13 @@ impl Inbox {
         self.filled.notify_one();
     }
 
-    /// It may be empty.
-    pub async fn take(&self) -> Waiting {
-        self.filled.notified().await;
+    pub fn take(&self) -> Waiting {
         std::mem::take(&mut self.waiting.lock())
+    }
+
+    /// It may return with nothing to take.
+    pub async fn filled(&self) {
+        self.filled.notified().await;
     }
 
     #[cfg(test)]

@@ -31,7 +31,7 @@ const READERS: usize = 256;
 const BETWEEN_LOTS: Duration = Duration::from_millis(50);
 const LOOKED_UP_AT_ONCE: usize = 1_000;
 /// Another replica's notice can be lost without a sign, so readers are checked against the store this often.
-const BETWEEN_CHECKS: Duration = Duration::from_secs(60);
+const BETWEEN_CHECKS: Duration = Duration::from_secs(600);
 /// How soon a reader tries again when the store has failed it.
 const RETRY: Duration = Duration::from_millis(500);
 

@@ -29,6 +29,8 @@ pub struct GameResult {
     pub standings: Vec<Standing>,
     #[prost(string, repeated, tag = 10)]
     pub waiting_for: Vec<String>,
+    #[prost(bool, tag = 11)]
+    pub paused: bool,
     /// As in a record.
     #[prost(bytes = "vec", tag = 15)]
     pub notes: Vec<u8>,
@@ -58,7 +60,7 @@ impl Stored for table::GameResult {
     type As = GameResult;
 
     fn store(&self) -> GameResult {
-        let Self { id, game, labels, version, started, ended, reason, winners, standings, waiting_for } = self;
+        let Self { id, game, labels, version, started, ended, reason, winners, standings, waiting_for, paused } = self;
         let ids = |ids: &[Arc<str>]| ids.iter().map(|id| id.to_string()).collect();
         GameResult {
             id: id.to_string(),
@@ -71,6 +73,7 @@ impl Stored for table::GameResult {
             winners: ids(winners),
             standings: standings.store(),
             waiting_for: ids(waiting_for),
+            paused: *paused,
             notes: Vec::new(),
         }
     }
@@ -88,6 +91,7 @@ impl Stored for table::GameResult {
             winners: ids(stored.winners),
             standings: restore(stored.standings)?,
             waiting_for: ids(stored.waiting_for),
+            paused: stored.paused,
         })
     }
 }

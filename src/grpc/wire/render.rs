@@ -129,6 +129,7 @@ pub fn result(result: &GameResult) -> proto::GameResult {
         winner_ids: ids(&result.winners),
         standings: result.standings.iter().map(standing).collect(),
         waiting_for: ids(&result.waiting_for),
+        paused: result.paused,
     }
 }
 

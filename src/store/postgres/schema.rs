@@ -99,12 +99,13 @@ const SCHEMA_3: &str = r#"
     ALTER TABLE croupier_listings ADD PRIMARY KEY (term, finished, id);
     INSERT INTO croupier_listings SELECT unnest(terms || ''::text), id, over FROM croupier_games ON CONFLICT DO NOTHING;
     CREATE INDEX croupier_listings_of_departed ON croupier_listings (id) WHERE departed;
-    CREATE FUNCTION croupier_unlist(game text, terms text[]) RETURNS void
+    -- It names the whole key. Given a list of values for any part, the planner may read through all of a term.
+    CREATE FUNCTION croupier_unlist(game text, terms text[], ended bool) RETURNS void
     LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
     DECLARE listed text;
     BEGIN
         FOREACH listed IN ARRAY terms || ''::text LOOP
-            DELETE FROM croupier_listings WHERE term = listed AND finished IN (false, true) AND id = game;
+            DELETE FROM croupier_listings WHERE term = listed AND finished = ended AND id = game;
         END LOOP;
     END $$;
     DROP FUNCTION croupier_relist;
@@ -112,7 +113,7 @@ const SCHEMA_3: &str = r#"
     LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
     BEGIN
         IF before IS NOT NULL THEN
-            PERFORM croupier_unlist(game, before);
+            PERFORM croupier_unlist(game, before, false);
         END IF;
         IF ended THEN
             UPDATE croupier_listings SET finished = true WHERE departed AND id = game;
@@ -126,7 +127,7 @@ const SCHEMA_3: &str = r#"
     BEGIN
         DELETE FROM croupier_log WHERE game = OLD.serial;
         DELETE FROM croupier_listings WHERE departed AND id = OLD.id;
-        PERFORM croupier_unlist(OLD.id, OLD.terms), pg_notify('croupier', E'\n-' || OLD.id);
+        PERFORM croupier_unlist(OLD.id, OLD.terms, OLD.over), pg_notify('croupier', E'\n-' || OLD.id);
         RETURN NULL;
     END $$;
 

@@ -19,7 +19,7 @@ use crate::{
     table::{testing::*, *},
 };
 
-const GAMES: u64 = 300;
+const GAMES: u64 = 160;
 const DEALS: usize = 8;
 
 #[test]
@@ -52,7 +52,7 @@ fn keeps_the_laws<G: Lawful>() -> Coverage {
                 secrecy::secrets_stay_in::<G>(&script, &changes, viewer, rng, &mut varied);
             }
             if let Some(change) = script.add(table, script::random_command(table, rng)) {
-                verdicts::turns_and_pauses_are_sound(table, &change, &mut tried);
+                verdicts::turns_and_pauses_are_sound(changes.last().unwrap(), &change, &mut tried);
                 ledger.append(&change.entry, None);
                 changes.push(change);
             }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::table::{Actor, Change, Event, Exit, Ledger, Table};
+use crate::table::{Actor, Change, Event, Exit, Ledger};
 
 /// The phases in which each kind of event has been seen, and in which play has.
 #[derive(Debug, Default)]
@@ -21,12 +21,15 @@ impl Tried {
     }
 }
 
-pub fn turns_and_pauses_are_sound(before: &Table, Change { table, entry }: &Change, tried: &mut Tried) {
+pub fn turns_and_pauses_are_sound(previous: &Change, Change { table, entry }: &Change, tried: &mut Tried) {
+    let (before, had) = (&previous.table, previous.entry.clock);
     let new_turn = table.turns() - before.turns();
     assert!(new_turn <= 1 && (new_turn == 0 || entry.events.iter().any(Event::is_play)), "{entry:?}");
-    // A script's versions are a millisecond apart, so only a fresh clock is whole, and a stopped one loses nothing.
-    if let (Some(left), Some(had)) = (entry.clock, before.deadline()) {
-        assert_eq!(left, if new_turn == 1 { 1_000 } else { had.since(table.updated()) });
+    // Only a new turn has a fresh clock. Any other loses the time that passes, unless it has been stopped.
+    if let Some(left) = entry.clock {
+        let lost = if before.is_paused() { 0 } else { entry.elapsed };
+        assert_eq!(Some(left), if new_turn == 1 { Some(1_000) } else { had.map(|had| had - lost) });
+        assert_eq!(table.deadline(), (!table.is_paused()).then(|| table.updated() + left));
     }
     assert!(!(table.is_over() && table.is_paused()));
 

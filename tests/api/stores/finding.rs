@@ -143,20 +143,29 @@ async fn a_page_of_the_largest_summaries_fits_a_clients_default_limit(place: Pla
     assert_eq!(Mirror::open(client, &[]).await.games.len(), 1_000);
 }
 
-/// The games change on `writer`, while a reader on `server` reads nothing.
-async fn a_stalled_reader_reaches_the_truth(server: &Process, writer: &Client) {
-    let games = join_all((0..200).map(|_| Game::start(writer, hokm(1)))).await;
+/// More games change on `writer` than a reader's inbox holds, while the reader on `server` reads nothing.
+/// Returns by how much that server had grown meanwhile.
+async fn a_stalled_reader_reaches_the_truth(server: &Process, writer: &Client) -> usize {
+    const GAMES: usize = 12_000;
+    let games: Vec<_> =
+        stream::iter(0..GAMES).map(|_| Game::start(writer, hokm(1))).buffer_unordered(200).collect().await;
     let narrow = Client::new(endpoint(server.address).initial_stream_window_size(65_535).connect_lazy());
     let mut mirror = Mirror::open(&narrow, &[]).await;
-    stream::iter(0..100_000)
-        .for_each_concurrent(200, async |nth| drop(games[nth % 200].replace("a", person("a")).await.unwrap()))
-        .await;
-    games[0].delete().await.unwrap();
-    games[1].declare(&[]).await.unwrap();
+    let resident = || if cfg!(target_os = "linux") { server.resident_bytes() } else { 0 };
+    let before = resident();
+    let change = async |nth: usize| {
+        let game = &games[nth % GAMES];
+        if (nth / GAMES).is_multiple_of(2) { game.pause().await } else { game.resume().await }.unwrap();
+    };
+    stream::iter(0..100_000).for_each_concurrent(200, change).await;
+    games[GAMES - 1].delete().await.unwrap();
+    games[GAMES - 2].declare(&[]).await.unwrap();
     Game::start(writer, hokm(1)).await;
+    let grown = resident().saturating_sub(before);
 
-    mirror.reach(&list(writer, ListGamesRequest::default()).await).await;
-    assert!(mirror.summaries_read < 3_000, "{} summaries were kept for it", mirror.summaries_read);
+    mirror.reach(&list(writer, ListGamesRequest { page_size: 1_000, ..Default::default() }).await).await;
+    assert!(mirror.summaries_read < 3 * GAMES, "{} summaries were sent to it", mirror.summaries_read);
+    grown
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -170,7 +179,10 @@ async fn a_reader_that_stalls_through_100_000_changes_reaches_the_true_state() {
 async fn so_does_one_that_stalls_through_another_replicas_changes() {
     let place = Place::postgres_alone().await;
     let (server, writer) = tokio::join!(place.run(&[]), place.run(&[]));
-    a_stalled_reader_reaches_the_truth(&server, &writer.client).await;
+    // This replica holds no game, so all that it has gained is for the reader.
+    let grown = a_stalled_reader_reaches_the_truth(&server, &writer.client).await;
+    println!("the replica grew by {grown} bytes");
+    assert!(grown < 25_000_000, "{grown} bytes");
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -208,4 +220,30 @@ async fn a_summary_has_the_deadline_that_an_outage_moved(place: Place) {
     let listed = list(&server.client, with(&[])).await;
     assert_eq!(listed, [summary_of(&game.on(&server).state("").await, &[])]);
     assert_ne!(listed[0].turn_deadline, before);
+}
+
+/// Statements are planned once, here while the tables are nearly empty.
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn relisting_a_game_reads_no_more_of_the_index_among_many() {
+    let place = Place::postgres().await;
+    let server = place.run(&[]).await;
+    let database = connect(&place.store).await;
+    database.batch_execute("SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off").await.unwrap();
+    for others in [0, 100_000] {
+        let fill = format!("INSERT INTO croupier_listings SELECT '', nth FROM generate_series(1, {others}) AS nth");
+        let game = Game::start(&server.client, hokm(1)).await;
+        database.batch_execute(&fill).await.unwrap();
+        let work = format!("SELECT croupier_relist('{}', '{{a}}', '{{b}}', true); DELETE FROM croupier_games", game.id);
+        let read = async || {
+            let blocks = "SELECT pg_stat_get_xact_blocks_fetched('croupier_listings_pkey'::regclass)";
+            database.query_one(blocks, &[]).await.unwrap().get::<_, i64>(0)
+        };
+        database.batch_execute("BEGIN").await.unwrap();
+        let before = read().await;
+        database.batch_execute(&work).await.unwrap();
+        let blocks = read().await - before;
+        assert!((1..150).contains(&blocks), "{blocks} blocks");
+        database.batch_execute("COMMIT").await.unwrap();
+    }
 }

@@ -55,6 +55,7 @@ async fn every_way_of_ending_gives_one_result(place: Place) {
         winner_ids,
         standings,
         waiting_for: vec![],
+        paused: false,
     };
     assert_eq!(live.next().await.unwrap().0, expected);
     game.delete().await.unwrap();
@@ -65,6 +66,8 @@ async fn every_way_of_ending_gives_one_result(place: Place) {
         game.steps(3).await;
         if reason == EndReason::Deleted {
             game.delete().await.unwrap();
+        } else {
+            game.pause().await.unwrap();
         }
         let (result, _) = live.next().await.unwrap();
         assert_eq!((&result.game_id, result.end_reason(), &result.labels), (&game.id, reason, &stake));
@@ -73,6 +76,7 @@ async fn every_way_of_ending_gives_one_result(place: Place) {
             result.standings.len() == 4
                 && result.standings.iter().all(|each| (each.rank, each.score) == (0, totals[each.side as usize]))
         );
+        assert_eq!(result.paused, reason == EndReason::Expired);
         assert!(!format!("{result:?}").contains("Secret"));
     }
     let all = Results::so_far(client, "").await;
@@ -330,4 +334,31 @@ async fn damage_is_told_and_can_be_passed(place: Place) {
         (&result.game_id, result.end_reason(), result.start_time, result.labels.len()),
         (&game.id, EndReason::Deleted, start_time, 1)
     );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn an_ending_that_commits_late_holds_up_no_other_and_is_not_skipped() {
+    let place = Place::postgres().await;
+    let (slow, other) = tokio::join!(place.run(&[]), place.run(&[]));
+    // The engine's own transaction waits, as it commits, for a lock that the test holds.
+    let hold = "
+        CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0
+            AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
+        CREATE CONSTRAINT TRIGGER hold AFTER INSERT ON croupier_endings INITIALLY DEFERRED
+            FOR EACH ROW WHEN (position('late' IN NEW.result) > 0) EXECUTE FUNCTION hold();
+        SELECT pg_advisory_lock(1)";
+    let holder = connect(&place.store).await;
+    holder.batch_execute(hold).await.unwrap();
+    let meanwhile = async {
+        let waiting = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND objid = 1 AND NOT granted";
+        eventually("the ending to wait", async || (place.count(waiting).await > 0).then_some(())).await;
+        void(&other.client, "prompt").await;
+        let first = Results::open(&other.client, "").await.unwrap().next().await.unwrap();
+        drop(holder);
+        first
+    };
+    let ((), (prompt, cursor)) = tokio::join!(void(&slow.client, "late"), meanwhile);
+    let (late, _) = Results::open(&other.client, &cursor).await.unwrap().next().await.unwrap();
+    assert!(prompt.game_id == "prompt" && late.game_id == "late" && instant(late.end_time) < instant(prompt.end_time));
 }
