@@ -15,44 +15,17 @@ use super::{
     feeds::{Feeds, Happened},
     loader::Loader,
     quota::Quota,
+    request::Request,
     timers::Timers,
 };
 use crate::{
     store::{self, Append, Deletion, NewResult, Serial, Storage, Unavailable, WriteOutcome, new_serial},
-    table::{
-        Actor, Change, Command, EndReason, GameResult, Labels, Ledger, Outage, Receipt, Setup, Table, TableRefusal,
-        Time,
-    },
+    table::{Change, EndReason, GameResult, Ledger, Outage, Receipt, Setup, Table, Time},
 };
 
 /// How often a write is tried after losing to another replica. Each loss means that the game moved on,
 /// so only a table of bots at full tilt could use these up.
 const ATTEMPTS: usize = 1_000;
-
-pub struct Request {
-    pub command: Command,
-    pub actor: Actor,
-    pub receipt: Option<Receipt>,
-    pub expected: Expected,
-}
-
-/// Where the caller takes the game to be. The change is refused if it is anywhere else.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Expected {
-    pub version: Option<u32>,
-    pub turn: Option<u32>,
-}
-
-impl Expected {
-    pub fn check(self, table: &Table) -> Result<(), TableRefusal> {
-        let other_than = |expected: Option<u32>, actual: u32| expected.filter(|&it| it != actual).zip(Some(actual));
-        if let Some((expected, actual)) = other_than(self.version, table.version()) {
-            return Err(TableRefusal::VersionMismatch { expected, actual });
-        }
-        other_than(self.turn, table.turns())
-            .map_or(Ok(()), |(expected, actual)| Err(TableRefusal::TurnPassed { expected, actual }))
-    }
-}
 
 /// A change is boxed, since each future on the way to the store would otherwise hold a copy.
 enum Decision {
@@ -273,7 +246,6 @@ impl Committer {
         Ok(WriteOutcome::Done)
     }
 
-    /// All that is known of such a game is its line in the lists, if that.
     async fn result_of_damaged(
         &self,
         id: &Arc<str>,
@@ -281,24 +253,8 @@ impl Committer {
         version: u32,
     ) -> Result<Option<GameResult>, Error> {
         let Some(store) = self.loader.storage.store() else { return Ok(None) };
-        let (game, labels) = match store.summaries(std::slice::from_ref(id)).await?.pop() {
-            Some(summary) if summary.is_over() => return Ok(None),
-            Some(summary) => (summary.game, summary.roster.labels),
-            None => ("".into(), Labels::default()),
-        };
-        Ok(Some(GameResult {
-            id: id.clone(),
-            game,
-            labels,
-            version,
-            started: store::start_time(serial),
-            ended: self.loader.clock.now(),
-            reason: EndReason::Deleted,
-            winners: Vec::new(),
-            standings: Vec::new(),
-            waiting_for: Vec::new(),
-            paused: false,
-        }))
+        let summary = store.summaries(std::slice::from_ref(id)).await?.pop();
+        Ok(GameResult::of_unreadable(id, version, summary, store::start_time(serial)..self.loader.clock.now()))
     }
 
     /// Lets a write begin. Shutdown waits for as long as the token is held.

@@ -3,6 +3,7 @@
 
 mod error;
 mod jobs;
+mod request;
 
 mod autoplay;
 mod bots;
@@ -40,12 +41,12 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 
 pub use autoplay::Brain;
-pub use commit::{Expected, Request};
 pub use counters::Counters;
 pub use error::Error;
 pub use feeds::{GamesWatch, News, ResultsWatch};
 pub use jobs::Keep;
 pub use lister::Filter;
+pub use request::{Expected, Request};
 pub use watch::{Watch, WatchOptions};
 
 use self::{

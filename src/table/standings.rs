@@ -1,9 +1,9 @@
 //! Where everybody who held a seat finished, and the result that outlives the game.
 
-use std::{borrow::Cow, cmp::Reverse, sync::Arc};
+use std::{borrow::Cow, cmp::Reverse, ops::Range, sync::Arc};
 
 use super::{
-    EndReason, Exit, Labels, Table, Time,
+    EndReason, Exit, Labels, Summary, Table, Time,
     players::{Chair, Record},
 };
 use crate::{games::Skill, seating::SeatSet};
@@ -33,6 +33,30 @@ pub struct GameResult {
     pub standings: Vec<Standing>,
     pub waiting_for: Vec<Arc<str>>,
     pub paused: bool,
+}
+
+impl GameResult {
+    /// For a damaged game that is deleted, of which only its line in the lists is known, if that. `None` if it had ended.
+    pub fn of_unreadable(id: &Arc<str>, version: u32, summary: Option<Summary>, life: Range<Time>) -> Option<Self> {
+        let (game, labels) = match summary {
+            Some(summary) if summary.is_over() => return None,
+            Some(summary) => (summary.game, summary.roster.labels),
+            None => Default::default(),
+        };
+        Some(Self {
+            id: id.clone(),
+            game,
+            labels,
+            version,
+            started: life.start,
+            ended: life.end,
+            reason: EndReason::Deleted,
+            winners: Vec::new(),
+            standings: Vec::new(),
+            waiting_for: Vec::new(),
+            paused: false,
+        })
+    }
 }
 
 /// What decides a rank. The least is the best.

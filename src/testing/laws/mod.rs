@@ -116,6 +116,7 @@ fn replay_gives_every_state(ledger: &Ledger, changes: &[Change]) {
     let blocks: Vec<_> = changes.iter().map(|change| format::encode(change, None)).collect();
     let restored =
         format::restore("game", &[format::merge("game", &blocks).unwrap()], Some(Head::of(ledger.table()))).unwrap();
+    assert_eq!(format!("{:?}", restored.table().setup()), format!("{:?}", ledger.table().setup()));
     for ledger in [ledger, &restored] {
         let mut cursor = ledger.cursor_at(0).unwrap();
         for change in changes {
