@@ -14,7 +14,9 @@ after(() => rig.stop());
 /** Every card anywhere in a value, whatever field it is in. */
 function cardsIn(value: unknown): string[] {
   if (typeof value !== "object" || value === null) return [];
-  return "rank" in value ? [`${(value as Card).rank} ${(value as Card).suit}`] : Object.values(value).flatMap(cardsIn);
+  // A standing has a rank too, but that one is a number.
+  const isCard = "rank" in value && typeof value.rank === "string";
+  return isCard ? [`${(value as Card).rank} ${(value as Card).suit}`] : Object.values(value).flatMap(cardsIn);
 }
 
 /** No frame may hold a card but those that the engine shows this viewer at that version. */
