@@ -72,7 +72,7 @@ pub async fn results() {
 pub async fn finding() {
     const SIZES: [usize; 2] = [10_000, 1_000_000];
     const IN_A_LIST: usize = 200;
-    const PAGES: usize = 50;
+    const BY: [&str; 2] = ["label", "player"];
     let (script, folders) = (Script::record(hokm(7), 1, 0).await, [process::folder(), process::folder()]);
     let stores = process::stores(&folders[0]).await.into_iter().zip(process::stores(&folders[1]).await);
     for ((name, few), (_, many)) in stores.filter(|((name, _), _)| *name != "memory") {
@@ -89,30 +89,33 @@ pub async fn finding() {
             start.await;
             servers.push((server, games));
         }
-        for by_label in [true, false] {
-            let mut millis = [Vec::new(), Vec::new()];
-            for ((server, games), nth) in servers.iter().zip(0..).cycle().take(2 * RUNS) {
-                let began = Instant::now();
-                for _ in 0..PAGES {
-                    let (mut request, list) =
-                        (ListGamesRequest::default(), rand::random_range(..games / IN_A_LIST).to_string());
-                    if by_label {
-                        request.labels = [("cup".into(), list)].into()
-                    } else {
-                        request.player_id = list
-                    }
-                    let page = GameEngineClient::new(server.channel.clone()).list_games(request).await;
-                    assert_eq!(page.expect("a page").into_inner().games.len(), 100);
+        let mut millis: [[Vec<f64>; 2]; 2] = Default::default();
+        for _ in 0..RUNS {
+            for (by, millis) in BY.into_iter().zip(&mut millis) {
+                for ((server, games), millis) in servers.iter().zip(millis) {
+                    millis.push(time_pages(server, by, games / IN_A_LIST).await);
                 }
-                millis[nth].push(began.elapsed().as_secs_f64() * 1e3 / PAGES as f64);
             }
-            let ([few, many], by) = (millis.map(median), if by_label { "label" } else { "player" });
-            println!(
-                "{name}, by {by}: {few:.2} ms among {} games, {many:.2} ms among {}, x{:.2}",
-                SIZES[0],
-                SIZES[1],
-                many / few
-            );
+        }
+        for (by, [few, many]) in BY.into_iter().zip(millis.map(|sizes| sizes.map(median))) {
+            let ([small, large], ratio) = (SIZES, many / few);
+            println!("{name}, by {by}: {few:.2} ms among {small} games, {many:.2} ms among {large}, x{ratio:.2}");
         }
     }
+}
+
+/// The mean time of a page, in milliseconds.
+async fn time_pages(server: &Process, by: &str, lists: usize) -> f64 {
+    const PAGES: usize = 50;
+    let began = Instant::now();
+    for _ in 0..PAGES {
+        let (mut request, list) = (ListGamesRequest::default(), rand::random_range(..lists).to_string());
+        match by {
+            "label" => request.labels = [("cup".into(), list)].into(),
+            _ => request.player_id = list,
+        }
+        let page = GameEngineClient::new(server.channel.clone()).list_games(request).await;
+        assert_eq!(page.expect("a page").into_inner().games.len(), 100);
+    }
+    began.elapsed().as_secs_f64() * 1e3 / PAGES as f64
 }

@@ -8,7 +8,7 @@ use std::{
 };
 
 use crate::{
-    store::{Range, label_terms},
+    store::{self, Range},
     table::{Ledger, Table},
 };
 
@@ -26,8 +26,7 @@ pub struct Catalog {
 
 /// The first is the empty one, which every game is under.
 fn terms(table: &Table) -> impl Iterator<Item = Arc<str>> {
-    let ids = table.seated().map(|player| player.id.clone());
-    [Arc::default()].into_iter().chain(ids).chain(label_terms(&table.setup().labels).map(Arc::from))
+    [Arc::default()].into_iter().chain(store::terms(table))
 }
 
 impl Catalog {

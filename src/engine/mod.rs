@@ -216,7 +216,7 @@ impl Engine {
 
     /// The first `limit` games whose ids sort after `after`.
     pub async fn list(&self, filter: &Filter, after: &str, limit: usize) -> Result<Vec<Summary>, Error> {
-        Ok(Lister(self.loader.clone()).page(filter, after, limit).await?)
+        Ok(self.feeds.lister.page(filter, after, limit).await?)
     }
 
     pub fn watch_games(&self, labels: Labels) -> Result<GamesWatch, Error> {

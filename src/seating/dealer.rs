@@ -61,7 +61,7 @@ impl Seating {
     }
 
     pub fn resign(&mut self, side: SeatSet) {
-        self.resigned = self.resigned.and(side);
+        self.resigned = self.resigned.union(side);
     }
 
     /// Forgets the closed seats and numbers the rest afresh, so that a new one can come last, which it returns.
@@ -75,7 +75,7 @@ impl Seating {
 
     /// Where `seat` stands among the players who remain.
     pub fn index_of(self, seat: Seat) -> Option<usize> {
-        self.open.iter().position(|open| open == seat)
+        self.open.after_closing_ranks(seat).map(Seat::number)
     }
 
     /// Turns up `shuffled` round the table until an ace shows. Its player is to act first, so the

@@ -60,7 +60,7 @@ impl SeatSet {
         Self(self.0 & !(1 << seat.0))
     }
 
-    pub fn and(self, others: Self) -> Self {
+    pub fn union(self, others: Self) -> Self {
         Self(self.0 | others.0)
     }
 

@@ -15,6 +15,11 @@ pub fn label_terms(labels: &Labels) -> impl Iterator<Item = String> {
     labels.iter().map(|(key, value)| format!("{key}\t{value}"))
 }
 
+/// What a game is listed under now, besides [`EVERY_GAME`]: those seated, and its labels.
+pub fn terms(table: &Table) -> impl Iterator<Item = Arc<str>> {
+    table.seated().map(|player| player.id.clone()).chain(label_terms(&table.setup().labels).map(Arc::from))
+}
+
 /// Part of one list: the first `limit` ids from `from` on.
 #[derive(Clone)]
 pub struct Range {
@@ -46,15 +51,13 @@ impl Range {
 #[derive(Clone, Debug)]
 pub struct Seats {
     pub roster: Vec<u8>,
-    /// The terms of those seated and of the labels, a line each. None holds a line break.
+    /// Its [`terms`], a line each. None holds a line break.
     pub terms: String,
 }
 
 impl Seats {
     pub fn of(table: &Table) -> Self {
-        let ids = table.seated().map(|player| player.id.to_string());
-        let terms: Vec<String> = ids.chain(label_terms(&table.setup().labels)).collect();
-        Self { roster: format::encode_roster(&table.roster()), terms: terms.join("\n") }
+        Self { roster: format::encode_roster(&table.roster()), terms: Vec::from_iter(terms(table)).join("\n") }
     }
 }
 

@@ -14,7 +14,7 @@ mod storage;
 
 pub use contract::*;
 pub use health::StoreHealth;
-pub use lists::{EVERY_GAME, Range, Seats, label_terms, summary};
+pub use lists::{EVERY_GAME, Range, Seats, label_terms, summary, terms};
 pub use postgres::Environment;
 pub use results::{Logged, MemoryResults, NewResult, ResultCursor, ResultLog};
 pub use storage::Storage;

@@ -36,7 +36,8 @@ impl Table {
     }
 
     pub fn start_with(shuffler: &dyn Shuffler, setup: Arc<Setup>, now: Time) -> Change {
-        let mut draft = Draft::on(&Self::new(setup), shuffler, Actor::Gateway);
+        let empty = Self::new(setup);
+        let mut draft = Draft::on(&empty, shuffler, Actor::Gateway);
         let mut dealer = draft.table.seating.dealer();
         if draft.table.setup.draw_for_dealer {
             let turned;
@@ -72,9 +73,6 @@ impl Table {
             Command::Declare { winners } => draft.declare(winners)?,
             Command::Pause => draft.pause()?,
             Command::Resume => draft.resume()?,
-        }
-        if self.setup.absence.pause_when_empty {
-            draft.mind_empty_table(self.present());
         }
         Ok(draft.finish(now))
     }

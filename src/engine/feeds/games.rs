@@ -69,9 +69,7 @@ impl Feeds {
     pub fn watch_games(self: &Arc<Self>, labels: Labels) -> Result<GamesWatch, Error> {
         // Listening starts before looking, so that no change can slip between the two.
         let (reader, inbox) = (self.admit(Kind::Games)?, Arc::new(Inbox::new(labels)));
-        let mut inboxes = self.inboxes.lock();
-        inboxes.retain(|inbox| inbox.strong_count() > 0);
-        inboxes.push(Arc::downgrade(&inbox));
+        self.open_inboxes().push(Arc::downgrade(&inbox));
         let (taken, told, finished) = Default::default();
         Ok(GamesWatch { reader, inbox, taken, check: None, check_wanted: true, told, finished, caught_up: false })
     }

@@ -18,7 +18,7 @@ use std::{
 
 pub use games::{GamesWatch, News};
 use inbox::Inbox;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 pub use results::ResultsWatch;
 use tokio::{sync::Notify, time::sleep};
 use tokio_util::sync::CancellationToken;
@@ -49,7 +49,7 @@ enum Kind {
 }
 
 pub struct Feeds {
-    lister: Lister,
+    pub lister: Lister,
     /// Of each [`Kind`].
     readers: [AtomicUsize; 2],
     /// The games whose summaries are to be looked up, each with whether it has been deleted meanwhile.
@@ -106,10 +106,14 @@ impl Feeds {
         self.closed.cancel();
     }
 
-    fn inboxes(&self) -> Vec<Arc<Inbox>> {
+    fn open_inboxes(&self) -> MutexGuard<'_, Vec<Weak<Inbox>>> {
         let mut inboxes = self.inboxes.lock();
         inboxes.retain(|inbox| inbox.strong_count() > 0);
-        inboxes.iter().filter_map(Weak::upgrade).collect()
+        inboxes
+    }
+
+    fn inboxes(&self) -> Vec<Arc<Inbox>> {
+        self.open_inboxes().iter().filter_map(Weak::upgrade).collect()
     }
 
     pub async fn deliver_changes(self: Arc<Self>) {

@@ -113,7 +113,7 @@ pub struct Heartbeat {
 impl Heartbeat {
     pub async fn connect(&self) -> Result<Connection, Failure> {
         let (notices, tag) = (self.notices.clone(), self.database.tag.clone());
-        self.connector.connect(move |payload| notices.hear(payload, &tag)).await
+        self.connector.connect(move |payload| notices.hear(payload, &tag.text())).await
     }
 
     pub async fn join(&mut self, connection: &mut Connection) -> Result<(), Failure> {

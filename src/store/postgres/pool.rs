@@ -1,6 +1,12 @@
 //! Running one statement on a pooled connection. One that fails costs its own callers, and no others.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::SeqCst},
+    },
+    time::Duration,
+};
 
 use deadpool::managed::{Manager, Metrics, Object, Pool, PoolError, RecycleError, RecycleResult};
 use tokio::time::{Instant, sleep, timeout};
@@ -51,11 +57,25 @@ impl Manager for Connections {
     }
 }
 
+/// Marks this replica's notices, so that it can skip those of writes that it has seen succeed.
+#[derive(Clone)]
+pub struct Tag(Arc<AtomicU64>);
+
+impl Tag {
+    pub fn text(&self) -> String {
+        format!("{:x}", self.0.load(SeqCst))
+    }
+
+    /// A write that has failed may yet land, and its notice must then be heard like another replica's.
+    pub fn renew(&self) {
+        self.0.store(rand::random(), SeqCst);
+    }
+}
+
 pub struct Database {
     pool: Pool<Connections>,
     pub health: StoreHealth,
-    /// Marks this replica's notices, so that it can skip its own.
-    pub tag: String,
+    pub tag: Tag,
     failures: Throttle,
 }
 
@@ -66,7 +86,7 @@ impl Database {
         Ok(Self {
             pool,
             health: StoreHealth::working(),
-            tag: format!("{:x}", rand::random::<u64>()),
+            tag: Tag(Arc::new(rand::random::<u64>().into())),
             failures: Throttle::default(),
         })
     }

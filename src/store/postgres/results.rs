@@ -10,29 +10,19 @@ impl Postgres {
     async fn number_results(&self) -> Result<(), Unavailable> {
         self.database.query("SELECT croupier_number_results($1)", &[&DROPPED_AT_ONCE]).await.map(drop)
     }
-
-    async fn read_results(&self, from: i64, limit: usize) -> Result<Vec<Logged>, Unavailable> {
-        const READ: &str =
-            "SELECT number, token, result FROM croupier_results WHERE number >= $1 ORDER BY number LIMIT $2";
-        self.database.read(&self.database.query(READ, &[&from, &(limit as i64)]).await?, |row| {
-            Ok(Logged {
-                cursor: ResultCursor { number: row.try_get(0)?, token: row.try_get(1)? },
-                bytes: row.try_get(2)?,
-            })
-        })
-    }
 }
 
 #[tonic::async_trait]
 impl ResultLog for Postgres {
     async fn results(&self, from: i64, limit: usize) -> Result<Vec<Logged>, Unavailable> {
+        const READ: &str =
+            "SELECT number, token, result FROM croupier_results WHERE number >= $1 ORDER BY number LIMIT $2";
         let _turn = self.lists.acquire().await;
-        let page = self.read_results(from, limit).await?;
-        if page.len() == limit {
-            return Ok(page);
-        }
         self.number_results().await?;
-        self.read_results(from, limit).await
+        self.database.read(&self.database.query(READ, &[&from, &(limit as i64)]).await?, |row| {
+            let cursor = ResultCursor { number: row.try_get(0)?, token: row.try_get(1)? };
+            Ok(Logged { cursor, bytes: row.try_get(2)? })
+        })
     }
 
     async fn drop_results(&self, time: Time) -> Result<bool, Unavailable> {

@@ -77,7 +77,7 @@ impl Batched for Append {
             let sign = if row.finished { "\n!" } else { "\n+" };
             match payloads.last_mut().filter(|payload| payload.len() + row.id.len() < LONGEST_PAYLOAD) {
                 Some(payload) => payload.extend([sign, &row.id]),
-                None => payloads.push(format!("{}{sign}{}", database.tag, row.id)),
+                None => payloads.push(format!("{}{sign}{}", database.tag.text(), row.id)),
             }
         }
         let won = database
@@ -102,7 +102,8 @@ impl Batched for Append {
                     &column(&rows, |row| row.result.as_ref().map(|result| &result.bytes)),
                 ],
             )
-            .await?;
+            .await
+            .inspect_err(|_| database.tag.renew())?;
         let won: Vec<Serial> = won.first().map_or(Ok(Vec::new()), |row| row.try_get(0))?;
         Ok(outcomes(batch.iter().map(|row| row.serial), &won))
     }

@@ -26,7 +26,7 @@ impl Draft<'_> {
 
         if is_everybody(silent) && next_to_lose.is_empty() {
             present.iter().for_each(|seat| self.put_on_autopilot(seat));
-        } else if !is_everybody(silent.and(next_to_lose))
+        } else if !is_everybody(silent.union(next_to_lose))
             && absence.max_timeouts.is_some_and(|most| in_a_row(absentee) >= most.get())
         {
             if absence.timeouts_resign { self.resign(absentee) } else { self.put_on_autopilot(absentee) }
@@ -37,13 +37,10 @@ impl Draft<'_> {
         self.hand_over(seat, Player { bot: Some(Skill::Normal), ..self.table.player(seat).clone() });
     }
 
-    /// Pauses if this change has taken away the last of those who `were_present`, and resumes if it has brought one back.
-    pub fn mind_empty_table(&mut self, were_present: SeatSet) {
-        // A departure can finish the last round, and then there is nothing to pause.
-        self.follow_through();
-        self.end_if_played_out();
+    /// Pauses if this change has taken away the last person present, and resumes if it has brought one back.
+    pub(super) fn mind_empty_table(&mut self) {
         match (self.table.pause, self.table.present().is_empty()) {
-            (None, true) if !were_present.is_empty() && !self.table.is_over() => {
+            (None, true) if !self.before.present().is_empty() && !self.table.is_over() => {
                 self.push(Event::Paused(Pause::TableEmpty))
             }
             (Some(Pause::TableEmpty), false) => self.push(Event::Resumed),

@@ -15,16 +15,16 @@ use crate::{
 const MAX_VERSION: u32 = 50_000;
 
 pub(super) struct Draft<'a> {
+    before: &'a Table,
     pub table: Table,
     events: Vec<Event>,
     shuffler: &'a dyn Shuffler,
     actor: Actor,
-    was_paused: bool,
 }
 
 impl<'a> Draft<'a> {
-    pub fn on(table: &Table, shuffler: &'a dyn Shuffler, actor: Actor) -> Self {
-        Self { table: table.clone(), events: Vec::new(), shuffler, actor, was_paused: table.is_paused() }
+    pub fn on(before: &'a Table, shuffler: &'a dyn Shuffler, actor: Actor) -> Self {
+        Self { before, table: before.clone(), events: Vec::new(), shuffler, actor }
     }
 
     pub fn chance(&self) -> Chance<'a> {
@@ -61,11 +61,14 @@ impl<'a> Draft<'a> {
     pub fn finish(mut self, now: Time) -> Change {
         self.follow_through();
         self.end_if_played_out();
+        if self.table.setup.absence.pause_when_empty {
+            self.mind_empty_table();
+        }
         if self.table.version + 1 >= MAX_VERSION {
             self.end(EndReason::VersionLimit, SeatSet::EMPTY);
         }
 
-        let Self { mut table, events, actor, was_paused, .. } = self;
+        let Self { before, mut table, events, actor, .. } = self;
         // Replicas' clocks differ a little, but a game's time runs backwards only if the clock has been put back.
         let now = if table.updated.since(now) > CLOCK_TOLERANCE { now } else { now.max(table.updated) };
         let clock = if table.to_move().is_empty() {
@@ -76,7 +79,7 @@ impl<'a> Draft<'a> {
             table.stopped_clock.or(table.deadline().map(|deadline| deadline.since(now)))
         };
         let entry = Entry { elapsed: now.since(table.updated), clock, actor, events };
-        table.stamp(&entry, was_paused);
+        table.stamp(&entry, before.is_paused());
         Change { table, entry }
     }
 }

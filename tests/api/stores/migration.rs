@@ -1,4 +1,4 @@
-//! Release 1's stores, large enough to be killed halfway through their migration, or damaged.
+//! Earlier releases' stores, large enough to be killed halfway through their migration, or damaged.
 
 use std::{process::Stdio, time::Duration};
 
@@ -69,6 +69,33 @@ async fn add_copies(place: &Place) {
 async fn a_migration_survives_a_kill_at_any_point(place: Place) {
     install(&place, 1).await;
     add_copies(&place).await;
+    survives_kills(place).await;
+}
+
+/// Unlike release 1's, this folder is migrated in place.
+#[tokio::test(flavor = "multi_thread")]
+async fn so_does_that_of_a_folder_of_schema_2() {
+    let place = Place::folder().await;
+    install(&place, 2).await;
+    let mut database = place.sqlite();
+    let transaction = database.transaction().unwrap();
+    let select = "SELECT block FROM archive JOIN games ON serial = archive.game WHERE id = 'hokm-over'";
+    let block: Vec<u8> = transaction.query_row(select, [], |row| row.get(0)).unwrap();
+    for number in 1..=COPIES {
+        let (id, block) = copied(number, 1, &block);
+        let row = "INSERT INTO games SELECT ?1, ?2, game, version, updated, phase, finished, wake, roster, terms, archived, blocks
+                   FROM games WHERE id = 'hokm-over'";
+        transaction.execute(row, (number, &id)).unwrap();
+        let listings = "INSERT INTO listings SELECT term, ?2, ?1 FROM listings WHERE id = 'hokm-over'";
+        transaction.execute(listings, (number, &id)).unwrap();
+        transaction.execute("INSERT INTO archive VALUES (?1, 1, ?2)", (number, block)).unwrap();
+    }
+    transaction.commit().unwrap();
+    drop(database);
+    survives_kills(place).await;
+}
+
+async fn survives_kills(place: Place) {
     let flags = ["--keep-idle", "forever", "--keep-finished", "forever", "--store", &place.store];
     // Each try is killed a little later than the last, until one has nothing left to migrate.
     let mut kills = 0;
@@ -99,9 +126,10 @@ async fn a_migration_survives_a_kill_at_any_point(place: Place) {
         .await;
     let listed = listed.unwrap().into_inner().games;
     assert_eq!((listed.len(), pages(&server.client, "", 0).await.concat().len()), (1_000, 1_012));
-    for GameSummary { game_id, players, version, .. } in listed {
-        assert_eq!((&players, version), (&original.players, original.version));
-        assert_eq!(game(&game_id).state("b").await, GameState { game_id, ..original.clone() });
+    for summary in listed {
+        let state = GameState { game_id: summary.game_id.clone(), ..original.clone() };
+        assert_eq!(summary, summary_of(&state, &[]));
+        assert_eq!(game(&summary.game_id).state("b").await, state);
     }
 }
 
@@ -119,4 +147,25 @@ async fn a_game_that_was_damaged_stays_so(place: Place) {
         game(id).delete().await.unwrap();
     }
     assert_eq!(game("hokm-trump-selection").version().await, 3);
+}
+
+/// It would end games without results. These are the parts of its heartbeat and of its append that schema 3 takes away.
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_running_replica_of_schema_2_can_neither_beat_nor_write_after_the_migration() {
+    let place = Place::postgres().await;
+    install(&place, 2).await;
+    let replica = connect(&place.store).await;
+    let mut statements = Vec::new();
+    for sql in [
+        "UPDATE croupier_meta SET alive = alive",
+        "SELECT croupier_relist(id, terms, terms) FROM croupier_games WHERE false",
+    ] {
+        statements.push(replica.prepare(sql).await.unwrap());
+        replica.execute(statements.last().unwrap(), &[]).await.unwrap();
+    }
+    let _newer = place.run(&[]).await;
+    for statement in &statements {
+        replica.execute(statement, &[]).await.unwrap_err();
+    }
 }

@@ -336,20 +336,40 @@ async fn damage_is_told_and_can_be_passed(place: Place) {
     );
 }
 
+/// The transaction that ends this game waits, as it commits, for advisory lock 1, which the connection returned holds.
+async fn hold_up_ending(place: &Place, id: &str) -> tokio_postgres::Client {
+    let hold = format!(
+        "CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0
+             AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
+         CREATE CONSTRAINT TRIGGER hold AFTER INSERT ON croupier_endings INITIALLY DEFERRED
+             FOR EACH ROW WHEN (position('{id}' IN NEW.result) > 0) EXECUTE FUNCTION hold();
+         SELECT pg_advisory_lock(1)"
+    );
+    let holder = connect(&place.store).await;
+    holder.batch_execute(&hold).await.unwrap();
+    holder
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn an_ending_that_lands_after_its_call_has_failed_reaches_that_replicas_readers() {
+    let place = Place::postgres().await;
+    let server = place.run(&[]).await;
+    let game = Game::start(&server.client, StartGameRequest { game_id: "late".into(), ..hokm(1) }).await;
+    let (mut mirror, holder) = (Mirror::open(&server.client, &[]).await, hold_up_ending(&place, "late").await);
+    assert_eq!(game.declare(&[]).await.unwrap_err().code(), Code::Unavailable);
+    // The replica looks once on failing, and finds nothing. Getting the lock back waits for the commit.
+    wait(300).await;
+    holder.batch_execute("SELECT pg_advisory_unlock(1); SELECT pg_advisory_lock(1)").await.unwrap();
+    mirror.reach(&list(&server.client, ListGamesRequest::default()).await).await;
+}
+
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PostgreSQL"]
 async fn an_ending_that_commits_late_holds_up_no_other_and_is_not_skipped() {
     let place = Place::postgres().await;
     let (slow, other) = tokio::join!(place.run(&[]), place.run(&[]));
-    // The engine's own transaction waits, as it commits, for a lock that the test holds.
-    let hold = "
-        CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0
-            AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
-        CREATE CONSTRAINT TRIGGER hold AFTER INSERT ON croupier_endings INITIALLY DEFERRED
-            FOR EACH ROW WHEN (position('late' IN NEW.result) > 0) EXECUTE FUNCTION hold();
-        SELECT pg_advisory_lock(1)";
-    let holder = connect(&place.store).await;
-    holder.batch_execute(hold).await.unwrap();
+    let holder = hold_up_ending(&place, "late").await;
     let meanwhile = async {
         let waiting = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND objid = 1 AND NOT granted";
         eventually("the ending to wait", async || (place.count(waiting).await > 0).then_some(())).await;
