@@ -17,6 +17,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         .btree_map(".croupier")
         // prost drops these from a message that gains a map, and programs may rely on them.
         .message_attribute(".croupier.v1.ListGamesRequest", "#[derive(Eq, Hash)]")
+        // Few games have a proof, and every state and event would otherwise carry the room for one.
+        .boxed(".croupier.v1.GameState.deal_proof")
+        .boxed(".croupier.v1.Event.kind.deal_revealed")
         .compile_fds(compiler.file_descriptor_set())?;
 
     // The service trait is generated apart and kept private: were it public, a new RPC would be a break.

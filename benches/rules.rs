@@ -43,7 +43,7 @@ fn record(options: Options) -> (Vec<Command>, Ledger) {
 
 fn main() {
     let key = Key::from_seed(1);
-    let shuffled = |deal: u32| Chance { shuffler: &key, deal }.shuffle(cards::deck().collect());
+    let shuffled = |deal: u32| Chance { shuffler: &key, deal, seed: None }.shuffle(cards::deck().collect());
     measure("Shuffling one deck", "shuffle", || black_box(Vec::from_iter((1..=100).map(shuffled))).len());
 
     let hands = |pack: Vec<Card>| BySeat(std::array::from_fn(|seat| pack[13 * seat..][..13].iter().copied().collect()));

@@ -31,8 +31,8 @@ pub async fn start(replies: Vec<View>, pushes: Vec<View>) -> Process {
     let file = tempfile::NamedTempFile::new().expect("a temporary file");
     // A sample that stays in the processor's cache, since misses would make the floor look higher than it is.
     let sample = |views: Vec<View>| views.sample(&mut rand::rng(), 100).cloned().collect();
-    let canned =
-        [replies, pushes].map(|views| WatchTableResponse { views: sample(views) }.encode_length_delimited_to_vec());
+    let canned = [replies, pushes]
+        .map(|views| WatchTableResponse { views: sample(views), hidden: None }.encode_length_delimited_to_vec());
     std::fs::write(&file, canned.concat()).expect("the canned messages");
     Process::start(Command::new(std::env::current_exe().expect("this program")).arg("--floor").arg(file.path())).await
 }
@@ -117,6 +117,7 @@ floor! {
         select_trump(SelectTrumpRequest) -> SelectTrumpResponse,
         remove_player(RemovePlayerRequest) -> RemovePlayerResponse,
         replace_player(ReplacePlayerRequest) -> ReplacePlayerResponse,
+        cut_deck(CutDeckRequest) -> CutDeckResponse,
         add_player(AddPlayerRequest) -> AddPlayerResponse,
         resign(ResignRequest) -> ResignResponse,
         end_game(EndGameRequest) -> EndGameResponse,

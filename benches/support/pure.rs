@@ -25,6 +25,7 @@ pub fn start(options: Options, seed: i64, sides: [Skill; 2]) -> Change {
         key: cards::Key::from_seed(seed),
         fixed_deal: true,
         decks: Vec::new(),
+        verifiable_deals: false,
         clocks: Clocks::default(),
         absence: Default::default(),
         labels: Default::default(),

@@ -1,10 +1,12 @@
 //! Cards, sets of cards, and the shuffle.
 
 mod card;
+mod seed;
 mod set;
 mod shuffle;
 
 pub use card::{Card, Rank, Suit};
+pub use seed::{Digest, Seed, sha256};
 pub use set::CardSet;
 pub use shuffle::{Key, below, shuffle};
 

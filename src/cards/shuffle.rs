@@ -1,12 +1,15 @@
 //! The shuffle. A seed must give the same deal in every release, so nothing here leans on
-//! `rand`'s ranges or shuffles, which may change. `docs/api.md` specifies it.
+//! `rand`'s ranges or shuffles, which may change. `docs/deals.md` specifies it.
 
 use std::fmt;
 
 use rand::{Rng, SeedableRng, rngs::ChaCha20Rng};
+use serde::{Deserialize, Serialize};
 
-/// The secret that all of one game's chance comes from.
-#[derive(Clone)]
+use super::{Digest, Seed, sha256};
+
+/// The secret that all of one game's chance comes from, or that of one verifiable deal.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Key([u8; 32]);
 
 impl Key {
@@ -22,6 +25,15 @@ impl Key {
 
     pub fn expose(&self) -> &[u8; 32] {
         &self.0
+    }
+
+    /// It binds the holder to this key, and tells nothing of it.
+    pub fn commitment(&self) -> Digest {
+        sha256([&self.0[..]])
+    }
+
+    pub fn seed<'a>(&self, cuts: impl Iterator<Item = &'a [u8]>) -> Seed {
+        Seed::new(&self.0, cuts)
     }
 
     /// Each use of chance takes a stream of its own, so there is no generator state to keep or lose.
@@ -62,6 +74,47 @@ mod tests {
     use std::collections::HashMap;
 
     use super::*;
+
+    const CARDS: usize = 52;
+
+    /// Pearson's statistic for how evenly each card reaches each position, in standard deviations above its mean.
+    fn unevenness(shuffle_deal: impl Fn(&mut [usize], u32)) -> f64 {
+        const DEALS: u32 = 20_000;
+        let mut counts = [[0.0; CARDS]; CARDS];
+        for deal in 0..DEALS {
+            let mut pack: [usize; CARDS] = std::array::from_fn(|card| card);
+            shuffle_deal(&mut pack, deal);
+            pack.into_iter().enumerate().for_each(|(position, card)| counts[card][position] += 1.0);
+        }
+        let (n, expected) = (CARDS as f64, f64::from(DEALS) / CARDS as f64);
+        let sum: f64 = counts.as_flattened().iter().map(|count: &f64| (count - expected).powi(2) / expected).sum();
+        // For permutations the sum is n / (n - 1) times a chi-squared with (n - 1)² degrees of freedom.
+        (sum - n * (n - 1.0)) / (n * 2_f64.sqrt())
+    }
+
+    fn is_fair_and_would_not_be_if_off_by_one<R: Rng>(words_of_deal: impl Fn(u32) -> R) {
+        let fair = unevenness(|pack, deal| shuffle(pack, &mut words_of_deal(deal)));
+        assert!(fair.abs() < 4.0, "{fair}");
+        // No card may stay where it is; or the last swap is never made.
+        for (lowest, extra) in [(1, 0), (2, 1)] {
+            let planted = unevenness(|pack, deal| {
+                let rng = &mut words_of_deal(deal);
+                (lowest..CARDS).rev().for_each(|last| pack.swap(last, below(last + extra, rng)));
+            });
+            assert!(planted > 4.0, "{planted}");
+        }
+    }
+
+    #[test]
+    fn the_ordinary_shuffle_takes_each_card_to_each_position_evenly() {
+        is_fair_and_would_not_be_if_off_by_one(|deal| Key::from_seed(1).stream(u64::from(deal) << 32));
+    }
+
+    #[test]
+    fn so_does_the_verifiable_one_even_when_only_the_cut_differs() {
+        let seed = |deal: u32| Key::from_seed(1).seed([&deal.to_le_bytes()[..]].into_iter());
+        is_fair_and_would_not_be_if_off_by_one(|deal| seed(deal).words(0));
+    }
 
     #[test]
     fn every_order_is_equally_likely() {

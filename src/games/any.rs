@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::{Chance, FaceDown, Phase, Refusal, Rules, Skill, golf, hokm};
+use super::{Chance, FaceDown, HiddenCards, Phase, Refusal, Rules, Skill, golf, hokm};
 use crate::{
     cards::Card,
     seating::{Seat, SeatSet, Seating},
@@ -138,6 +138,10 @@ impl Game {
 
     pub fn cards_on_table(&self) -> Vec<Card> {
         each!(self, rules => rules.cards_on_table())
+    }
+
+    pub fn hidden_cards(&self, seating: Seating) -> HiddenCards {
+        each!(self, rules => rules.hidden_cards(seating))
     }
 
     pub fn phase(&self) -> Phase {

@@ -14,4 +14,4 @@ pub use any::{Game, GameEvent, Move, Options, View};
 pub use chance::{Chance, Shuffler, bot_generator};
 pub use refusal::Refusal;
 pub use rules::{Phase, Rules, Skill};
-pub use secret::{FaceDown, Private};
+pub use secret::{FaceDown, HiddenCards, Private};

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::{Chance, Refusal};
+use super::{Chance, HiddenCards, Refusal};
 use crate::{
     cards::Card,
     seating::{Seat, SeatSet, Seating},
@@ -50,7 +50,7 @@ pub trait Rules {
     const SEATS_CLOSE: bool;
     /// Whether the lower of two scores is the better.
     const LOWEST_WINS: bool;
-    /// Whether a round waits to be dealt. If not, it is dealt as it opens.
+    /// Whether a round always waits to be dealt. If not, it is dealt as it opens, unless its deal is verifiable.
     const DEALT_ON_REQUEST: bool;
 
     /// Every card in the game, in the order that a shuffle starts from.
@@ -84,7 +84,7 @@ pub trait Rules {
     fn starts_turn(event: &Self::Event) -> bool;
 
     fn evolve(&mut self, seating: Seating, event: &Self::Event);
-    /// Clears the table for a new round.
+    /// Clears the table, which is then at [`Phase::AwaitingDeal`].
     fn open_round(&mut self);
     /// Clears the table and takes up a whole pack, top card first. The deal follows as a consequence.
     fn take_pack(&mut self, pack: &[Card]);
@@ -95,6 +95,7 @@ pub trait Rules {
     fn open_seat(&mut self, _open: SeatSet, _seat: Seat, _score: i32) {}
 
     fn view(&self, seating: Seating, viewer: Option<Seat>) -> Self::View;
+    fn hidden_cards(&self, seating: Seating) -> HiddenCards;
     /// Exactly the moves that [`Self::decide`] accepts from the viewer.
     fn legal_moves(view: &Self::View) -> Vec<Self::Move>;
     /// A bot's choice among them; `None` if there are none.

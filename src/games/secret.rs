@@ -1,5 +1,5 @@
 //! Cards that not everybody may see. Events carry them in these types. Outside the rules, the only way
-//! to their contents is `expose`, and a test keeps that out of the code that talks to clients.
+//! to their contents is `expose`, and a test lists every file that calls it.
 
 use std::fmt;
 
@@ -52,8 +52,22 @@ impl FaceDown {
     }
 }
 
+impl FromIterator<Card> for FaceDown {
+    fn from_iter<I: IntoIterator<Item = Card>>(cards: I) -> Self {
+        Self(cards.into_iter().collect())
+    }
+}
+
 impl fmt::Debug for FaceDown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "FaceDown({} cards)", self.count())
     }
+}
+
+/// Where the cards lie that are still in play and that not everybody may see.
+#[derive(Debug)]
+pub struct HiddenCards {
+    /// What each open seat holds unseen by the others.
+    pub seats: Vec<(Seat, FaceDown)>,
+    pub stock: FaceDown,
 }

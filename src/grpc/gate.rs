@@ -39,7 +39,7 @@ const LISTS_AT_ONCE: usize = 256;
 const ENGINE: &str = "/croupier.v1.GameEngine/";
 const HEALTH: &str = "health";
 /// The only values of the `method` label, whatever paths are asked for.
-const METHODS: [&str; 23] = [
+const METHODS: [&str; 24] = [
     "MakeMove",
     "GetState",
     "StartGame",
@@ -48,6 +48,7 @@ const METHODS: [&str; 23] = [
     "StartNextRound",
     "RemovePlayer",
     "ReplacePlayer",
+    "CutDeck",
     "AddPlayer",
     "Resign",
     "EndGame",
@@ -201,7 +202,7 @@ mod tests {
     fn every_call_has_its_own_label() {
         let files = prost_types::FileDescriptorSet::decode(DESCRIPTOR).unwrap().file;
         let methods: Vec<_> = files.iter().flat_map(|file| &file.service).flat_map(|service| &service.method).collect();
-        assert_eq!(methods.len(), 20);
+        assert_eq!(methods.len(), 21);
         let others = ["/grpc.health.v1.Health/Check", "/grpc.reflection.v1.X/Y", "/croupier.v1.GameEngine/health"];
         assert_eq!(others.map(|path| METHODS[method(path)]), ["health", "reflection", "unknown"]);
         for described in methods {

@@ -8,7 +8,7 @@ use tonic::{Request, Response, Status};
 use super::{
     generated::game_engine_server::GameEngine,
     wire::{
-        Viewpoint, cursor, fields,
+        Viewpoint, cursor, expose_hidden_cards, fields,
         paging::Page,
         render, render_move,
         requests::{self, ChangeRequest},
@@ -37,7 +37,10 @@ fn game_id(id: &str) -> Result<&str, Status> {
 }
 
 /// A message for each version that `watch` reaches. Nothing is made until the transport asks for it.
-fn follow<T: Send + 'static>(watch: Watch, render: fn(&Watch, Option<&Entry>) -> T) -> Response<Stream<T>> {
+fn follow<T: Send + 'static>(
+    watch: Watch,
+    render: impl Fn(&Watch, Option<&Entry>) -> T + Copy + Send + 'static,
+) -> Response<Stream<T>> {
     let versions = stream::try_unfold(Box::new(watch), move |mut watch| async move {
         Ok(watch.next().await?.map(|entry| (render(&watch, entry.as_ref()), watch)))
     });
@@ -74,6 +77,11 @@ impl GameEngine for Service {
         let change = self.0.start_game(setup, receipt).await?;
         let View { state, events } = Viewpoint::new(&change.table, None).view(Some(&change.entry));
         Ok(Response::new(StartGameResponse { state, events }))
+    }
+
+    async fn cut_deck(&self, request: Request<CutDeckRequest>) -> Reply<CutDeckResponse> {
+        let View { state, events } = self.change(request).await?;
+        Ok(Response::new(CutDeckResponse { state, events }))
     }
 
     async fn deal_first_batch(&self, request: Request<DealFirstBatchRequest>) -> Reply<DealFirstBatchResponse> {
@@ -159,10 +167,12 @@ impl GameEngine for Service {
         let after = fields::version("after_version", request.after_version)?;
         let watch =
             self.0.watch(id, WatchOptions { viewer: None, after, deadline_updates: request.deadline_updates }).await?;
-        Ok(follow(watch, |watch, entry| {
+        let open_hands = request.open_hands;
+        Ok(follow(watch, move |watch, entry| {
             let table = watch.table();
             let viewers = iter::once(None).chain(table.people().iter().map(Some));
-            WatchTableResponse { views: viewers.map(|viewer| Viewpoint { table, viewer }.view(entry)).collect() }
+            let views = viewers.map(|viewer| Viewpoint { table, viewer }.view(entry)).collect();
+            WatchTableResponse { views, hidden: open_hands.then(|| expose_hidden_cards(table)) }
         }))
     }
 

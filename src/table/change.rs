@@ -11,6 +11,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub enum Command {
     Deal { redeal: bool },
+    Cut { player: String, bytes: Vec<u8>, commitment: Vec<u8> },
     Move { player: String, play: Move },
     NextRound { abandon: bool },
     Remove { player: String },
@@ -64,6 +65,7 @@ impl Table {
         let mut draft = Draft::on(self, shuffler, actor);
         match command {
             &Command::Deal { redeal } => draft.deal_on_request(redeal)?,
+            Command::Cut { player, bytes, commitment } => draft.cut(self.seat_in_play(player)?, bytes, commitment)?,
             &Command::NextRound { abandon } => draft.next_round(abandon)?,
             Command::Move { player, play } => draft.play(self.seat_in_play(player)?, *play)?,
             Command::Remove { player } => draft.remove(self.seat_in_play(player)?)?,

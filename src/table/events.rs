@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Millis, Player};
+use super::{Cut, Millis, Player, Proof};
 use crate::{
-    cards::Card,
+    cards::{Card, Key},
     games::{FaceDown, GameEvent},
     seating::{Seat, SeatSet},
 };
@@ -65,6 +65,15 @@ pub enum Event {
     },
     Paused(Pause),
     Resumed,
+    /// The key of the coming deal. Only its commitment may be shown.
+    DealCommitted(Key),
+    DeckCut {
+        seat: Seat,
+        cut: Cut,
+    },
+    /// A verifiable deal is given up for another, which must wait for its own cuts.
+    DealThrownIn,
+    DealRevealed(Box<Proof>),
 }
 
 /// Why a game is paused.
@@ -80,9 +89,10 @@ impl Event {
         matches!(self, Self::SeatClosed { .. } | Self::PlayerReplaced { .. } | Self::PlayerAdded { .. })
     }
 
-    /// Whether it is part of the play, and not about who is playing or when.
+    /// Whether it is part of the play, and so starts the pause before a bot's move or a deal afresh.
     pub fn is_play(&self) -> bool {
-        !self.changes_seats() && !matches!(self, Self::Resigned { .. } | Self::Paused(_) | Self::Resumed)
+        !self.changes_seats()
+            && !matches!(self, Self::Resigned { .. } | Self::Paused(_) | Self::Resumed | Self::DeckCut { .. })
     }
 
     pub fn starts_turn(&self) -> bool {

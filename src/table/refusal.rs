@@ -39,6 +39,12 @@ pub enum TableRefusal {
     NotPaused,
     #[error("a player can join only between rounds; wait for this one to be scored")]
     NotBetweenRounds,
+    #[error("this game was not started with verifiable deals, so its deck is never cut")]
+    NotVerifiable,
+    #[error("the deal that this cut is for has been made or given up; cut the next, with its own commitment")]
+    CutTooLate,
+    #[error("this seat has cut the deck already; wait for the deal")]
+    AlreadyCut,
     #[error(transparent)]
     Rules(#[from] Refusal),
 }

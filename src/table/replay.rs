@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Actor, ENGINE_PREFIX, Entry, Event, Exit, Table, allowance::Allowance};
+use super::{Actor, ENGINE_PREFIX, Entry, Event, Exit, Proof, Table, allowance::Allowance, proof::VerifiableDeal};
 use crate::seating::{Seat, SeatSet};
 
 impl Table {
@@ -80,6 +80,7 @@ impl Table {
                 if self.players.has_former() {
                     Arc::make_mut(&mut self.players).forget_former();
                 }
+                self.update_deal(|deal| deal.pack = Some(pack.clone()));
                 self.game.take_pack(pack);
             }
             Event::Game(event) => self.game.evolve(self.seating, event),
@@ -114,6 +115,16 @@ impl Table {
             &Event::Paused(why) => self.pause = Some(why),
             Event::Resumed => self.pause = None,
             &Event::GameEnded(ending) => (self.ending, self.pause) = (Some(ending), None),
+            Event::DealCommitted(key) => self.verifiable_deal = Some(Arc::new(VerifiableDeal::new(key))),
+            Event::DeckCut { seat, cut } => self.update_deal(|deal| deal.cut(*seat, cut)),
+            Event::DealThrownIn => self.game.open_round(),
+            Event::DealRevealed(proof) => self.update_deal(|deal| deal.shown = Proof::clone(proof)),
+        }
+    }
+
+    fn update_deal(&mut self, update: impl FnOnce(&mut VerifiableDeal)) {
+        if let Some(deal) = &mut self.verifiable_deal {
+            update(Arc::make_mut(deal));
         }
     }
 

@@ -20,6 +20,7 @@ pub struct Setup {
     pub fixed_deal: bool,
     /// The packs of the first deals.
     pub decks: Vec<FaceDown>,
+    pub verifiable_deals: bool,
     pub clocks: Clocks,
     pub absence: Absence,
     pub labels: Labels,

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::{
-    Ending, Millis, Pause, Player, Setup, TableRefusal, Time,
+    Ending, Millis, Pause, Player, Proof, Setup, TableRefusal, Time,
     allowance::Allowance,
     players::{Chair, Players},
+    proof::VerifiableDeal,
 };
 use crate::{
     cards::Card,
-    games::{Game, Phase, View},
+    games::{Game, HiddenCards, Phase, View},
     seating::{Seat, SeatSet, Seating},
 };
 
@@ -23,6 +24,8 @@ pub struct Table {
     pub(super) version: u32,
     pub(super) round: u32,
     pub(super) deals: u32,
+    /// The latest, in a game that has them.
+    pub(super) verifiable_deal: Option<Arc<VerifiableDeal>>,
     /// How many turns have begun, and how many the clock has played.
     pub(super) turns: u32,
     pub(super) timeouts: u32,
@@ -50,6 +53,7 @@ impl Table {
             version: 0,
             round: 0,
             deals: 0,
+            verifiable_deal: None,
             turns: 0,
             timeouts: 0,
             started: Time::default(),
@@ -174,9 +178,18 @@ impl Table {
         self.seating.open().iter().find(|&seat| *self.player(seat).id == *id)
     }
 
-    /// The only way that cards get out of a table.
+    /// The only way that cards in play get from a table to a viewer.
     pub fn view(&self, viewer: Option<Seat>) -> View {
         self.game.view(self.seating, viewer)
+    }
+
+    pub fn proof(&self) -> Option<&Proof> {
+        self.verifiable_deal.as_ref().map(|deal| &deal.shown)
+    }
+
+    /// Never for a player. They stay face down until somebody calls `expose`.
+    pub fn hidden_cards(&self) -> HiddenCards {
+        self.game.hidden_cards(self.seating)
     }
 
     #[cfg(test)]

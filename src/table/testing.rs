@@ -23,6 +23,7 @@ pub fn setup(options: Options, players: usize, decks: Vec<Vec<Card>>) -> Setup {
         key: Key::from_seed(1),
         fixed_deal: true,
         decks: decks.into_iter().map(FaceDown::new).collect(),
+        verifiable_deals: false,
         clocks: Clocks::default(),
         absence: Absence::default(),
         labels: Labels::default(),

@@ -1,6 +1,9 @@
 //! The shape of the code, as `docs/architecture.md` gives it.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 /// The modules that a file declares. Blank lines part them into groups, and each gets its group's number.
 fn groups(file: &str) -> Vec<(String, usize)> {
@@ -77,13 +80,27 @@ fn the_rules_know_nothing_of_the_machinery() {
     }
 }
 
+/// The files under `folder` whose code has `text`.
+fn files_with(text: &str, folder: &Path) -> Vec<String> {
+    let search = |path: PathBuf| match path.is_dir() {
+        true => files_with(text, &path),
+        false => Vec::from_iter(code(&path).contains(text).then(|| path.display().to_string().replace('\\', "/"))),
+    };
+    let mut files = Vec::from_iter(fs::read_dir(folder).unwrap().flat_map(|entry| search(entry.unwrap().path())));
+    files.sort();
+    files
+}
+
 #[test]
-fn only_the_stored_format_takes_hidden_cards_out_of_the_rules() {
-    let exposes = |module: &str| code(&Path::new("src").join(module)).contains(".expose(");
-    assert_eq!(
-        Vec::from_iter(
-            groups("src/lib.rs").into_iter().map(|(name, _)| name).filter(|name| name != "testing" && exposes(name))
-        ),
-        ["format"]
-    );
+fn secrets_leave_the_rules_only_to_be_stored_to_be_revealed_or_for_open_hands() {
+    let outside_the_format = |text: &str| {
+        let mut files = files_with(text, Path::new("src"));
+        files.retain(|file| !file.starts_with("src/format/") && !file.starts_with("src/testing/"));
+        files
+    };
+    let (wire, service) = ("src/grpc/wire/open_hands.rs", "src/grpc/service.rs");
+    assert_eq!(outside_the_format(".expose("), [wire, "src/table/proof.rs"]);
+    assert_eq!(outside_the_format("::expose)"), [""; 0]);
+    assert_eq!(outside_the_format("expose_hidden_cards("), [service, wire]);
+    assert_eq!(outside_the_format(".revelation("), ["src/table/draft/deals.rs"]);
 }

@@ -2,10 +2,12 @@
 
 mod absence;
 mod clocks;
+mod deals;
 mod errors;
 mod joining;
 mod keeping;
 mod limits;
+mod open_hands;
 mod operation;
 mod pauses;
 mod play;

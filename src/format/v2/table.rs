@@ -6,7 +6,8 @@ use prost::{Message, Oneof};
 
 use super::{
     golf, hokm,
-    values::{Problem, SeatCards, Stored, decode, restore},
+    proof::{DeckCut, Proof},
+    values::{Problem, SeatCards, Stored, array, decode, restore},
 };
 use crate::{
     cards::Key,
@@ -83,6 +84,8 @@ pub struct Setup {
     pub leaving_resigns: bool,
     #[prost(btree_map = "string, string", tag = 14)]
     pub labels: BTreeMap<String, String>,
+    #[prost(bool, tag = 15)]
+    pub verifiable_deals: bool,
     #[prost(oneof = "Options", tags = "30, 31")]
     pub options: Option<Options>,
 }
@@ -107,7 +110,7 @@ pub struct Player {
 
 #[derive(Clone, PartialEq, Message)]
 pub struct Event {
-    #[prost(oneof = "Kind", tags = "1, 2, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26")]
+    #[prost(oneof = "Kind", tags = "1, 2, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30")]
     pub kind: Option<Kind>,
 }
 
@@ -142,6 +145,15 @@ pub enum Kind {
     Paused(u32),
     #[prost(message, tag = 26)]
     Resumed(()),
+    /// The key.
+    #[prost(bytes = "vec", tag = 27)]
+    DealCommitted(Vec<u8>),
+    #[prost(message, tag = 28)]
+    DeckCut(DeckCut),
+    #[prost(message, tag = 29)]
+    DealThrownIn(()),
+    #[prost(message, boxed, tag = 30)]
+    DealRevealed(Box<Proof>),
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -219,15 +231,23 @@ pub fn read_receipt(stored: Receipt) -> Result<table::Receipt, Problem> {
     Ok(table::Receipt { request: array(stored.request)?, content: array(stored.content)? })
 }
 
-fn array<const N: usize>(bytes: Vec<u8>) -> Result<[u8; N], Problem> {
-    bytes.try_into().map_err(|_| Problem::Malformed)
-}
-
 impl Stored for table::Setup {
     type As = Setup;
 
     fn store(&self) -> Setup {
-        let Self { id, players, options, draw_for_dealer, key, fixed_deal, decks, clocks, absence, labels } = self;
+        let Self {
+            id,
+            players,
+            options,
+            draw_for_dealer,
+            key,
+            fixed_deal,
+            decks,
+            verifiable_deals,
+            clocks,
+            absence,
+            labels,
+        } = self;
         let table::Absence { max_timeouts, timeouts_resign, pause_when_empty, leaving_resigns } = *absence;
         let Clocks { turn_timeout, bot_delay, auto_advance } = *clocks;
         Setup {
@@ -237,6 +257,7 @@ impl Stored for table::Setup {
             key: key.expose().into(),
             fixed_deal: *fixed_deal,
             decks: decks.store(),
+            verifiable_deals: *verifiable_deals,
             turn_timeout,
             bot_delay,
             auto_advance,
@@ -268,6 +289,7 @@ impl Stored for table::Setup {
             pause_when_empty,
             leaving_resigns,
             labels,
+            verifiable_deals,
             options,
         } = stored;
         let options = match options.ok_or(Problem::Malformed)? {
@@ -286,6 +308,7 @@ impl Stored for table::Setup {
             key: Key::new(array(key)?),
             fixed_deal,
             decks: restore(decks)?,
+            verifiable_deals,
             clocks: Clocks { turn_timeout, bot_delay, auto_advance },
             absence: table::Absence {
                 max_timeouts: max_timeouts.try_into().ok(),
@@ -340,6 +363,10 @@ impl Stored for table::Event {
             }
             Self::Paused(why) => Kind::Paused(why.store()),
             Self::Resumed => Kind::Resumed(()),
+            Self::DealCommitted(key) => Kind::DealCommitted(key.expose().into()),
+            Self::DeckCut { seat, cut } => Kind::DeckCut(DeckCut { seat: seat.store(), cut: Some(cut.store()) }),
+            Self::DealThrownIn => Kind::DealThrownIn(()),
+            Self::DealRevealed(proof) => Kind::DealRevealed(proof.store().into()),
         };
         Event { kind: Some(kind) }
     }
@@ -369,6 +396,12 @@ impl Stored for table::Event {
             Kind::Resigned(Resigned { seat, player }) => Self::Resigned { seat: restore(seat)?, player: player.into() },
             Kind::Paused(why) => Self::Paused(restore(why)?),
             Kind::Resumed(()) => Self::Resumed,
+            Kind::DealCommitted(key) => Self::DealCommitted(Key::new(array(key)?)),
+            Kind::DeckCut(DeckCut { seat, cut }) => {
+                Self::DeckCut { seat: restore(seat)?, cut: restore(cut.ok_or(Problem::Malformed)?)? }
+            }
+            Kind::DealThrownIn(()) => Self::DealThrownIn,
+            Kind::DealRevealed(proof) => Self::DealRevealed(Box::new(restore(*proof)?)),
         })
     }
 }

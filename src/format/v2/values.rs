@@ -100,6 +100,10 @@ pub fn within(range: RangeInclusive<u8>, number: u32) -> Result<u8, Problem> {
     u8::try_from(number).ok().filter(|number| range.contains(number)).ok_or(Problem::Unknown)
 }
 
+pub fn array<const N: usize>(bytes: Vec<u8>) -> Result<[u8; N], Problem> {
+    bytes.try_into().map_err(|_| Problem::Malformed)
+}
+
 impl<T: Stored> Stored for Vec<T> {
     type As = Vec<T::As>;
 

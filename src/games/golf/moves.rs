@@ -64,7 +64,7 @@ impl Round {
         match self.stage {
             Stage::Flipping => Some(Step::OwesFlip { optional: false }),
             Stage::Turn(_, step) => Some(step),
-            Stage::Dealing | Stage::TurnOver(_) | Stage::Over => None,
+            Stage::AwaitingDeal | Stage::Dealing | Stage::TurnOver(_) | Stage::Over => None,
         }
     }
 
@@ -76,7 +76,8 @@ impl Round {
         play: Move,
         chance: Chance<'_>,
     ) -> Result<Vec<Event>, Refusal> {
-        let step = self.step().ok_or(Refusal::RoundOver)?;
+        let not_now = if self.stage == Stage::AwaitingDeal { Refusal::NotDealt } else { Refusal::RoundOver };
+        let step = self.step().ok_or(not_now)?;
         if self.stage == Stage::Flipping && !matches!(play, Move::Flip(_)) {
             return Err(Refusal::WrongPhase("play starts once everybody has made the opening flips"));
         }

@@ -31,6 +31,7 @@ pub struct Round {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stage {
+    AwaitingDeal,
     Dealing,
     Flipping,
     Turn(Seat, Step),
@@ -84,6 +85,10 @@ impl Round {
         }
     }
 
+    pub fn awaiting_deal() -> Self {
+        Self { stage: Stage::AwaitingDeal, ..Self::new(&[]) }
+    }
+
     /// The grids in play.
     pub fn grids(&self, seating: Seating) -> impl Iterator<Item = (Seat, Grid)> {
         seating.open().iter().filter_map(|seat| Some((seat, self.grids[seat]?)))
@@ -107,7 +112,7 @@ impl Round {
                 self.grids(seating).filter(|(_, grid)| owes_flip(grid)).map(|(seat, _)| seat).collect()
             }
             Stage::Turn(seat, _) => SeatSet::from_iter([seat]),
-            Stage::Dealing | Stage::TurnOver(_) | Stage::Over => SeatSet::EMPTY,
+            Stage::AwaitingDeal | Stage::Dealing | Stage::TurnOver(_) | Stage::Over => SeatSet::EMPTY,
         }
     }
 
@@ -120,7 +125,7 @@ impl Round {
                 all_flipped.then(|| Event::TurnStarted { seat: seating.first_to_act() })
             }
             Stage::TurnOver(seat) => Some(self.after_turn(options, seating, seat)),
-            Stage::Turn(..) | Stage::Over => None,
+            Stage::AwaitingDeal | Stage::Turn(..) | Stage::Over => None,
         }
     }
 

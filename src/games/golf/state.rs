@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     cards::Card,
-    games::{Chance, Phase, Refusal, Rules, Skill},
+    games::{Chance, HiddenCards, Phase, Refusal, Rules, Skill},
     seating::{BySeat, MAX_SEATS, Seat, SeatSet, Seating},
 };
 
@@ -26,7 +26,7 @@ pub struct Golf {
 
 impl Golf {
     pub fn new(options: Options) -> Self {
-        Self { options, decks: options.decks, scorecard: Scorecard::default(), round: Round::new(&[]) }
+        Self { options, decks: options.decks, scorecard: Scorecard::default(), round: Round::awaiting_deal() }
     }
 }
 
@@ -55,6 +55,7 @@ impl Rules for Golf {
 
     fn phase(&self) -> Phase {
         match self.round.stage {
+            Stage::AwaitingDeal => Phase::AwaitingDeal,
             Stage::Dealing | Stage::Flipping => Phase::InitialFlip,
             Stage::Over => Phase::RoundOver,
             _ if self.round.last_turns.is_some() => Phase::FinalTurn,
@@ -64,7 +65,7 @@ impl Rules for Golf {
 
     fn turn(&self, seating: Seating) -> Option<Seat> {
         match self.round.stage {
-            Stage::Dealing | Stage::Flipping => Some(seating.first_to_act()),
+            Stage::AwaitingDeal | Stage::Dealing | Stage::Flipping => Some(seating.first_to_act()),
             Stage::Turn(seat, _) => Some(seat),
             Stage::TurnOver(_) | Stage::Over => None,
         }
@@ -118,7 +119,7 @@ impl Rules for Golf {
 
     fn open_round(&mut self) {
         self.options.decks = self.decks;
-        self.round = Round::new(&[]);
+        self.round = Round::awaiting_deal();
     }
 
     fn take_pack(&mut self, pack: &[Card]) {
@@ -152,13 +153,26 @@ impl Rules for Golf {
             opening: round.stage == Stage::Flipping,
             grids,
             pile: round.pile.clone(),
-            stock_count: round.stock.len(),
+            stock_count: if round.stage == Stage::AwaitingDeal { self.pack().len() } else { round.stock.len() },
             has_drawn_card: round.drawn().is_some(),
             finisher: round.finisher(seating),
             last_turns: round.last_turns,
             turns: round.turns,
             memory: round.memory,
             scorecard: self.scorecard.clone(),
+        }
+    }
+
+    fn hidden_cards(&self, seating: Seating) -> HiddenCards {
+        let round = &self.round;
+        let held_by = |seat: Seat| {
+            let down = round.grids[seat].into_iter().flat_map(|grid| grid.down().map(move |slot| grid.card(slot)));
+            let drawn = round.drawn().filter(|&(holder, _)| holder == seat).map(|(_, card)| card);
+            (seat, down.chain(drawn).collect())
+        };
+        HiddenCards {
+            seats: seating.open().iter().map(held_by).collect(),
+            stock: round.stock.iter().rev().copied().collect(),
         }
     }
 

@@ -7,7 +7,7 @@ use rand::Rng;
 use super::{Board, Event, Hands, Move, Options, SEATS, Team, Trick, View, bot, deal::Deal, scoring};
 use crate::{
     cards::{self, Card, CardSet},
-    games::{Chance, Phase, Refusal, Rules, Skill},
+    games::{Chance, HiddenCards, Phase, Refusal, Rules, Skill},
     seating::{BySeat, Seat, SeatSet, Seating},
 };
 
@@ -212,6 +212,14 @@ impl Rules for Hokm {
             board: self.board().copied(),
             tricks: self.tricks.clone(),
             points: self.points,
+        }
+    }
+
+    fn hidden_cards(&self, seating: Seating) -> HiddenCards {
+        let stock = if let Stage::Dealing(deal) = &self.stage { &deal.deck[..] } else { &[] };
+        HiddenCards {
+            seats: seating.open().iter().map(|seat| (seat, self.hands[seat].into_iter().collect())).collect(),
+            stock: stock.iter().copied().collect(),
         }
     }
 

@@ -19,6 +19,7 @@ mod hokm;
 mod games;
 
 // Whole requests and replies.
+mod open_hands;
 pub mod render;
 pub mod requests;
 
@@ -27,5 +28,6 @@ pub mod paging;
 pub use games::render_move;
 #[cfg(any(test, fuzzing))]
 pub use games::render_rules;
+pub use open_hands::expose_hidden_cards;
 pub use status::status;
 pub use viewpoint::Viewpoint;

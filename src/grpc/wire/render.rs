@@ -1,16 +1,16 @@
 //! States and events out, built from nothing for one viewer. Cards reach this module only through a
-//! game's view, or in an event that says who may see them.
+//! game's view, in an event that says who may see them, or in the proof of a deal that is over.
 
 use std::sync::Arc;
 
 use prost_types::Timestamp;
 
-use super::{Viewpoint, games};
+use super::{Viewpoint, cards, games};
 use crate::{
     games::{Phase, Skill},
     proto::{self, event::Kind},
     seating::{Seat, SeatSet},
-    table::{Actor, EndReason, Entry, Event, Exit, GameResult, Pause, Player, Standing, Summary, Time},
+    table::{Actor, Cut, EndReason, Entry, Event, Exit, GameResult, Pause, Player, Proof, Standing, Summary, Time},
 };
 
 impl Viewpoint<'_> {
@@ -46,6 +46,7 @@ impl Viewpoint<'_> {
             turn: table.turns() as i32,
             paused: table.is_paused(),
             standings: if table.is_over() { table.standings().iter().map(standing).collect() } else { Vec::new() },
+            deal_proof: table.proof().map(proof),
             game: Some(games::render_state(self, &view)),
         }
     }
@@ -91,8 +92,27 @@ impl Viewpoint<'_> {
             Event::Resigned { player, .. } => Kind::Resigned(proto::Resigned { player_id: String::from(&**player) }),
             &Event::Paused(why) => Kind::GamePaused(proto::GamePaused { table_empty: why == Pause::TableEmpty }),
             Event::Resumed => Kind::GameResumed(proto::GameResumed {}),
+            Event::DealCommitted(key) => {
+                Kind::DealCommitted(proto::DealCommitted { commitment: key.commitment().into() })
+            }
+            Event::DeckCut { cut: made, .. } => Kind::DeckCut(cut(made)),
+            Event::DealThrownIn => Kind::DealThrownIn(proto::DealThrownIn {}),
+            Event::DealRevealed(whole) => Kind::DealRevealed(proof(whole)),
         }
     }
+}
+
+fn proof(Proof { commitment, cuts, key, pack }: &Proof) -> Box<proto::DealProof> {
+    Box::new(proto::DealProof {
+        commitment: commitment.into(),
+        cuts: cuts.iter().map(cut).collect(),
+        key: key.map(Vec::from).unwrap_or_default(),
+        pack: pack.iter().copied().map(cards::card).collect(),
+    })
+}
+
+fn cut(cut: &Cut) -> proto::Cut {
+    proto::Cut { player_id: String::from(&*cut.player), cut: cut.bytes.to_vec() }
 }
 
 pub fn summary(summary: &Summary) -> proto::GameSummary {

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use aws_lc_rs::{digest, hmac};
+use aws_lc_rs::hmac;
 use prost::Message;
 
 use super::{cards, cursor, fields, games, status::Invalid};
 use crate::{
-    cards::{Card, Key, same_cards},
+    cards::{Card, Key, same_cards, sha256},
     engine::{Expected, Request},
     games::{FaceDown, Game, Move, Skill, hokm},
     proto,
@@ -65,6 +65,7 @@ macro_rules! change_request {
 }
 
 change_request!("DealFirstBatch", DealFirstBatchRequest, |request| Command::Deal { redeal: request.redeal });
+change_request!("CutDeck", CutDeckRequest, |request| cut(request)?);
 change_request!("SelectTrump", SelectTrumpRequest with expected_turn, |request| Command::Move {
     player: player_id(&request.player_id)?,
     play: Move::Hokm(hokm::Move::SelectTrump(cards::parse_suit("suit", request.suit)?)),
@@ -94,21 +95,31 @@ change_request!("ResumeGame", ResumeGameRequest, |_request| Command::Resume);
 
 /// Receipts are stored, so how they are made can never change.
 fn receipt(method: &str, request_id: &str, request: &impl Message) -> Result<Option<Receipt>, Invalid> {
-    fn sha256<const N: usize>(parts: &[&[u8]]) -> [u8; N] {
-        let mut context = digest::Context::new(&digest::SHA256);
-        parts.iter().for_each(|part| context.update(part));
-        let digest = context.finish();
-        std::array::from_fn(|index| digest.as_ref()[index])
+    fn digest<const N: usize>(parts: &[&[u8]]) -> [u8; N] {
+        let whole = sha256(parts);
+        std::array::from_fn(|index| whole[index])
     }
     fields::text("request_id", request_id)?;
     Ok((!request_id.is_empty()).then(|| Receipt {
-        request: sha256(&[request_id.as_bytes()]),
-        content: sha256(&[method.as_bytes(), &request.encode_to_vec()]),
+        request: digest(&[request_id.as_bytes()]),
+        content: digest(&[method.as_bytes(), &request.encode_to_vec()]),
     }))
 }
 
 fn player_id(id: &str) -> Result<String, Invalid> {
     fields::id("player_id", id).map(|()| id.into())
+}
+
+fn cut(request: &proto::CutDeckRequest) -> Result<Command, Invalid> {
+    const LONGEST: usize = 64;
+    let (player, length) = (player_id(&request.player_id)?, request.cut.len());
+    if !(1..=LONGEST).contains(&length) {
+        return Err(Invalid::field("cut", format!("has {length} bytes; it must have 1 to {LONGEST}")));
+    }
+    if request.commitment.is_empty() {
+        return Err(Invalid::field("commitment", "is required; a game with verifiable_deals has it in deal_proof"));
+    }
+    Ok(Command::Cut { player, bytes: request.cut.clone(), commitment: request.commitment.clone() })
 }
 
 fn player(player: &proto::Player) -> Result<Player, Invalid> {
@@ -191,6 +202,7 @@ pub fn start_game(request: &proto::StartGameRequest, secret: &[u8]) -> Result<(S
             .enumerate()
             .map(|(nth, fixed)| deck(nth, fixed, &game))
             .collect::<Result<_, _>>()?,
+        verifiable_deals: request.verifiable_deals,
         clocks: Clocks {
             turn_timeout: fields::duration("turn_timeout", request.turn_timeout)?.filter(|&timeout| timeout > 0),
             bot_delay: fields::duration("bot_delay", request.bot_delay)?.unwrap_or(0),
@@ -199,7 +211,16 @@ pub fn start_game(request: &proto::StartGameRequest, secret: &[u8]) -> Result<(S
         absence: absence(request.absence.unwrap_or_default())?,
         labels: fields::labels(&request.labels)?,
     };
-    Ok((setup, receipt))
+    let refuse = |problem: &str| Err(Invalid::field("verifiable_deals", problem));
+    match setup {
+        Setup { verifiable_deals: true, fixed_deal: true, .. } => {
+            refuse("cannot go with seed or decks, which no cut could change")
+        }
+        Setup { verifiable_deals: true, clocks: Clocks { auto_advance: Some(0), .. }, .. } => {
+            refuse("cannot go with an auto_advance of zero, which leaves no time to cut")
+        }
+        _ => Ok((setup, receipt)),
+    }
 }
 
 /// An id that nobody can foresee. Given a `request_id` it is a keyed hash of that, so a retry finds

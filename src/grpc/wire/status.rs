@@ -91,6 +91,8 @@ fn classify(refusal: &TableRefusal) -> (Code, &'static str) {
         TableRefusal::AlreadyPaused
         | TableRefusal::NotPaused
         | TableRefusal::NotBetweenRounds
+        | TableRefusal::NotVerifiable
+        | TableRefusal::CutTooLate
         | TableRefusal::SideResigned(_) => "WRONG_PHASE",
         TableRefusal::Rules(Refusal::WrongGame(_)) => "WRONG_GAME",
         TableRefusal::Rules(
@@ -103,7 +105,7 @@ fn classify(refusal: &TableRefusal) -> (Code, &'static str) {
         TableRefusal::Rules(Refusal::NotYourTurn) => "NOT_YOUR_TURN",
         TableRefusal::Rules(Refusal::CardNotInHand(_)) => "CARD_NOT_IN_HAND",
         TableRefusal::Rules(Refusal::MustFollowSuit { .. }) => "MUST_FOLLOW_SUIT",
-        TableRefusal::Rules(Refusal::IllegalMove(_)) => "ILLEGAL_MOVE",
+        TableRefusal::Rules(Refusal::IllegalMove(_)) | TableRefusal::AlreadyCut => "ILLEGAL_MOVE",
     };
     (Code::FailedPrecondition, reason)
 }

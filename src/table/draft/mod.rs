@@ -1,13 +1,14 @@
 //! A change in the making: the events so far, and the table after them. Each file adds one kind of step.
 
 mod absence;
+mod deals;
 mod rounds;
 mod seats;
 mod verdicts;
 
 use super::{Actor, Change, EndReason, Ending, Entry, Event, Table, Time, allowance::CLOCK_TOLERANCE};
 use crate::{
-    games::{Chance, Shuffler},
+    games::{Chance, Phase, Shuffler},
     seating::SeatSet,
 };
 
@@ -28,7 +29,8 @@ impl<'a> Draft<'a> {
     }
 
     pub fn chance(&self) -> Chance<'a> {
-        Chance { shuffler: self.shuffler, deal: self.table.deals }
+        let seed = self.table.verifiable_deal.as_ref().map(|deal| deal.seed());
+        Chance { shuffler: self.shuffler, deal: self.table.deals, seed }
     }
 
     pub fn push(&mut self, event: Event) {
@@ -38,6 +40,7 @@ impl<'a> Draft<'a> {
 
     fn end(&mut self, reason: EndReason, winners: SeatSet) {
         if !self.table.is_over() {
+            self.reveal();
             self.push(Event::GameEnded(Ending { reason, winners }));
         }
     }
@@ -60,6 +63,9 @@ impl<'a> Draft<'a> {
     /// Makes the whole one version.
     pub fn finish(mut self, now: Time) -> Change {
         self.follow_through();
+        if self.table.phase() == Phase::RoundOver {
+            self.reveal();
+        }
         self.end_if_played_out();
         if self.table.setup.absence.pause_when_empty {
             self.mind_empty_table();

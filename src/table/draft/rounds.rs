@@ -1,8 +1,8 @@
-//! Rounds, deals and moves, and the pauses that stop them.
+//! Rounds and moves, and the pauses that stop them.
 
 use super::Draft;
 use crate::{
-    games::{Chance, FaceDown, Move, Phase, Refusal},
+    games::{Move, Phase, Refusal},
     seating::Seat,
     table::{Event, Pause, Table, TableRefusal},
 };
@@ -10,31 +10,7 @@ use crate::{
 impl Draft<'_> {
     pub fn start_round(&mut self, dealer: Seat) {
         self.push(Event::RoundStarted { dealer });
-        if !self.table.game.dealt_on_request() {
-            self.deal();
-        }
-    }
-
-    /// Every deal starts from a whole pack: the next fixed deck, or else a fresh shuffle.
-    fn deal(&mut self) {
-        let Table { setup, game, deals, .. } = &self.table;
-        let chance = Chance { deal: deals.saturating_add(1), ..self.chance() };
-        let fixed = setup.decks.get(*deals as usize).cloned();
-        self.push(Event::PackGathered(fixed.unwrap_or_else(|| FaceDown::new(chance.shuffle(game.pack())))));
-    }
-
-    pub fn deal_on_request(&mut self, redeal: bool) -> Result<(), TableRefusal> {
-        self.table.check_in_play()?;
-        self.check_game(self.table.game.dealt_on_request())?;
-        self.table.check_running()?;
-        match self.table.phase() {
-            Phase::RoundOver => Err(Refusal::RoundOver.into()),
-            phase if phase != Phase::AwaitingDeal && !redeal => Err(Refusal::AlreadyDealt.into()),
-            _ => {
-                self.deal();
-                Ok(())
-            }
-        }
+        self.open_deal();
     }
 
     /// The chip passes to the next seat with each round, unless the dealer has earned another.
@@ -46,6 +22,7 @@ impl Draft<'_> {
                 return Err(Refusal::RoundNotOver.into());
             }
             self.push(Event::RoundAbandoned);
+            self.reveal();
         }
         let Table { game, seating, .. } = &self.table;
         if game.winners(*seating).is_none() {

@@ -23,6 +23,9 @@ fn play_on(table: &Table, skill: Skill) -> Option<Change> {
         _ if table.is_paused() => Command::Resume,
         _ if table.version() % 64 == 10 => Command::Pause,
         _ if table.version() % 64 == 20 => Command::Remove { player: player()? },
+        None if let Some(proof) = table.proof().filter(|proof| proof.key.is_none() && proof.cuts.is_empty()) => {
+            Command::Cut { player: player()?, bytes: vec![1], commitment: proof.commitment.into() }
+        }
         Some(seat) => table.move_for(seat, table.thought(seat, skill)()?),
         None if table.phase() == Phase::AwaitingDeal => Command::Deal { redeal: false },
         None => Command::NextRound { abandon: false },
@@ -35,6 +38,7 @@ fn sound_records(input: &mut Input<'_>) -> Vec<Vec<u8>> {
     let ((options, players), length) = (input.table(), input.byte());
     let setup = Setup {
         draw_for_dealer: length.is_multiple_of(2),
+        verifiable_deals: length.is_multiple_of(3),
         key: Key::from_seed(length.into()),
         clocks: Clocks { turn_timeout: Some(1), ..Clocks::default() },
         ..setup(options, players, Vec::new())

@@ -9,12 +9,17 @@ use tonic_types::StatusExt;
 
 use super::Input;
 use crate::{
+    cards::Key,
     clock::Clock,
     engine::{Engine, Keep, Limits},
-    grpc::{generated::game_engine_server::GameEngine, service::Service, wire::render_rules},
+    grpc::{
+        generated::game_engine_server::GameEngine,
+        service::Service,
+        wire::{render_rules, requests::start_game},
+    },
     proto::*,
     store::{Inventory, Storage},
-    table::testing::assert_playable,
+    table::{Setup, testing::assert_playable},
 };
 
 const GAME: &str = "g";
@@ -32,7 +37,12 @@ pub fn requests(input: &[u8]) {
             step(&service, input).await;
         }
         if let Some(end) = state(&service, "").await {
-            let watch = WatchTableRequest { game_id: GAME.into(), after_version: Some(0), ..Default::default() };
+            let watch = WatchTableRequest {
+                game_id: GAME.into(),
+                after_version: Some(0),
+                open_hands: true,
+                ..Default::default()
+            };
             let mut replay = service.watch_table(Request::new(watch)).await.unwrap().into_inner();
             let last = replay.by_ref().skip(end.version as usize - 1).next().await.unwrap().unwrap();
             assert_eq!(last.views[0].state, Some(end));
@@ -64,11 +74,13 @@ fn weaken(player: &mut Player) {
 fn start_request(input: &mut Input<'_>) -> Request<StartGameRequest> {
     let (options, count) = input.table();
     let players = IDS[..count].iter().map(|&id| Player { id: id.into(), ..Default::default() }).collect();
+    let verifiable_deals = input.byte().is_multiple_of(3);
     let mut pause =
         || input.one_of(&[None, Some(0), Some(20_000_000)])?.map(|nanos| prost_types::Duration { seconds: 0, nanos });
     let sound = StartGameRequest {
         game_id: GAME.into(),
-        seed: Some(0),
+        seed: (!verifiable_deals).then_some(0),
+        verifiable_deals,
         players,
         rules: Some(render_rules(&options)),
         turn_timeout: pause(),
@@ -87,6 +99,16 @@ fn start_request(input: &mut Input<'_>) -> Request<StartGameRequest> {
     request
 }
 
+/// A game with verifiable deals can have no seed. It is given a fixed key all the same, so that a run can be repeated.
+async fn start(service: &Service, input: &mut Input<'_>) -> Result<(), Status> {
+    let request = start_request(input);
+    if !request.get_ref().verifiable_deals {
+        return service.start_game(request).await.map(drop);
+    }
+    let (setup, receipt) = start_game(request.get_ref(), service.0.storage().secret())?;
+    Ok(service.0.start_game(Setup { key: Key::from_seed(0), ..setup }, receipt).await.map(drop)?)
+}
+
 async fn step(service: &Service, input: &mut Input<'_>) {
     let before = state(service, "").await;
     let (game_id, flag) = (String::from(GAME), input.byte());
@@ -102,8 +124,8 @@ async fn step(service: &Service, input: &mut Input<'_>) {
         }};
     }
     let outcome: Result<(), Status> = match input.byte() {
-        _ if before.is_none() => service.start_game(start_request(input)).await.map(drop),
-        0..=3 => service.start_game(start_request(input)).await.map(drop),
+        _ if before.is_none() => start(service, input).await,
+        0..=3 => start(service, input).await,
         4..=19 => call!(deal_first_batch(DealFirstBatchRequest { game_id, request_id, redeal: flag > 240 })),
         20..=35 => call!(start_next_round(StartNextRoundRequest { game_id, request_id, abandon_round: flag > 240 })),
         36..=39 => call!(select_trump(SelectTrumpRequest { game_id, request_id, player_id, suit: (flag % 6).into() })),
@@ -144,6 +166,16 @@ async fn step(service: &Service, input: &mut Input<'_>) {
         }
         94 => call!(watch_games(WatchGamesRequest {})),
         95 => call!(watch_results(WatchResultsRequest { after_cursor: format!("{flag:032x}") })),
+        96..=107 => {
+            let proof = before.as_ref().and_then(|state| state.deal_proof.clone()).unwrap_or_default();
+            call!(cut_deck(CutDeckRequest {
+                game_id,
+                request_id,
+                player_id,
+                cut: vec![flag],
+                commitment: proof.commitment
+            }))
+        }
         _ => {
             let r#move = state(service, &player_id).await.and_then(|state| input.one_of(&state.legal_moves));
             call!(make_move(MakeMoveRequest { game_id, request_id, player_id, r#move }))

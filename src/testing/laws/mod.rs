@@ -1,9 +1,12 @@
 //! The laws that every game must keep, under random moves, options, departures, arrivals, pauses and verdicts.
 
+mod proofs;
 mod refusals;
 mod script;
 mod secrecy;
 mod verdicts;
+
+use std::collections::BTreeSet;
 
 use prost::Message;
 use rand::{RngExt, SeedableRng};
@@ -35,6 +38,7 @@ fn hokm_keeps_the_laws() {
 
 fn keeps_the_laws<G: Lawful>() -> Coverage {
     let (mut varied, mut played_out, mut tried) = (Coverage::default(), 0, verdicts::Tried::default());
+    let mut ends_of_deals = BTreeSet::new();
     for seed in 0..GAMES {
         println!("seed {seed}");
         let rng = &mut Rng::seed_from_u64(seed);
@@ -62,16 +66,20 @@ fn keeps_the_laws<G: Lawful>() -> Coverage {
         for viewer in viewers(&changes[0].table) {
             secrecy::secrets_stay_in::<G>(&script, &changes, viewer, rng, &mut varied);
         }
+        if script.verifiable_deals {
+            proofs::every_deal_is_revealed_when_it_is_over(&changes, &mut ends_of_deals);
+        }
         verdicts::the_standings_are_sound(&ledger, &changes);
         refusals::refusals_leave_no_trace::<G>(&script, &changes, rng);
         replay_gives_every_state(&ledger, &changes);
         played_out += u64::from(ledger.table().ending().is_some_and(|end| end.reason == EndReason::PlayedOut));
     }
-    let Coverage { this_deal, earlier_deals, keys, at_the_end, .. } = varied;
+    let Coverage { this_deal, earlier_deals, keys, deal_keys, at_the_end, .. } = varied;
     assert!(
-        [this_deal, earlier_deals, keys, at_the_end].iter().all(|&count| count > 100),
+        [this_deal, earlier_deals, keys, deal_keys, at_the_end].iter().all(|&count| count > 100),
         "too little was tried: {varied:?}"
     );
+    assert_eq!(ends_of_deals, ["a score", "a redeal", "abandoning", "the end", "no deal"].into());
     tried.assert_enough();
     assert!(played_out > 50, "only {played_out} games were played out");
     varied

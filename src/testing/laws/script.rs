@@ -5,7 +5,7 @@ use std::{cell::RefCell, collections::BTreeMap, sync::Arc};
 use rand::{RngExt, seq::IndexedRandom};
 
 use crate::{
-    cards::{Card, Key, same_cards},
+    cards::{Card, Key, Seed, same_cards},
     games::{Game, GameEvent, Options, Phase, Shuffler, Skill, golf, lawful::Lawful},
     table::{testing::*, *},
     testing::Rng,
@@ -20,6 +20,9 @@ pub struct Script {
     absence: Absence,
     /// How many deals are from fixed decks. They are among `shuffles` from the start.
     fixed_decks: u32,
+    pub verifiable_deals: bool,
+    /// By the version that each was committed to at.
+    pub deal_keys: RefCell<BTreeMap<u32, Key>>,
     /// How each shuffle so far came out, by its deal and its number.
     pub shuffles: RefCell<BTreeMap<(u32, u32), Vec<Card>>>,
     /// Those that were accepted.
@@ -27,11 +30,15 @@ pub struct Script {
 }
 
 impl Shuffler for Script {
-    fn shuffle(&self, deal: u32, nth: u32, cards: Vec<Card>) -> Vec<Card> {
+    fn shuffle(&self, deal: u32, seed: Option<Seed>, nth: u32, cards: Vec<Card>) -> Vec<Card> {
         let mut shuffles = self.shuffles.borrow_mut();
-        let outcome = shuffles.entry((deal, nth)).or_insert_with(|| self.key.shuffle(deal, nth, cards.clone()));
+        let outcome = shuffles.entry((deal, nth)).or_insert_with(|| self.key.shuffle(deal, seed, nth, cards.clone()));
         assert!(same_cards(outcome, &cards));
         outcome.clone()
+    }
+
+    fn deal_key(&self, version: u32) -> Key {
+        self.deal_keys.borrow_mut().entry(version).or_insert_with(|| self.key.deal_key(version)).clone()
     }
 }
 
@@ -43,7 +50,7 @@ impl Script {
             Options::Golf(golf) if fixed_decks > 0 => Options::Golf(golf::Options { pack_grows: false, ..golf }),
             options => options,
         };
-        let deck = |deal| ((deal, 0), Key::new(rng.random()).shuffle(0, 0, Game::new(options).pack()));
+        let deck = |deal| ((deal, 0), Key::new(rng.random()).shuffle(0, None, 0, Game::new(options).pack()));
         let shuffles = RefCell::new((1..=fixed_decks).map(deck).collect());
         let (key, draw_for_dealer) = (Key::new(rng.random()), rng.random());
         let absence = Absence {
@@ -52,7 +59,19 @@ impl Script {
             pause_when_empty: rng.random(),
             leaving_resigns: rng.random_ratio(1, 4),
         };
-        Self { key, options, players, draw_for_dealer, absence, fixed_decks, shuffles, commands: Vec::new() }
+        let (verifiable_deals, (deal_keys, commands)) = (fixed_decks == 0 && rng.random(), Default::default());
+        Self {
+            key,
+            options,
+            players,
+            draw_for_dealer,
+            absence,
+            fixed_decks,
+            verifiable_deals,
+            deal_keys,
+            shuffles,
+            commands,
+        }
     }
 
     pub fn setup(&self) -> Setup {
@@ -61,6 +80,7 @@ impl Script {
             key: self.key.clone(),
             draw_for_dealer: self.draw_for_dealer,
             absence: self.absence,
+            verifiable_deals: self.verifiable_deals,
             // No time passes in a script, so no clock or bot moves unless the script says so.
             clocks: Clocks { turn_timeout: Some(1_000), bot_delay: 1_000, auto_advance: None },
             ..setup(self.options, self.players, decks)
@@ -104,7 +124,7 @@ pub fn deals(changes: &[Change]) -> Vec<Vec<&GameEvent>> {
     for event in changes.iter().flat_map(|change| &change.entry.events) {
         match event {
             Event::PackGathered(_) => deals.push(Vec::new()),
-            Event::Game(event) => deals.last_mut().unwrap().push(event),
+            Event::Game(event) if let Some(deal) = deals.last_mut() => deal.push(event),
             _ => {}
         }
     }
@@ -135,12 +155,18 @@ pub fn random_command(table: &Table, rng: &mut Rng) -> Command {
     if rng.random_ratio(1, if table.is_paused() { 5 } else { rarely / 5 }) {
         return if table.is_paused() { Command::Resume } else { Command::Pause };
     }
+    if let Some(proof) = table.proof()
+        && rng.random_ratio(1, if table.phase() == Phase::AwaitingDeal { 2 } else { 200 })
+    {
+        let bytes = (0..rng.random_range(1..=64)).map(|_| rng.random()).collect();
+        return Command::Cut { player: anybody, bytes, commitment: proof.commitment.into() };
+    }
     match (rng.random_range(0..200), mover) {
         (0..=1, _) => Command::Remove { player: anybody },
         (2..=6, _) => Command::Replace { player: anybody, successor: newcomer(rng) },
         (7..=8, _) => Command::NextRound { abandon: rng.random() },
         (9..=10, _) => Command::Deal { redeal: rng.random() },
-        (_, None) if rng.random() => Command::NextRound { abandon: false },
+        (luck, None) if rng.random() => Command::NextRound { abandon: luck < 30 },
         (_, None) => Command::Deal { redeal: false },
         (luck, Some(seat)) => {
             // The first move listed is the one that dawdles, which is how a stock runs out.

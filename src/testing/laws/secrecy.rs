@@ -1,6 +1,9 @@
 //! The secrecy law. A game is played again with everything that one viewer has never been shown made
 //! different: in this deal and earlier ones, in reshuffled stocks, in decks still to come, and the key.
 //! No byte that they are sent may change, nor any error of theirs, nor any bot's choice for them.
+//!
+//! A verifiable deal that is over has been shown to everybody; [`proofs`](super::proofs) says when that must be.
+//! Until then its key is made different too, which may change the commitment and nothing else.
 
 use rand::RngExt;
 use tonic::Status;
@@ -10,11 +13,11 @@ use super::{
     sent_to,
 };
 use crate::{
-    cards::{Card, Key, shuffle},
+    cards::{Card, Digest, Key, shuffle},
     engine::Error,
-    games::{Skill, lawful::Lawful},
+    games::{Phase, Skill, lawful::Lawful},
     seating::Seat,
-    table::{Actor, Change, Table, Time},
+    table::{Actor, Change, Command, Table, Time},
     testing::Rng,
 };
 
@@ -26,6 +29,7 @@ pub struct Coverage {
     pub reshuffles: usize,
     pub jokers: usize,
     pub keys: usize,
+    pub deal_keys: usize,
     pub at_the_end: usize,
 }
 
@@ -45,12 +49,17 @@ pub fn secrets_stay_in<G: Lawful>(
         if !same_key {
             twin.key = Key::new(rng.random());
         }
-        Some((twin.run().ok()?, twin))
+        let commitments = if is_sealed(changes) { change_last_deal_key(&mut twin, rng) } else { Default::default() };
+        Some((twin.run().ok()?, twin, commitments))
     });
-    let (twin_changes, twin_script) = attempts.unwrap();
+    let (twin_changes, twin_script, [commitment, twins]) = attempts.unwrap();
 
     for (change, twin) in changes.iter().zip(&twin_changes) {
-        assert_eq!(sent_to(viewer, change), sent_to(viewer, twin), "{viewer:?} at version {}", change.table.version());
+        let mut sent = sent_to(viewer, twin);
+        while let Some(at) = sent.array_windows().position(|bytes| *bytes == twins && twins != commitment) {
+            sent[at..][..commitment.len()].copy_from_slice(&commitment);
+        }
+        assert_eq!(sent_to(viewer, change), sent, "{viewer:?} at version {}", change.table.version());
     }
     let (table, twin) = (&changes.last().unwrap().table, &twin_changes.last().unwrap().table);
     assert_eq!(table.view(viewer), twin.view(viewer));
@@ -62,6 +71,7 @@ pub fn secrets_stay_in<G: Lawful>(
     }
 
     varied.keys += usize::from(!same_key);
+    varied.deal_keys += usize::from(twins != commitment);
     varied.at_the_end += usize::from(table.is_over() && table.game() != twin.game());
     for ((&(deal, nth), cards), others) in script.shuffles.borrow().iter().zip(twin_script.shuffles.borrow().values()) {
         let differs = cards != others;
@@ -71,6 +81,25 @@ pub fn secrets_stay_in<G: Lawful>(
         varied.jokers +=
             usize::from(cards.iter().zip(others).any(|(&card, &other)| card == Card::JOKER && other != card));
     }
+}
+
+/// Whether the last deal is a verifiable one whose cards can still be played. It asks the phase, and not the proof.
+fn is_sealed(changes: &[Change]) -> bool {
+    let table = &changes.last().unwrap().table;
+    table.setup().verifiable_deals && !matches!(table.phase(), Phase::RoundOver | Phase::GameOver)
+}
+
+/// Returns the old commitment and the new.
+fn change_last_deal_key(script: &mut Script, rng: &mut Rng) -> [Digest; 2] {
+    let key = script.deal_keys.get_mut().values_mut().next_back().unwrap();
+    let [old, new] = [std::mem::replace(key, Key::new(rng.random())).commitment(), key.commitment()];
+    for command in &mut script.commands {
+        match command {
+            Command::Cut { commitment, .. } if *commitment == old => *commitment = new.into(),
+            _ => {}
+        }
+    }
+    [old, new]
 }
 
 /// The script with the cards that `viewer` was never shown changing places. The draw for dealer is public.
@@ -83,7 +112,10 @@ fn exchanged<G: Lawful>(
 ) -> Script {
     let (mut twin, events) = (script.clone(), script::deals(changes));
     let shuffles = twin.shuffles.get_mut();
-    for deal in 1..=shuffles.last_key_value().map_or(0, |(&(last, _), _)| last) {
+    let last = shuffles.last_key_value().map_or(0, |(&(last, _), _)| last);
+    let is_in_play = is_sealed(changes) && changes.last().unwrap().table.phase() != Phase::AwaitingDeal;
+    let revealed = if script.verifiable_deals { last - u32::from(is_in_play) } else { 0 };
+    for deal in revealed + 1..=last {
         let mut of_deal: Vec<&mut Vec<Card>> =
             shuffles.range_mut((deal, 0)..(deal + 1, 0)).map(|(_, cards)| cards).collect();
         let events = events.get(deal as usize - 1).map_or(&[][..], Vec::as_slice);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::table::{Actor, Change, Event, Exit, Ledger};
+use crate::table::{Actor, Change, EndReason, Ending, Event, Exit, Ledger};
 
 /// The phases in which each kind of event has been seen, and in which play has.
 #[derive(Debug, Default)]
@@ -38,7 +38,7 @@ pub fn turns_and_pauses_are_sound(previous: &Change, Change { table, entry }: &C
         let kind = match event {
             Event::PlayerReplaced { .. } | Event::Resigned { .. } if entry.actor == Actor::Clock => "absence",
             Event::Resigned { .. } => "resignation",
-            Event::GameEnded(_) if entry.events.len() == 1 => "verdict",
+            Event::GameEnded(Ending { reason: EndReason::Declared, .. }) => "verdict",
             Event::Paused(_) => "pause",
             Event::PlayerAdded { .. } => "arrival",
             _ => continue,

@@ -189,13 +189,16 @@ async fn so_does_one_that_stalls_through_another_replicas_changes() {
 #[ignore = "needs PostgreSQL"]
 async fn a_reader_is_told_what_changed_while_its_replica_was_cut_off() {
     let place = Place::postgres().await;
-    let (proxy, writer) = (Proxy::to(&place).await, place.run(&[]).await);
+    let proxy = Proxy::to(&place).await;
     let server = Process::start(&mut program(&["--store", &proxy.store])).await;
-    let games = join_all((0..3).map(|_| Game::start(&writer.client, hokm(1)))).await;
+    let games = join_all((0..3).map(|_| Game::start(&server.client, hokm(1)))).await;
     let mut mirror = Mirror::open(&server.client, &[]).await;
-    proxy.set(Faults { frozen: true, ..Default::default() });
-    eventually("the replica to give up its connection", async || server.log().contains("has failed").then_some(()))
-        .await;
+    // Its connections must be gone, or the notices would only be late.
+    proxy.set(Faults { refusing: true, ..Default::default() });
+    let others = "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()";
+    place.tamper("", &format!("SELECT pg_terminate_backend(pid, 5000) {others}")).await;
+    let writer = place.run(&[]).await;
+    let games = Vec::from_iter(games.iter().map(|game| game.on(&writer)));
     games[0].step().await;
     games[1].delete().await.unwrap();
     games[2].declare(&[]).await.unwrap();

@@ -1,6 +1,7 @@
 //! The stores. Tests that need PostgreSQL, a small disk or other programs are ignored, and `.ci/run` runs them.
 
 mod damage;
+mod deals;
 mod durable;
 mod every;
 mod finding;
@@ -30,4 +31,4 @@ macro_rules! suite {
         }
     };
 }
-use suite;
+pub(crate) use suite;

@@ -69,6 +69,18 @@ impl Game {
         change!(self.deal_first_batch(DealFirstBatchRequest { redeal }))
     }
 
+    pub async fn cut(&self, player: &str, cut: &[u8], commitment: &[u8]) -> Result<View, Status> {
+        change!(self.cut_deck(CutDeckRequest {
+            player_id: player.into(),
+            cut: cut.into(),
+            commitment: commitment.into()
+        }))
+    }
+
+    pub async fn proof(&self) -> DealProof {
+        *self.state("").await.deal_proof.unwrap()
+    }
+
     pub async fn select_trump(&self, player: &str, suit: Suit) -> Result<View, Status> {
         change!(self.select_trump(SelectTrumpRequest { player_id: player.into(), suit: suit.into() }))
     }

@@ -1,0 +1,127 @@
+"""Gives the checker whole games as grpcurl prints them, true and altered. Needs an engine at CROUPIER_ADDRESS."""
+
+import base64
+import copy
+import json
+import os
+import random
+import subprocess
+import sys
+import unittest
+
+import grpc
+
+from croupier.v1 import engine_pb2, engine_pb2_grpc, game_pb2
+
+ADDRESS = os.environ["CROUPIER_ADDRESS"]
+GAMES = {
+    "hokm": (4, {"hokm": {"target_points": 2}}),
+    "golf": (6, {"golf": {"rounds": 3, "decks": 1, "jokers": "JOKERS_LUCKY_SWING", "flip_as_action": True}}),
+    "golf with two decks": (5, {"golf": {"rounds": 2, "jokers": "JOKERS_STANDARD", "knock_early": True}}),
+}
+
+
+def play(players, rules):
+    """Plays to the end, with cuts, a redeal, a change of seats and, in Golf, enough draws to empty the stock."""
+    engine, luck = engine_pb2_grpc.GameEngineStub(grpc.insecure_channel(ADDRESS)), random.Random(1)
+    seats = [{"id": f"p{seat}"} for seat in range(players)]
+    state = engine.StartGame(engine_pb2.StartGameRequest(players=seats, verifiable_deals=True, **rules)).state
+    game = {"game_id": state.game_id}
+    while state.phase != game_pb2.PHASE_GAME_OVER:
+        if state.phase == game_pb2.PHASE_AWAITING_DEAL:
+            for player in luck.sample(list(state.players), 2):
+                cut = {"player_id": player.id, "cut": luck.randbytes(8), "commitment": state.deal_proof.commitment}
+                engine.CutDeck(engine_pb2.CutDeckRequest(**game, **cut))
+            state = engine.DealFirstBatch(engine_pb2.DealFirstBatchRequest(**game)).state
+        elif state.phase == game_pb2.PHASE_ROUND_OVER:
+            state = engine.StartNextRound(engine_pb2.StartNextRoundRequest(**game)).state
+        elif state.version == 5:
+            state = engine.DealFirstBatch(engine_pb2.DealFirstBatchRequest(**game, redeal=True)).state
+        elif state.version == 15:
+            request = engine_pb2.ReplacePlayerRequest(**game, player_id="p0", successor={"id": "heir"})
+            state = engine.ReplacePlayer(request).state
+        else:
+            mover = {**game, "player_id": state.waiting_for[0]}
+            moves = engine.GetState(engine_pb2.GetStateRequest(**mover)).state.legal_moves
+            dawdling = [move for move in moves if move.golf.WhichOneof("kind") in ("draw", "discard")]
+            move = luck.choice(dawdling if dawdling and state.version < 80 else list(moves))
+            state = engine.MakeMove(engine_pb2.MakeMoveRequest(**mover, move=move)).state
+    return state
+
+
+def replay(game_id, *flags):
+    request = json.dumps({"game_id": game_id, "player_id": "p1", "after_version": 0})
+    command = ["grpcurl", "-plaintext", *flags, "-d", request, ADDRESS, "croupier.v1.GameEngine/WatchGame"]
+    return subprocess.check_output(command, text=True)
+
+
+def check(text):
+    return subprocess.run([sys.executable, "-I", "-S", "check_deals.py"], input=text, text=True, capture_output=True)
+
+
+def events(versions, *kinds):
+    outers = (outer for version in versions for outer in version["events"])
+    return [body for outer in outers for kind, body in outer.get("golf", outer).items() if kind in kinds]
+
+
+def another_card(card):
+    card.update(rank="RANK_TWO" if card["rank"] != "RANK_TWO" else "RANK_TEN", suit="SUIT_CLUBS")
+
+
+def other_bytes(message, field):
+    message[field] = base64.b64encode(b"\0" * 32).decode()
+
+
+def alter_a_card_dealt(versions):
+    flights = [flight for batch in events(versions, "cardsDealt") for flight in batch["cards"]]
+    another_card([seen for seen in flights + events(versions, "cardFlipped") if "card" in seen][-1]["card"])
+
+
+def alter_a_cut_everywhere(versions):
+    other_bytes(events(versions, "deckCut")[0], "cut")
+    other_bytes(events(versions, "dealRevealed")[0]["cuts"][0], "cut")
+
+
+def drop_the_last_proof(versions):
+    versions[-1]["events"] = [event for event in versions[-1]["events"] if "dealRevealed" not in event]
+
+
+def alter_a_draw_after_a_reshuffle(versions):
+    after = next(nth for nth, version in enumerate(versions) if events([version], "reshuffled"))
+    another_card(next(draw for draw in events(versions[after:], "cardDrawn") if "card" in draw)["card"])
+
+
+FORGERIES = [
+    ("not the pack's", alter_a_card_dealt),
+    ("the pack is not", lambda versions: another_card(events(versions, "dealRevealed")[-1]["pack"][-1])),
+    ("the pack is not", alter_a_cut_everywhere),
+    ("the cuts are not", lambda versions: other_bytes(events(versions, "deckCut")[-1], "cut")),
+    ("the cuts are not", lambda versions: events(versions, "dealRevealed")[1]["cuts"].reverse()),
+    ("the key is not", lambda versions: other_bytes(events(versions, "dealRevealed")[-1], "key")),
+    ("the key is not", lambda versions: other_bytes(events(versions, "dealCommitted")[0], "commitment")),
+    ("has no proof", drop_the_last_proof),
+]
+
+
+class Checker(unittest.TestCase):
+    def test_true_games_pass_and_altered_ones_do_not(self):
+        for name, (players, rules) in GAMES.items():
+            end = play(players, rules)
+            text = replay(end.game_id)
+            for printed in (text, replay(end.game_id, "-emit-defaults")):
+                with self.subTest(name):
+                    verdict = check(printed)
+                    self.assertEqual((verdict.returncode, verdict.stderr), (0, ""))
+                    self.assertEqual(verdict.stdout.count("is as committed"), end.round + 1)
+
+            true = json.loads("[" + text.replace("}\n{", "},{") + "]")
+            reshuffled = [("not the pack's", alter_a_draw_after_a_reshuffle)] if name == "golf" else []
+            for nth, (complaint, forge) in enumerate(FORGERIES + reshuffled):
+                with self.subTest(name, forgery=nth):
+                    forge(versions := copy.deepcopy(true))
+                    verdict = check("\n".join(json.dumps(version, indent=2) for version in versions))
+                    self.assertEqual(verdict.returncode, 1)
+                    self.assertIn(complaint, verdict.stderr)
+
+    def test_nothing_to_check_is_no_success(self):
+        self.assertIn("no deal", check("").stderr)

@@ -1,0 +1,69 @@
+//! Dealing; and for a verifiable deal, the commitment and the cuts before it, and the revelation after.
+
+use super::Draft;
+use crate::{
+    games::{Chance, FaceDown, Phase, Refusal},
+    seating::Seat,
+    table::{Cut, Event, Table, TableRefusal},
+};
+
+impl Draft<'_> {
+    /// On a cleared table.
+    pub(super) fn open_deal(&mut self) {
+        if self.table.setup.verifiable_deals {
+            self.push(Event::DealCommitted(self.shuffler.deal_key(self.table.version + 1)));
+        } else if !self.table.game.dealt_on_request() {
+            self.deal();
+        }
+    }
+
+    pub fn cut(&mut self, seat: Seat, bytes: &[u8], commitment: &[u8]) -> Result<(), TableRefusal> {
+        self.table.check_running()?;
+        let deal = self.table.verifiable_deal.as_ref().ok_or(TableRefusal::NotVerifiable)?;
+        if self.table.phase() != Phase::AwaitingDeal || deal.shown.commitment != commitment {
+            return Err(TableRefusal::CutTooLate);
+        }
+        if deal.cut_by.contains(seat) {
+            return Err(TableRefusal::AlreadyCut);
+        }
+        self.push(Event::DeckCut {
+            seat,
+            cut: Cut { player: self.table.player(seat).id.clone(), bytes: bytes.into() },
+        });
+        Ok(())
+    }
+
+    pub fn deal_on_request(&mut self, redeal: bool) -> Result<(), TableRefusal> {
+        let verifiable = self.table.setup.verifiable_deals;
+        self.table.check_in_play()?;
+        self.check_game(verifiable || self.table.game.dealt_on_request())?;
+        self.table.check_running()?;
+        match self.table.phase() {
+            Phase::RoundOver => return Err(Refusal::RoundOver.into()),
+            Phase::AwaitingDeal => self.deal(),
+            _ if !redeal => return Err(Refusal::AlreadyDealt.into()),
+            _ if verifiable => {
+                self.push(Event::DealThrownIn);
+                self.reveal();
+                self.open_deal();
+            }
+            _ => self.deal(),
+        }
+        Ok(())
+    }
+
+    /// Every deal starts from a whole pack: the next fixed deck, or else a fresh shuffle.
+    fn deal(&mut self) {
+        let Table { setup, game, deals, .. } = &self.table;
+        let chance = Chance { deal: deals.saturating_add(1), ..self.chance() };
+        let fixed = setup.decks.get(*deals as usize).cloned();
+        self.push(Event::PackGathered(fixed.unwrap_or_else(|| FaceDown::new(chance.shuffle(game.pack())))));
+    }
+
+    /// The deal is over, and none of its cards can be played again.
+    pub(super) fn reveal(&mut self) {
+        if let Some(proof) = self.table.verifiable_deal.as_ref().and_then(|deal| deal.revelation()) {
+            self.push(Event::DealRevealed(proof.into()));
+        }
+    }
+}
