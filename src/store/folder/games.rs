@@ -97,10 +97,25 @@ pub fn ids(database: &Connection) -> rusqlite::Result<Vec<String>> {
     database.prepare("SELECT id FROM games")?.query_map([], |row| Ok(text(row, 0).into()))?.collect()
 }
 
-pub fn summary(database: &Connection, log: &Log, id: &Arc<str>) -> rusqlite::Result<Option<Summary>> {
+pub fn summary(
+    database: &Connection,
+    log: &Log,
+    id: &Arc<str>,
+    likely: Option<Serial>,
+) -> rusqlite::Result<Option<Summary>> {
+    if let Some(serial) = likely
+        && let Some((summary, true)) = summary_at(database, log, id, serial)?
+    {
+        return Ok(Some(summary));
+    }
     let Some(serial) = find(database, id)? else { return Ok(None) };
-    let mut select =
-        database.prepare_cached("SELECT game, version, updated, phase, roster, status FROM games WHERE serial = ?1")?;
+    Ok(summary_at(database, log, id, serial)?.map(|(summary, _)| summary))
+}
+
+/// With whether the row has that id, which a damaged one may not.
+fn summary_at(database: &Connection, log: &Log, id: &str, serial: Serial) -> rusqlite::Result<Option<(Summary, bool)>> {
+    let mut select = database
+        .prepare_cached("SELECT game, version, updated, phase, roster, status, id FROM games WHERE serial = ?1")?;
     let summary = select.query_row([serial], |row| {
         let bytes = |column: usize| row.get_ref(column).map(|value| value.as_bytes().unwrap_or_default());
         let head = Head { version: row.get(1).unwrap_or(0), updated: Time(row.get(2).unwrap_or(0)) };
@@ -108,7 +123,7 @@ pub fn summary(database: &Connection, log: &Log, id: &Arc<str>) -> rusqlite::Res
             Some(entry) => (entry.head(), &entry.phase[..], &entry.status[..]),
             None => (head, text(row, 3), bytes(5)?),
         };
-        Ok(store::summary(id, text(row, 0), head, phase, bytes(4)?, status))
+        Ok((store::summary(id, text(row, 0), head, phase, bytes(4)?, status), text(row, 6) == id))
     });
     summary.optional()
 }

@@ -1,8 +1,9 @@
 //! The lists that lead to games' rows. A game's row names the terms that it is under now; the listings
 //! of those who have left it are found by an index of their own.
 
-use std::{iter, sync::Arc};
+use std::{collections::HashMap, iter, sync::Arc};
 
+use parking_lot::Mutex;
 use rusqlite::Connection;
 
 use crate::store::{EVERY_GAME, Range, Serial};
@@ -55,14 +56,40 @@ pub fn remove(transaction: &Connection, serial: Serial) -> rusqlite::Result<()> 
     transaction.prepare_cached(rest)?.execute([serial]).map(drop)
 }
 
-pub fn read(database: &Connection, range: &Range) -> rusqlite::Result<Vec<Arc<str>>> {
+/// The serials of the games listed lately, whose summaries are likely to be wanted next. In a large folder,
+/// finding each by its id again would read a page of the index for every game.
+#[derive(Default)]
+pub struct RecentlyListed(Mutex<HashMap<Arc<str>, Serial>>);
+
+impl RecentlyListed {
+    const MOST: usize = 4_096;
+
+    fn remember(&self, id: &Arc<str>, serial: Serial) {
+        let mut serials = self.0.lock();
+        if serials.len() >= Self::MOST {
+            serials.clear();
+        }
+        serials.insert(id.clone(), serial);
+    }
+
+    /// The game may have gone since, and another have its id.
+    pub fn take(&self, id: &str) -> Option<Serial> {
+        self.0.lock().remove(id)
+    }
+}
+
+pub fn read(database: &Connection, range: &Range, recent: &RecentlyListed) -> rusqlite::Result<Vec<Arc<str>>> {
     let mut select = database.prepare_cached(
-        "SELECT id FROM listings WHERE term = ?1 AND finished = ?2 AND id >= ?3 AND (?4 OR NOT departed) ORDER BY id LIMIT ?5",
+        "SELECT id, serial FROM listings
+         WHERE term = ?1 AND finished = ?2 AND id >= ?3 AND (?4 OR NOT departed) ORDER BY id LIMIT ?5",
     )?;
     range.merge(|finished| {
         let values = (&range.term, finished, &range.from, range.departed, range.limit as u32);
         // A damaged value may be of any type, and must not keep the other games from being listed.
-        let ids = select.query_map(values, |row| Ok(row.get_ref(0)?.as_str().ok().map(Arc::from)))?;
+        let ids = select.query_map(values, |row| {
+            let id = row.get_ref(0)?.as_str().ok().map(Arc::from);
+            Ok(id.inspect(|id| row.get(1).into_iter().for_each(|serial| recent.remember(id, serial))))
+        })?;
         ids.filter_map(Result::transpose).collect()
     })
 }

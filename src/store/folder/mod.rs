@@ -49,6 +49,7 @@ pub struct Folder {
     label: String,
     jobs: mpsc::Sender<Job>,
     lists: Semaphore,
+    recently_listed: Arc<listings::RecentlyListed>,
     health: Arc<StoreHealth>,
     secret: Vec<u8>,
 }
@@ -74,7 +75,8 @@ impl Folder {
         let worker = Worker::new(files, log, uptime);
         let thread = thread::Builder::new().name("folder-store".into()).spawn(move || worker.run(&inbox));
         thread.map_err(|error| format!("cannot be given a thread: {error}"))?;
-        Ok((Self { label, jobs, lists: Semaphore::new(LISTS_AT_ONCE), health, secret }, inventory))
+        let (lists, recently_listed) = (Semaphore::new(LISTS_AT_ONCE), Arc::default());
+        Ok((Self { label, jobs, lists, recently_listed, health, secret }, inventory))
     }
 
     async fn write(&self, write: Write) -> Result<WriteOutcome, Unavailable> {
@@ -130,15 +132,15 @@ impl Store for Folder {
     }
 
     async fn listed(&self, range: &Range) -> Result<Vec<Arc<str>>, Unavailable> {
-        let (_turn, range) = (self.lists.acquire().await, range.clone());
-        self.read(move |database, _| listings::read(database, &range)).await
+        let (_turn, range, recent) = (self.lists.acquire().await, range.clone(), self.recently_listed.clone());
+        self.read(move |database, _| listings::read(database, &range, &recent)).await
     }
 
     /// A game whose row is on a damaged page is left out.
     async fn summaries(&self, ids: &[Arc<str>]) -> Result<Vec<Summary>, Unavailable> {
-        let (_turn, ids) = (self.lists.acquire().await, ids.to_vec());
+        let (_turn, ids, recent) = (self.lists.acquire().await, ids.to_vec(), self.recently_listed.clone());
         self.read(move |database, log| {
-            let summaries = ids.iter().filter_map(|id| games::summary(database, log, id).transpose());
+            let summaries = ids.iter().filter_map(|id| games::summary(database, log, id, recent.take(id)).transpose());
             summaries.filter(|summary| !summary.as_ref().is_err_and(archive::is_damage)).collect()
         })
         .await
