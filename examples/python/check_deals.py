@@ -5,11 +5,15 @@ import json
 import struct
 import sys
 from base64 import b64decode
+from collections import defaultdict
 from hashlib import sha256
 from typing import Any
 
+Step = tuple[str, Any, Any]  # An event's kind, its fields, and the state after its change.
 RANKS = "TWO THREE FOUR FIVE SIX SEVEN EIGHT NINE TEN JACK QUEEN KING ACE".split()
 DECK = [{"rank": f"RANK_{r}", "suit": f"SUIT_{s}"} for s in ("CLUBS", "DIAMONDS", "HEARTS", "SPADES") for r in RANKS]
+OFF_THE_STOCK = ("pileStarted", "cardDrawn")
+GIVEN_UP = {"dealThrownIn": "and was thrown in", "roundAbandoned": "and was abandoned"}
 
 
 def require(holds: object, complaint: str) -> None:
@@ -26,55 +30,74 @@ def shuffled(cards: list[Any], seed: bytes, nth: int) -> list[Any]:
     return cards
 
 
-def check_cards(events: list[tuple[str, Any]], stock: list[Any], seed: bytes) -> None:
-    """Follows the pack through the deal. A card that this player was not shown is absent, and passes."""
+def check_cards(steps: list[Step], stock: list[Any], seed: bytes) -> None:
+    """Follows the pack through the deal, and holds each card that is shown to the one that should lie there."""
+    hands: dict[str, list[Any]] = defaultdict(list)
+    grids: dict[str, dict[int, Any]] = defaultdict(dict)
     pile: list[Any] = []
-    grids: dict[str, dict[int, Any]] = {}
     reshuffles = itertools.count(1)
-    for kind, event in events:
-        for taken in event["cards"] if kind == "cardsDealt" else [event] * (kind in ("pileStarted", "cardDrawn")):
-            card = grids.setdefault(taken.get("playerId"), {})[taken.get("position")] = stock.pop(0)
-            require(taken.get("card", card) == card, f"a card in {kind} is not the pack's")
+    for kind, event, state in steps:
+        who, ids = event.get("playerId"), [player["id"] for player in state.get("players", [])]
+        for nth, taken in enumerate(event["cards"] if kind == "cardsDealt" else [event] * (kind in OFF_THE_STOCK)):
+            taker, card = who, stock.pop(0)
+            if kind == "cardsDealt":
+                taker, place = ids[(state["dealerIdx"] + 1 + nth) % len(ids)], nth // len(ids)
+                require((taken["playerId"], taken.get("position", place)) == (taker, place), "a card went astray")
+            if "position" in taken:
+                grids[taker][taken["position"]] = card
+            else:
+                hands[taker].append(card)
+                must_show = "card" in taken or taker == state.get("viewerId", "")
+                require(not must_show or taken.get("card") == card, "a card taken is not the pack's")
+        if kind in ("cardPlayed", "cardDiscarded", "cardSwapped"):
+            require(event["card"] in hands[who], "a card played is not the pack's")
+            hands[who].remove(event["card"])
         shown = event.get("discarded", event.get("card"))
         if "position" in event:
-            require(grids[event["playerId"]].pop(event["position"], shown) == shown, "a grid's card is not the pack's")
+            require(grids[who].pop(event["position"], shown) == shown, "a grid's card is not the pack's")
         if kind in ("pileStarted", "cardDiscarded", "cardSwapped", "discardTaken"):
             pile = [*(pile[:-1] if kind == "discardTaken" else pile), shown]
         elif kind == "reshuffled":
+            require(not stock, "the stock was changed before it ran out")
             stock, pile = shuffled(pile[:-1], seed, next(reshuffles)), pile[-1:]
         elif kind == "playerReplaced":
-            grids[event["successor"]["id"]] = grids.get(event["playerId"], {})
+            hands[event["successor"]["id"]], grids[event["successor"]["id"]] = hands[who], grids[who]
 
 
-def check_deal(events: list[tuple[str, Any]], proof: dict[str, Any], state: dict[str, Any]) -> None:
-    key, dealt = b64decode(proof["key"]), any(kind == "cardsDealt" for kind, _ in events)
-    require(sha256(key).digest() == b64decode(events[0][1]["commitment"]), "the key is not the one committed to")
-    cuts = [cut for kind, cut in itertools.takewhile(lambda e: e[0] != "cardsDealt", events) if kind == "deckCut"]
+def check_deal(steps: list[Step], proof: dict[str, Any]) -> None:
+    key, state, dealt = b64decode(proof["key"]), steps[0][2], any(kind == "cardsDealt" for kind, _, _ in steps)
+    commitments = {b64decode(shown["commitment"]) for shown in (steps[0][1], state["dealProof"])}
+    require(commitments == {sha256(key).digest()}, "the key is not the one committed to")
+    cuts = [cut for kind, cut, _ in itertools.takewhile(lambda s: s[0] != "cardsDealt", steps) if kind == "deckCut"]
     require(cuts == proof.get("cuts", []), "the cuts are not those made before the deal")
+    require(len({cut["playerId"] for cut in cuts}) == len(cuts), "somebody cut twice")
     seed = sha256(key + b"".join(sha256(b64decode(cut["cut"])).digest() for cut in cuts)).digest()
     rules = state.get("golf", {}).get("rules", {"decks": 1})
     jokers = {"JOKERS_STANDARD": 2 * rules["decks"], "JOKERS_LUCKY_SWING": 1}.get(rules.get("jokers"), 0)
     pack = shuffled(DECK * rules["decks"] + [{"rank": "RANK_JOKER"}] * jokers, seed, 0)
     require(not dealt or proof.get("pack") == pack, "the pack is not the one that the key and the cuts give")
-    check_cards(events, pack, seed)
-    print(f"Round {state['round']} is as committed. Cuts:", {cut["playerId"]: cut["cut"] for cut in cuts})
+    check_cards(steps, pack, seed)
+    given_up = "".join(f", {note}" for kind, _, _ in steps if (note := GIVEN_UP.get(kind)))
+    print(f"Round {state['round']} is as committed{given_up}. Cuts:", [(cut["playerId"], cut["cut"]) for cut in cuts])
 
 
-def without_defaults(message: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in message.items() if value not in (None, "SUIT_UNSPECIFIED")}
+def without_defaults(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: it for name, it in fields.items() if it is not None and (name, it) != ("suit", "SUIT_UNSPECIFIED")}
 
 
-text = sys.stdin.read()
-require('"dealRevealed"' in text, "no deal in this replay has been revealed")
-deal: list[tuple[str, Any]] = []
-for version in json.loads("[" + text.replace("}\n{", "},{") + "]", object_hook=without_defaults):
-    for outer in version.get("events", []):
-        kind, event = next(item for item in outer.get("golf", outer).items() if item[0] != "actor")
+deal: list[Step] = []
+checked = 0
+for version in json.loads("[" + sys.stdin.read().replace("}\n{", "},{") + "]", object_hook=without_defaults):
+    # All of a change's events name a seat by its new holder, so a change of seats is followed first.
+    for outer in sorted(version.get("events", []), key=lambda outer: "playerReplaced" not in outer):
+        kind, event = next(item for item in outer.get("golf", outer.get("hokm", outer)).items() if item[0] != "actor")
         require(kind not in (("dealCommitted", "gameEnded") if deal else ("cardsDealt",)), "a deal has no proof")
-        if kind == "dealCommitted":
-            deal, opening = [(kind, event)], version["state"]
-        elif kind == "dealRevealed":
-            check_deal(deal, event, opening)
-            deal = []
-        elif deal:
-            deal.append((kind, event))
+        if kind == "dealRevealed":
+            check_deal(deal, event)
+            deal, checked = [], checked + 1
+        elif deal or kind == "dealCommitted":
+            deal.append((kind, event, version["state"]))
+require(checked, "no deal in this replay has been revealed")
+if deal:
+    print(f"Round {deal[0][2]['round']} has a deal that is not revealed in this replay, and has NOT been checked.")
+    sys.exit(2)

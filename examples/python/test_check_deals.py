@@ -61,7 +61,9 @@ def check(text):
 
 def events(versions, *kinds):
     outers = (outer for version in versions for outer in version["events"])
-    return [body for outer in outers for kind, body in outer.get("golf", outer).items() if kind in kinds]
+    return [
+        body for outer in outers for kind, body in outer.get("golf", outer.get("hokm", outer)).items() if kind in kinds
+    ]
 
 
 def another_card(card):
@@ -82,6 +84,32 @@ def alter_a_cut_everywhere(versions):
     other_bytes(events(versions, "dealRevealed")[0]["cuts"][0], "cut")
 
 
+def exchange_two_flights(versions):
+    first, second = events(versions, "cardsDealt")[0]["cards"][:2]
+    first["playerId"], second["playerId"] = second["playerId"], first["playerId"]
+
+
+def hide_a_card_of_ones_own(versions):
+    flights = [flight for batch in events(versions, "cardsDealt") for flight in batch["cards"]]
+    del next(seen for seen in flights + events(versions, "cardDrawn") if "card" in seen)["card"]
+
+
+def alter_a_card_of_another_player(versions):
+    played = events(versions, "cardPlayed", "cardDiscarded")
+    theirs = [event for event in played if event["playerId"] == "p2"]
+    theirs[-1]["card"] = {"rank": "RANK_JOKER", "suit": "SUIT_CLUBS"}
+
+
+def cut_twice(versions):
+    first, second = events(versions, "deckCut")[:2]
+    second["playerId"] = events(versions, "dealRevealed")[0]["cuts"][1]["playerId"] = first["playerId"]
+
+
+def reshuffle_early(versions):
+    version = next(version for version in versions if events([version], "cardDrawn"))
+    version["events"].insert(0, {"golf": {"reshuffled": {}}})
+
+
 def drop_the_last_proof(versions):
     versions[-1]["events"] = [event for event in versions[-1]["events"] if "dealRevealed" not in event]
 
@@ -99,8 +127,14 @@ FORGERIES = [
     ("the cuts are not", lambda versions: events(versions, "dealRevealed")[1]["cuts"].reverse()),
     ("the key is not", lambda versions: other_bytes(events(versions, "dealRevealed")[-1], "key")),
     ("the key is not", lambda versions: other_bytes(events(versions, "dealCommitted")[0], "commitment")),
+    ("the key is not", lambda versions: other_bytes(versions[0]["state"]["dealProof"], "commitment")),
+    ("went astray", exchange_two_flights),
+    ("a card taken is not", hide_a_card_of_ones_own),
+    ("a card played is not", alter_a_card_of_another_player),
+    ("cut twice", cut_twice),
     ("has no proof", drop_the_last_proof),
 ]
+RESHUFFLES = [("not the pack's", alter_a_draw_after_a_reshuffle), ("before it ran out", reshuffle_early)]
 
 
 class Checker(unittest.TestCase):
@@ -115,8 +149,9 @@ class Checker(unittest.TestCase):
                     self.assertEqual(verdict.stdout.count("is as committed"), end.round + 1)
 
             true = json.loads("[" + text.replace("}\n{", "},{") + "]")
-            reshuffled = [("not the pack's", alter_a_draw_after_a_reshuffle)] if name == "golf" else []
-            for nth, (complaint, forge) in enumerate(FORGERIES + reshuffled):
+            unfinished = check(json.dumps(true[:-1])[1:-1])
+            self.assertEqual((unfinished.returncode, unfinished.stdout.count("NOT been checked")), (2, 1))
+            for nth, (complaint, forge) in enumerate(FORGERIES + RESHUFFLES * (name == "golf")):
                 with self.subTest(name, forgery=nth):
                     forge(versions := copy.deepcopy(true))
                     verdict = check("\n".join(json.dumps(version, indent=2) for version in versions))

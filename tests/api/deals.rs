@@ -156,7 +156,7 @@ async fn a_repeat_or_a_replay_shows_a_version_as_it_was() {
 }
 
 #[tokio::test]
-async fn the_most_verbose_log_holds_no_key() {
+async fn the_most_verbose_log_holds_no_key_or_pack() {
     let mut process = Process::start(program(&[]).env("RUST_LOG", "trace")).await;
     let game = Game::start(&process.client, verifiable(hokm(1))).await;
     game.cut("a", b"x", &game.proof().await.commitment).await.unwrap();
@@ -164,6 +164,7 @@ async fn the_most_verbose_log_holds_no_key() {
     process.stop("TERM").await;
     let (log, hex) = (process.log(), String::from_iter(key.iter().map(|byte| format!("{byte:02x}"))));
     assert!(log.contains("CutDeck"), "{log}");
+    assert!(!["rank", "2C", "ace of"].iter().any(|card| log.contains(card)), "{log}");
     for text in [hex, format!("{key:?}"), key.escape_ascii().to_string()] {
         assert!(!log.contains(&text[..16]), "{log}");
     }
