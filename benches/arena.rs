@@ -1,7 +1,7 @@
 //! The bots' strength and thinking time: `cargo bench --bench arena -- [FILTER] [DEALS] [FIRST_SEED]`.
 //!
-//! Each deal is played twice, with the sides' seats swapped, so that the luck of the cards cancels.
-//! The two rounds of a deal count as one observation in the 95% intervals.
+//! Each deal is played once for each side, which one bot takes against the other bot in all the other seats, so
+//! that the luck of the cards cancels. The rounds of a deal count as one observation in the 95% intervals.
 
 #[path = "support/pure.rs"]
 mod pure;
@@ -14,42 +14,70 @@ use std::{
 use games::{
     Options, Phase,
     Skill::{self, Easy, Normal, Strong},
-    View, golf, hokm,
+    golf, hokm,
 };
 use indicatif::{ProgressBar, ProgressIterator};
 use pure::{cards, games, seating, table};
-use seating::Seat;
 use table::{Actor, Command, Time};
 
-/// Time spent and moves made, by game and skill.
+/// Time spent and moves made, by skill.
 type Thinking = BTreeMap<String, (Duration, u32)>;
 
-/// Plays one round, with `sides[0]` in the even seats and `sides[1]` in the odd, and returns each side's result:
-/// in Hokm 100 for the winners, and in Golf its two players' mean score.
-fn play_round(options: Options, seed: i64, sides: [Skill; 2], thinking: &mut Thinking) -> [f64; 2] {
-    let mut table = pure::start(options, seed, sides).table;
+/// Each with its number of players.
+fn forms() -> Vec<(String, Options, usize)> {
+    let standard = hokm::Options::default();
+    let house = hokm::Options { no_trump_calls: true, baam: true, ..standard };
+    let games = [("hokm", Options::Hokm(standard)), ("house-hokm", Options::Hokm(house))];
+    let each_table = |(name, options): (&'static str, Options)| {
+        (2..=4).map(move |players| (format!("{name}-{players}"), options, players))
+    };
+    games
+        .into_iter()
+        .flat_map(each_table)
+        .chain([("golf-4".into(), Options::Golf(golf::Options::standard(4)), 4)])
+        .collect()
+}
+
+/// Plays one round, and returns each seat's score.
+fn play_round(options: Options, seed: i64, bots: &[Skill], thinking: &mut Thinking) -> Vec<f64> {
+    let mut table = pure::start(options, seed, bots).table;
     while !matches!(table.phase(), Phase::RoundOver | Phase::GameOver) {
         let command = table.waiting_for().iter().next().map_or(Command::Deal { redeal: false }, |seat| {
-            let skill = sides[seat.number() % 2];
-            let began = Instant::now();
+            let (skill, began) = (bots[seat.number()], Instant::now());
             let play = table.thought(seat, skill)().expect("a bot that is waited for has a move");
             let took = began.elapsed();
-            let (time, moves) = thinking.entry(format!("{} {skill:?}", table.game_name())).or_default();
+            let (time, moves) = thinking.entry(format!("{skill:?}")).or_default();
             (*time, *moves) = (*time + took, *moves + 1);
             table.move_for(seat, play)
         });
         table = table.decide(&command, Actor::Bot, Time(0)).expect("a bot's move is legal").table;
     }
-    [0, 1].map(|side| match table.view(None) {
-        View::Hokm(view) => 100.0 * f64::from(view.points[side] > 0),
-        View::Golf(view) => {
-            [side, side + 2]
-                .map(|seat| f64::from(view.scorecard.total(Seat::HOST.after::<4>(seat))))
-                .iter()
-                .sum::<f64>()
-                / 2.0
-        }
-    })
+    let mut standings = table.standings();
+    standings.sort_by(|one, other| one.id.cmp(&other.id));
+    standings.iter().map(|standing| standing.score.into()).collect()
+}
+
+/// How `one` did in a deal: the percentage of its rounds won, with ties shared; its mean score; and `other`'s.
+fn duplicate(
+    options: Options,
+    players: usize,
+    seed: i64,
+    [one, other]: [Skill; 2],
+    thinking: &mut Thinking,
+) -> [f64; 3] {
+    let sides = if players == 3 { 3 } else { 2 };
+    let mut sums = [0.0; 3];
+    for side in 0..sides {
+        let bots: Vec<Skill> = (0..players).map(|seat| if seat % sides == side { one } else { other }).collect();
+        let scores = play_round(options, seed, &bots, thinking);
+        let of_side = |side: usize| scores[side..].iter().step_by(sides).sum::<f64>() / (players / sides) as f64;
+        let (ours, all): (f64, Vec<f64>) = (of_side(side), (0..sides).map(of_side).collect());
+        let tied = all.iter().filter(|&&score| score == ours).count() as f64;
+        sums[0] += if all.iter().all(|&score| score <= ours) { 100.0 / tied } else { 0.0 };
+        sums[1] += ours;
+        sums[2] += (all.iter().sum::<f64>() - ours) / (sides - 1) as f64;
+    }
+    sums.map(|sum| sum / sides as f64)
 }
 
 fn mean_and_interval(values: impl Iterator<Item = f64> + Clone) -> String {
@@ -65,38 +93,24 @@ fn main() {
     let mut number = |default: i64| args.next().map_or(default, |arg| arg.parse().expect("a whole number"));
     let (deals, first_seed) = (number(2_000), number(0));
 
-    let (hokm, golf) = (Options::Hokm(hokm::Options::default()), Options::Golf(golf::Options::standard(4)));
-    let mut thinking = Thinking::new();
-    // In Hokm the easy bot is uniformly random.
-    for (name, options, [one, other]) in [
-        ("hokm normal-easy", hokm, [Normal, Easy]),
-        ("hokm strong-normal", hokm, [Strong, Normal]),
-        ("golf normal-easy", golf, [Normal, Easy]),
-        ("golf normal-normal", golf, [Normal, Normal]),
-        ("golf strong-normal", golf, [Strong, Normal]),
-    ] {
-        if !name.contains(&filter) {
-            continue;
-        }
-        let duplicate = |seed: i64| {
-            let first = play_round(options, seed, [one, other], &mut thinking);
-            let second = play_round(options, seed, [other, one], &mut thinking);
-            [(first[0] + second[1]) / 2.0, (first[1] + second[0]) / 2.0]
-        };
-        let seeds = (first_seed..first_seed + deals).progress_with(ProgressBar::new(deals.unsigned_abs()));
-        let results: Vec<[f64; 2]> = seeds.map(duplicate).collect();
-        let of = |measure: fn(&[f64; 2]) -> f64| mean_and_interval(results.iter().map(measure));
-        let result = match options {
-            Options::Hokm(_) => format!("{one:?} wins {}% of hands", of(|sides| sides[0])),
-            Options::Golf(_) => {
-                let (ours, theirs, lead) =
-                    (of(|sides| sides[0]), of(|sides| sides[1]), of(|sides| sides[1] - sides[0]));
-                format!("{one:?} {ours}, {other:?} {theirs} points a round; lower by {lead}")
+    for (form, options, players) in forms() {
+        // Outside Golf the easy bot is uniformly random, and the highest score wins.
+        let is_golf = matches!(options, Options::Golf(_));
+        for pair @ [one, other] in [[Normal, Easy], [Strong, Normal]].into_iter().chain(is_golf.then_some([Normal; 2]))
+        {
+            let name = format!("{form} {one:?}-{other:?}").to_lowercase();
+            if !name.starts_with(&filter) {
+                continue;
             }
-        };
-        println!("{name:20} {deals} deals, each played twice: {result}");
-    }
-    for (bot, (time, moves)) in thinking {
-        println!("{bot:20} thinks for {:.2?} a move, over {moves} moves", time / moves);
+            let mut thinking = Thinking::new();
+            let seeds = (first_seed..first_seed + deals).progress_with(ProgressBar::new(deals.unsigned_abs()));
+            let results: Vec<[f64; 3]> =
+                seeds.map(|seed| duplicate(options, players, seed, pair, &mut thinking)).collect();
+            let of = |measure: fn(&[f64; 3]) -> f64| mean_and_interval(results.iter().map(measure));
+            let wins = if is_golf { String::new() } else { format!("wins {}% of rounds; ", of(|deal| deal[0])) };
+            let (ours, theirs, lead) = (of(|deal| deal[1]), of(|deal| deal[2]), of(|deal| deal[1] - deal[2]));
+            let (time, moves) = thinking[&format!("{one:?}")];
+            println!("{name:27} {wins}scores {ours} to {theirs}, a difference of {lead}; {:.2?} a move", time / moves);
+        }
     }
 }

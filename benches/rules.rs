@@ -9,7 +9,7 @@ use cards::{Card, Key, Suit};
 use games::{Chance, Options, Phase, Skill, golf, hokm};
 use pure::{cards, games, seating, table};
 use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
-use seating::{BySeat, Seat};
+use seating::{BySeat, Seat, Sides};
 use table::{Actor, Command, Ledger, Time};
 
 /// Repeats `work`, which returns how many of `unit` it did, and prints the median of nine fifths of a second.
@@ -27,7 +27,7 @@ fn measure(name: &str, unit: &str, mut work: impl FnMut() -> usize) {
 
 /// A whole game between normal bots: its commands, and its history.
 fn record(options: Options) -> (Vec<Command>, Ledger) {
-    let (mut commands, mut ledger) = (Vec::new(), Ledger::open(&pure::start(options, 1, [Skill::Normal; 2]), None));
+    let (mut commands, mut ledger) = (Vec::new(), Ledger::open(&pure::start(options, 1, &[Skill::Normal; 4]), None));
     while !ledger.table().is_over() {
         let table = ledger.table();
         let command = match table.chores().next() {
@@ -47,12 +47,12 @@ fn main() {
     measure("Shuffling one deck", "shuffle", || black_box(Vec::from_iter((1..=100).map(shuffled))).len());
 
     let hands = |pack: Vec<Card>| BySeat(std::array::from_fn(|seat| pack[13 * seat..][..13].iter().copied().collect()));
-    let deals: Vec<hokm::Hands> = (1..=1_000).map(shuffled).map(hands).collect();
+    let deals: Vec<games::Hands> = (1..=1_000).map(shuffled).map(hands).collect();
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
     measure("Hokm, random playouts", "card", || {
         let play_out = |(&hands, &trump)| {
-            let mut board = hokm::Board::new(trump, Seat::HOST);
-            board.play_out(hands, |board, hand| board.trick.playable(hand).pick(&mut rng));
+            let mut board = hokm::Board::new(hokm::Trump::Suit(trump), Seat::HOST, black_box(Sides::new(4)));
+            board.play_out(hands, false, |board, hand| board.trick.playable(hand).pick(&mut rng));
             black_box(&board).gone.len()
         };
         deals.iter().zip(Suit::ALL.iter().cycle()).map(play_out).sum()

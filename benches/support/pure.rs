@@ -14,12 +14,13 @@ pub mod table;
 use games::{Options, Skill};
 use table::{Change, Clocks, Player, Setup, Table, Time};
 
-/// Starts a seeded game of four bots, with `sides[0]` in the even seats and `sides[1]` in the odd.
-pub fn start(options: Options, seed: i64, sides: [Skill; 2]) -> Change {
-    let player = |seat: usize| Player { id: seat.to_string().into(), name: Box::default(), bot: Some(sides[seat % 2]) };
+/// Starts a seeded game with one of these bots in each seat.
+pub fn start(options: Options, seed: i64, bots: &[Skill]) -> Change {
+    let player =
+        |(seat, &bot): (usize, &Skill)| Player { id: seat.to_string().into(), name: Box::default(), bot: Some(bot) };
     let setup = Setup {
         id: "bench".into(),
-        players: (0..4).map(player).collect(),
+        players: bots.iter().enumerate().map(player).collect(),
         options,
         draw_for_dealer: false,
         key: cards::Key::from_seed(seed),

@@ -3,15 +3,16 @@
 use std::{
     fmt,
     hint::select_unpredictable,
-    ops::{BitAnd, BitOr, BitOrAssign, Sub, SubAssign},
+    ops::{BitAnd, BitOr, BitOrAssign, RangeInclusive, Sub, SubAssign},
 };
 
 use rand::Rng;
+use serde::{Deserialize, Serialize};
 
 use super::{Card, Suit, below};
 
 /// Sixteen bits a suit, so the order is by suit and then from two to ace.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CardSet(u64);
 
 const TWO_TO_ACE: u64 = 0x7ffc;
@@ -41,6 +42,11 @@ impl CardSet {
         Self(TWO_TO_ACE << (16 * suit as u8))
     }
 
+    /// The cards of every suit whose ranks have these numbers, from 2 to 14.
+    pub const fn ranks(numbers: RangeInclusive<u8>) -> Self {
+        Self((u64::MAX << *numbers.start() & !(!1 << *numbers.end()) & TWO_TO_ACE) * EVERY_SUIT)
+    }
+
     /// The higher cards of `card`'s suit.
     pub fn above(card: Card) -> Self {
         Self(!1 << card.0) & Self::suit(card.suit())
@@ -60,6 +66,10 @@ impl CardSet {
 
     pub fn len(self) -> usize {
         self.0.count_ones() as usize
+    }
+
+    pub fn map(self, change: impl FnMut(Card) -> Card) -> Self {
+        self.into_iter().map(change).collect()
     }
 
     /// This set, or `other` if it is empty.

@@ -25,6 +25,8 @@ macro_rules! phases {
 phases! {
     AwaitingDeal: "awaiting_deal",
     TrumpSelection: "trump_selection",
+    Discarding: "discarding",
+    Drawing: "drawing",
     InitialFlip: "initial_flip",
     Playing: "playing",
     FinalTurn: "final_turn",

@@ -24,7 +24,13 @@ fn then(changes: &mut Vec<Change>, command: Command) {
 fn hokm_after(cards: usize) -> Vec<Change> {
     let mut changes = vec![start(Options::Hokm(hokm::Options::default()), 4)];
     then(&mut changes, Command::Deal { redeal: false });
-    then(&mut changes, Command::Move { player: "b".into(), play: Move::Hokm(hokm::Move::SelectTrump(Suit::Spades)) });
+    then(
+        &mut changes,
+        Command::Move {
+            player: "b".into(),
+            play: Move::Hokm(hokm::Move::SelectTrump(hokm::Trump::Suit(Suit::Spades))),
+        },
+    );
     for _ in 0..cards {
         let table = &changes.last().unwrap().table;
         let command = table.move_for(table.turn().unwrap(), table.view(table.turn()).legal_moves()[0]);
@@ -70,7 +76,7 @@ fn whatever_a_newer_release_could_add_is_noticed_and_is_not_damage() {
     };
     let new_game = |mut record: Record| {
         let setup = v2::table::Setup { options: None, ..*record.setup.take().unwrap() };
-        [record.encode_to_vec(), field(1, &[setup.encode_to_vec(), field(32, &[])].concat())].concat()
+        [record.encode_to_vec(), field(1, &[setup.encode_to_vec(), field(99, &[])].concat())].concat()
     };
     for (what, version, blocks) in [
         ("a field", 4, edited(4, with(field(9, b"new")))),

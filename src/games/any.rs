@@ -38,8 +38,8 @@ macro_rules! games {
         impl Game {
             pub const NAMES: &[&str] = &[$($module::$game::NAME),+];
 
-            pub fn new(options: Options) -> Self {
-                match options { $(Options::$game(options) => Self::$game($module::$game::new(options))),+ }
+            pub fn new(options: Options, players: usize) -> Self {
+                match options { $(Options::$game(options) => Self::$game($module::$game::new(options, players))),+ }
             }
 
             pub fn name(&self) -> &'static str {
@@ -134,6 +134,16 @@ games!(Golf in golf, Hokm in hokm);
 impl Game {
     pub fn pack(&self) -> Vec<Card> {
         each!(self, rules => rules.pack())
+    }
+
+    pub fn misdeal(&self, pack: &[Card]) -> Option<&'static str> {
+        each!(self, rules => rules.misdeal(pack))
+    }
+
+    /// The first of a deal's shuffles that is no misdeal.
+    pub fn shuffled_pack(&self, chance: Chance<'_>) -> Vec<Card> {
+        let mut shuffles = (0..).map(|nth| chance.reshuffle(nth, self.pack()));
+        shuffles.find(|pack| self.misdeal(pack).is_none()).unwrap_or_default()
     }
 
     pub fn cards_on_table(&self) -> Vec<Card> {

@@ -14,7 +14,7 @@ const BOTS: u64 = 1 << 63;
 
 /// Where shuffles come from. A game's key is one such source; the laws bring their own.
 pub trait Shuffler {
-    /// Shuffle `nth` of a deal: 0 is the pack's, and the rest are reshuffles. A verifiable deal has a `seed`.
+    /// Shuffle `nth` of a deal: 0 is the pack's, and the rest are reshuffles or follow misdeals. A verifiable deal has a `seed`.
     fn shuffle(&self, deal: u32, seed: Option<Seed>, nth: u32, cards: Vec<Card>) -> Vec<Card>;
     /// The key of the verifiable deal that opens at `version`. Revealing it tells nothing of any other chance.
     fn deal_key(&self, version: u32) -> Key;

@@ -1,6 +1,7 @@
 //! The games. Each implements [`Rules`] in a folder of its own, and they meet in [`Game`].
 
 mod any;
+mod batch;
 mod chance;
 pub mod golf;
 pub mod hokm;
@@ -11,6 +12,7 @@ mod rules;
 mod secret;
 
 pub use any::{Game, GameEvent, Move, Options, View};
+pub use batch::{Batch, Hands};
 pub use chance::{Chance, Shuffler, bot_generator};
 pub use refusal::Refusal;
 pub use rules::{Phase, Rules, Skill};

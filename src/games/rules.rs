@@ -15,6 +15,8 @@ use crate::{
 pub enum Phase {
     AwaitingDeal,
     TrumpSelection,
+    Discarding,
+    Drawing,
     InitialFlip,
     Playing,
     FinalTurn,
@@ -37,6 +39,7 @@ pub enum Skill {
 /// decided, live and on replay alike: they cannot fail, and ignore what makes no sense, since a
 /// damaged store may feed them anything.
 pub trait Rules {
+    type Options;
     type Move;
     /// An outcome, never an order to run again: evolving must not work out what an event could have said.
     type Event;
@@ -53,8 +56,15 @@ pub trait Rules {
     /// Whether a round always waits to be dealt. If not, it is dealt as it opens, unless its deal is verifiable.
     const DEALT_ON_REQUEST: bool;
 
+    /// For one of [`Self::PLAYERS`].
+    fn new(options: Self::Options, players: usize) -> Self;
+
     /// Every card in the game, in the order that a shuffle starts from.
     fn pack(&self) -> Vec<Card>;
+    /// Why a pack in this order may not be dealt, if it may not. It is then shuffled again, unseen.
+    fn misdeal(&self, _pack: &[Card]) -> Option<&'static str> {
+        None
+    }
     /// Every card of this deal, from wherever it now lies. None before the deal.
     fn cards_on_table(&self) -> Vec<Card>;
     fn phase(&self) -> Phase;

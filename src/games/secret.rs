@@ -5,7 +5,11 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{cards::Card, seating::Seat};
+use super::Hands;
+use crate::{
+    cards::Card,
+    seating::{Seat, Seating},
+};
 
 /// A card for one seat's eyes.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,4 +74,12 @@ pub struct HiddenCards {
     /// What each open seat holds unseen by the others.
     pub seats: Vec<(Seat, FaceDown)>,
     pub stock: FaceDown,
+}
+
+impl HiddenCards {
+    /// In a game of hands and a deck, top card first.
+    pub fn of(hands: &Hands, deck: &[Card], seating: Seating) -> Self {
+        let seats = seating.open().iter().map(|seat| (seat, hands[seat].into_iter().collect())).collect();
+        Self { seats, stock: FaceDown(deck.into()) }
+    }
 }

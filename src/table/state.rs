@@ -48,7 +48,7 @@ impl Table {
         Self {
             players: Arc::new(Players::new(&setup.players)),
             seating: Seating::new(setup.players.len()),
-            game: Game::new(setup.options),
+            game: Game::new(setup.options, setup.players.len()),
             setup,
             version: 0,
             round: 0,

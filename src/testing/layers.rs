@@ -16,6 +16,9 @@ fn groups(file: &str) -> Vec<(String, usize)> {
 
 /// The code of a module and all below it, without comments or tests.
 fn code(module: &Path) -> String {
+    if module.ends_with("tests") {
+        return String::new();
+    }
     if module.is_dir() {
         return fs::read_dir(module).unwrap().map(|entry| code(&entry.unwrap().path())).collect();
     }

@@ -68,7 +68,7 @@ async fn start_game_names_the_field_that_is_past_its_limit() {
         (hokm_but(|r| r.players[2].name = "\u{85}".into()), "INVALID_FIELD players[2].name"),
         (hokm_but(|r| r.players[3].bot = 4), "INVALID_FIELD players[3].bot"),
         (hokm_but(|r| r.players[3].id = "a".into()), "DUPLICATE_PLAYER players[3].id"),
-        (hokm_but(|r| r.players.truncate(3)), "WRONG_PLAYER_COUNT players"),
+        (hokm_but(|r| r.players.truncate(1)), "WRONG_PLAYER_COUNT players"),
         (hokm_but(|r| r.first_dealer = -1), "INVALID_FIELD first_dealer"),
         (hokm_but(|r| r.turn_timeout = millis(WEEK + 1)), "INVALID_FIELD turn_timeout"),
         (hokm_but(|r| r.bot_delay = millis(-1)), "INVALID_FIELD bot_delay"),

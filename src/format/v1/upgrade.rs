@@ -157,7 +157,7 @@ fn hokm_event(event: HokmEvent) -> hokm::Kind {
     use hokm::Kind;
     match event {
         HokmEvent::BatchDealt { batch, cards } => {
-            Kind::BatchDealt(hokm::BatchDealt { batch: batch.into(), cards: Some(seat_cards(cards)) })
+            Kind::BatchDealt(v2::BatchDealt { batch: batch.into(), cards: Some(seat_cards(cards)) })
         }
         HokmEvent::TrumpSelected { hakem, trump } => {
             Kind::TrumpSelected(hokm::TrumpSelected { hakem: hakem.into(), trump })
@@ -165,7 +165,7 @@ fn hokm_event(event: HokmEvent) -> hokm::Kind {
         HokmEvent::CardPlayed(seat, card) => Kind::CardPlayed(seat_card(seat, card)),
         HokmEvent::TrickWon(seat, card) => Kind::TrickWon(seat_card(seat, card)),
         HokmEvent::RoundScored { winners, points } => {
-            Kind::RoundScored(hokm::RoundScored { winners, points: points.into() })
+            Kind::RoundScored(hokm::RoundScored { winners, points: points.into(), baam: false })
         }
     }
 }

@@ -18,4 +18,4 @@ mod summary;
 
 pub use summary::{Roster, Status};
 pub use table::{Body, read_receipt, read_record, receipt, record};
-pub use values::{Problem, SeatCard, SeatCards, Stored, UNDECODABLE, decode};
+pub use values::{BatchDealt, Problem, SeatCard, SeatCards, Stored, UNDECODABLE, decode};

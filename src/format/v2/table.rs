@@ -297,7 +297,7 @@ impl Stored for table::Setup {
             Options::Hokm(options) => games::Options::Hokm(restore(options)?),
         };
         // A game for another number of players needs no new tag, and is new all the same.
-        if !Game::new(options).players().contains(&players.len()) {
+        if !Game::new(options, players.len()).players().contains(&players.len()) {
             return Err(Problem::Unknown);
         }
         Ok(Self {

@@ -6,8 +6,8 @@ use prost::Message;
 
 use crate::{
     cards::{Card, Suit},
-    games::FaceDown,
-    seating::{Seat, SeatSet},
+    games::{Batch, FaceDown, Private},
+    seating::{Seat, SeatSet, Side},
 };
 
 pub const UNDECODABLE: &str = "the record cannot be decoded";
@@ -92,12 +92,12 @@ macro_rules! house_rules {
     };
 }
 
-byte_sized!(u8, Seat, SeatSet, Card);
+byte_sized!(u8, Seat, SeatSet, Side, Card);
 numbered!(Suit { Clubs = 0, Diamonds = 1, Hearts = 2, Spades = 3 });
 
 /// An option's number. One that this release would not accept may be one that a newer release does.
-pub fn within(range: RangeInclusive<u8>, number: u32) -> Result<u8, Problem> {
-    u8::try_from(number).ok().filter(|number| range.contains(number)).ok_or(Problem::Unknown)
+pub fn within<T: TryFrom<u32> + PartialOrd>(range: RangeInclusive<T>, number: u32) -> Result<T, Problem> {
+    T::try_from(number).ok().filter(|number| range.contains(number)).ok_or(Problem::Unknown)
 }
 
 pub fn array<const N: usize>(bytes: Vec<u8>) -> Result<[u8; N], Problem> {
@@ -151,6 +151,39 @@ pub struct SeatCard {
 impl SeatCard {
     pub fn new(seat: Seat, card: Card) -> Self {
         Self { seat: seat.store(), card: card.store() }
+    }
+}
+
+impl Stored for Private {
+    type As = SeatCard;
+
+    fn store(&self) -> SeatCard {
+        SeatCard::new(self.seat, self.expose())
+    }
+
+    fn restore(SeatCard { seat, card }: SeatCard) -> Result<Self, Problem> {
+        Ok(Self::new(restore(seat)?, restore(card)?))
+    }
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct BatchDealt {
+    #[prost(uint32, tag = 1)]
+    pub batch: u32,
+    #[prost(message, optional, tag = 2)]
+    pub cards: Option<SeatCards>,
+}
+
+impl Stored for Batch {
+    type As = BatchDealt;
+
+    fn store(&self) -> BatchDealt {
+        let cards = SeatCards::new(self.cards.iter().map(|dealt| (dealt.seat, dealt.expose())));
+        BatchDealt { batch: self.number.store(), cards: Some(cards) }
+    }
+
+    fn restore(BatchDealt { batch, cards }: BatchDealt) -> Result<Self, Problem> {
+        Ok(Self { number: restore(batch)?, cards: cards.unwrap_or_default().restore(Private::new)? })
     }
 }
 

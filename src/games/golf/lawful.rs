@@ -37,7 +37,7 @@ impl Lawful for Golf {
         (games::Options::Golf(options), rng.random_range(1..=6))
     }
 
-    fn every_move() -> Vec<games::Move> {
+    fn moves_to_try(_: &games::View) -> Vec<games::Move> {
         Move::all().map(games::Move::Golf).collect()
     }
 

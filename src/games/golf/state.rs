@@ -24,13 +24,8 @@ pub struct Golf {
     pub(super) round: Round,
 }
 
-impl Golf {
-    pub fn new(options: Options) -> Self {
-        Self { options, decks: options.decks, scorecard: Scorecard::default(), round: Round::awaiting_deal() }
-    }
-}
-
 impl Rules for Golf {
+    type Options = Options;
     type Move = Move;
     type Event = Event;
     type View = View;
@@ -40,6 +35,10 @@ impl Rules for Golf {
     const SEATS_CLOSE: bool = true;
     const LOWEST_WINS: bool = true;
     const DEALT_ON_REQUEST: bool = false;
+
+    fn new(options: Options, _: usize) -> Self {
+        Self { options, decks: options.decks, scorecard: Scorecard::default(), round: Round::awaiting_deal() }
+    }
 
     fn pack(&self) -> Vec<Card> {
         self.options.pack()

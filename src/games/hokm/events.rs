@@ -2,23 +2,26 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Team;
+use super::Trump;
 use crate::{
-    cards::{Card, Suit},
-    games::Private,
-    seating::Seat,
+    cards::Card,
+    games::{Batch, Private},
+    seating::{Seat, Side},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Event {
-    /// Batch 1, 2 or 3, in dealing order.
-    BatchDealt {
-        batch: u8,
-        cards: Vec<Private>,
-    },
+    BatchDealt(Batch),
     TrumpSelected {
         hakem: Seat,
-        trump: Suit,
+        trump: Trump,
+    },
+    Discarded(Private),
+    CardOffered(Private),
+    OfferAnswered {
+        kept: bool,
+        taken: Private,
+        thrown: Private,
     },
     CardPlayed {
         seat: Seat,
@@ -29,7 +32,9 @@ pub enum Event {
         card: Card,
     },
     RoundScored {
-        winners: Team,
+        winners: Side,
         points: u8,
+        /// Whether that wins the game outright.
+        baam: bool,
     },
 }

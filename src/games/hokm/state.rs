@@ -1,22 +1,30 @@
 //! A game of Hokm, from hand to hand.
 
-use std::ops::RangeInclusive;
+use std::{mem, ops::RangeInclusive};
 
 use rand::Rng;
 
-use super::{Board, Event, Hands, Move, Options, SEATS, Team, Trick, View, bot, deal::Deal, scoring};
+use super::{
+    Board, Event, Move, Options, Trick, Trump, View, bot,
+    deal::{self, Deal},
+    draw::{Draw, Step},
+    scoring,
+};
 use crate::{
-    cards::{self, Card, CardSet},
-    games::{Chance, HiddenCards, Phase, Refusal, Rules, Skill},
-    seating::{BySeat, Seat, SeatSet, Seating},
+    cards::{Card, CardSet},
+    games::{Chance, Hands, HiddenCards, Phase, Private, Refusal, Rules, Skill},
+    seating::{BySeat, BySide, Seat, SeatSet, Seating, Side, Sides},
 };
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hokm {
     options: Options,
-    points: [u8; 2],
+    sides: Sides,
+    points: BySide<u8>,
     stage: Stage,
     hands: Hands,
+    /// What each of two players has laid aside or thrown away.
+    thrown: BySeat<CardSet, 2>,
     /// This hand's settled tricks, in order.
     tricks: Vec<Trick>,
 }
@@ -25,9 +33,9 @@ pub struct Hokm {
 enum Stage {
     AwaitingDeal,
     Dealing(Deal),
+    Drawing(Draw),
     Playing(Board),
-    /// With the hand's winners.
-    RoundOver(Board, Team),
+    RoundOver { board: Board, winners: Side, baam: bool },
 }
 
 /// The Hakem is the seat after the dealer.
@@ -36,138 +44,193 @@ fn hakem(seating: Seating) -> Seat {
 }
 
 impl Hokm {
-    pub fn new(options: Options) -> Self {
-        Self { options, points: [0; 2], stage: Stage::AwaitingDeal, hands: Hands::default(), tricks: Vec::new() }
-    }
-
     fn board(&self) -> Option<&Board> {
         match &self.stage {
-            Stage::Playing(board) | Stage::RoundOver(board, _) => Some(board),
-            Stage::AwaitingDeal | Stage::Dealing(_) => None,
+            Stage::Playing(board) | Stage::RoundOver { board, .. } => Some(board),
+            Stage::AwaitingDeal | Stage::Dealing(_) | Stage::Drawing(_) => None,
         }
     }
 
-    fn check_card(&self, board: &Board, seat: Seat, card: Card) -> Result<(), Refusal> {
-        let hand = self.hands[seat];
-        match board.trick.led() {
+    fn draw(&self) -> Option<&Draw> {
+        if let Stage::Drawing(draw) = &self.stage { Some(draw) } else { None }
+    }
+
+    fn deck(&self) -> &[Card] {
+        match &self.stage {
+            Stage::Dealing(Deal { deck, .. }) | Stage::Drawing(Draw { deck, .. }) => deck,
+            Stage::AwaitingDeal | Stage::Playing(_) | Stage::RoundOver { .. } => &[],
+        }
+    }
+
+    fn check_phase(&self, play: Move) -> Result<(), Refusal> {
+        let complaint = match (self.phase(), play) {
+            (Phase::AwaitingDeal, _) => return Err(Refusal::NotDealt),
+            (Phase::RoundOver, _) => return Err(Refusal::RoundOver),
+            (Phase::TrumpSelection, Move::SelectTrump(_))
+            | (Phase::Discarding, Move::Discard(_))
+            | (Phase::Drawing, Move::Keep | Move::Decline)
+            | (Phase::Playing, Move::PlayCard(_)) => return Ok(()),
+            (Phase::TrumpSelection, _) => "no card is played until the Hakem has named trump",
+            (Phase::Discarding, _) => "both players must first lay their cards aside; discard one",
+            (Phase::Drawing, _) => "the players are drawing; keep or decline the card on offer",
+            _ => "trump has been named for this hand; play a card",
+        };
+        Err(Refusal::WrongPhase(complaint))
+    }
+
+    fn check_card(&self, seat: Seat, card: Card) -> Result<(), Refusal> {
+        let (hand, trick) = (self.hands[seat], self.board().map(|board| board.trick));
+        match trick.and_then(|trick| trick.led().zip(Some(trick.playable(hand)))) {
             _ if !hand.contains(card) => Err(Refusal::CardNotInHand(card)),
-            Some(led) if !board.trick.playable(hand).contains(card) => Err(Refusal::MustFollowSuit { led }),
+            Some((led, playable)) if !playable.contains(card) => Err(Refusal::MustFollowSuit { led }),
             _ => Ok(()),
         }
     }
 }
 
 impl Rules for Hokm {
+    type Options = Options;
     type Move = Move;
     type Event = Event;
     type View = View;
 
     const NAME: &str = "hokm";
-    const PLAYERS: RangeInclusive<usize> = SEATS..=SEATS;
+    const PLAYERS: RangeInclusive<usize> = Sides::PLAYERS;
     const SEATS_CLOSE: bool = false;
     const LOWEST_WINS: bool = false;
     const DEALT_ON_REQUEST: bool = true;
 
+    fn new(options: Options, players: usize) -> Self {
+        let (points, hands, thrown, tricks) = Default::default();
+        Self { options, sides: Sides::new(players), points, stage: Stage::AwaitingDeal, hands, thrown, tricks }
+    }
+
     fn pack(&self) -> Vec<Card> {
-        cards::deck().collect()
+        deal::pack(self.sides).into_iter().collect()
     }
 
     fn cards_on_table(&self) -> Vec<Card> {
-        let mut cards = match &self.stage {
-            Stage::AwaitingDeal => Vec::new(),
-            Stage::Dealing(deal) => deal.deck.clone(),
-            Stage::Playing(board) | Stage::RoundOver(board, _) => board.gone.into_iter().collect(),
-        };
-        cards.extend(self.hands.0.into_iter().flatten());
-        cards
+        let sets = self.hands.0.into_iter().chain(self.thrown.0).chain(self.board().map(|board| board.gone));
+        sets.flatten().chain(self.deck().iter().copied()).collect()
     }
 
     fn phase(&self) -> Phase {
         match self.stage {
             Stage::AwaitingDeal => Phase::AwaitingDeal,
             Stage::Dealing(_) => Phase::TrumpSelection,
+            Stage::Drawing(Draw { step: Step::Discarding(_), .. }) => Phase::Discarding,
+            Stage::Drawing(_) => Phase::Drawing,
             Stage::Playing(_) => Phase::Playing,
-            Stage::RoundOver(..) => Phase::RoundOver,
+            Stage::RoundOver { .. } => Phase::RoundOver,
         }
     }
 
     fn turn(&self, seating: Seating) -> Option<Seat> {
         match &self.stage {
             Stage::AwaitingDeal | Stage::Dealing(_) => Some(hakem(seating)),
+            Stage::Drawing(draw) => Some(draw.offer().map_or(draw.hakem, |offer| offer.seat)),
             Stage::Playing(board) => Some(board.trick.turn()),
-            Stage::RoundOver(..) => None,
+            Stage::RoundOver { .. } => None,
         }
     }
 
     fn waiting_for(&self, seating: Seating) -> SeatSet {
-        self.turn(seating).filter(|_| self.stage != Stage::AwaitingDeal).into_iter().collect()
+        match &self.stage {
+            Stage::AwaitingDeal => SeatSet::EMPTY,
+            Stage::Drawing(draw) => draw.waiting_for(seating),
+            _ => self.turn(seating).into_iter().collect(),
+        }
     }
 
     fn dealer_stays(&self, seating: Seating) -> bool {
-        let hakem_won = matches!(self.stage, Stage::RoundOver(_, winners) if winners == Team::of(hakem(seating)));
+        let hakem_won =
+            matches!(self.stage, Stage::RoundOver { winners, .. } if winners == self.sides.of(hakem(seating)));
         hakem_won && !self.options.rotate_every_round
     }
 
-    fn winners(&self, _: Seating) -> Option<SeatSet> {
-        Team::BOTH.into_iter().find(|&team| self.points[team as usize] >= self.options.target_points).map(Team::seats)
+    /// Points change only as a hand ends, and then only for its winners.
+    fn winners(&self, seating: Seating) -> Option<SeatSet> {
+        let Stage::RoundOver { winners, baam, .. } = self.stage else { return None };
+        let seats = self.sides.seats(winners);
+        let enough = baam || self.points[winners] >= self.options.target_points;
+        (enough && seats.except(seating.contenders()).is_empty()).then_some(seats)
     }
 
     fn side(&self, seat: Seat) -> SeatSet {
-        Team::of(seat).seats()
+        self.sides.seats(self.sides.of(seat))
     }
 
     fn score(&self, seat: Seat) -> i32 {
-        self.points[Team::of(seat) as usize].into()
+        self.points[self.sides.of(seat)].into()
     }
 
     fn decide(&self, seating: Seating, seat: Seat, play: Move, _: Chance<'_>) -> Result<Vec<Event>, Refusal> {
-        match (&self.stage, play) {
-            (Stage::AwaitingDeal, _) => Err(Refusal::NotDealt),
-            (Stage::RoundOver(..), _) => Err(Refusal::RoundOver),
-            (Stage::Dealing(_), Move::PlayCard(_)) => {
-                Err(Refusal::WrongPhase("no card is played until the Hakem has named trump"))
-            }
-            (Stage::Playing(_), Move::SelectTrump(_)) => {
-                Err(Refusal::WrongPhase("trump has been named for this hand; play a card"))
-            }
-            _ if self.turn(seating) != Some(seat) => Err(Refusal::NotYourTurn),
-            (Stage::Dealing(_), Move::SelectTrump(trump)) => Ok(vec![Event::TrumpSelected { hakem: seat, trump }]),
-            (Stage::Playing(board), Move::PlayCard(card)) => {
-                self.check_card(board, seat, card)?;
-                Ok(vec![Event::CardPlayed { seat, card }])
-            }
+        self.check_phase(play)?;
+        if !self.waiting_for(seating).contains(seat) {
+            return Err(Refusal::NotYourTurn);
         }
+        Ok(vec![match play {
+            Move::SelectTrump(Trump::None(_)) if !self.options.no_trump_calls => {
+                return Err(Refusal::IllegalMove("this table does not play no-trump calls; name a suit"));
+            }
+            Move::SelectTrump(trump) => Event::TrumpSelected { hakem: seat, trump },
+            Move::Discard(card) => self.check_card(seat, card).map(|()| Event::Discarded(Private { seat, card }))?,
+            Move::Keep | Move::Decline => {
+                let answer = self.draw().and_then(|draw| draw.answer(play == Move::Keep));
+                answer.ok_or(Refusal::IllegalMove("there is no card to take"))?
+            }
+            Move::PlayCard(card) => self.check_card(seat, card).map(|()| Event::CardPlayed { seat, card })?,
+        }])
     }
 
     fn consequence(&self, seating: Seating) -> Option<Event> {
         match &self.stage {
-            Stage::Dealing(deal) => deal.next_batch(seating),
+            Stage::Dealing(deal) => deal.next_batch(seating).map(Event::BatchDealt),
+            Stage::Drawing(draw) => draw.next_offer(seating),
             Stage::Playing(board) if board.trick.is_complete() => {
                 board.trick.winning().map(|(seat, card)| Event::TrickWon { seat, card })
             }
-            Stage::Playing(board) => board.winners().map(|winners| Event::RoundScored {
+            Stage::Playing(board) => board.winners(self.options.baam).map(|winners| Event::RoundScored {
                 winners,
                 points: scoring::points(self.options, board, winners, hakem(seating)),
+                baam: board.has_taken_every_trick(winners),
             }),
-            Stage::AwaitingDeal | Stage::RoundOver(..) => None,
+            Stage::AwaitingDeal | Stage::RoundOver { .. } => None,
         }
     }
 
+    /// Both players' discards share the turn that naming trump starts.
     fn starts_turn(event: &Event) -> bool {
-        matches!(event, Event::BatchDealt { .. } | Event::CardPlayed { .. })
+        !matches!(event, Event::Discarded(_) | Event::TrickWon { .. } | Event::RoundScored { .. })
     }
 
     fn evolve(&mut self, _: Seating, event: &Event) {
         match (&mut self.stage, event) {
-            (Stage::Dealing(deal), Event::BatchDealt { cards, .. }) => {
-                for dealt in cards {
-                    self.hands[dealt.seat] |= dealt.card.into();
-                }
-                if let Some((hakem, trump)) = deal.remove(cards) {
-                    self.stage = Stage::Playing(Board::new(trump, hakem));
+            (Stage::Dealing(deal), Event::BatchDealt(batch)) => {
+                batch.hand_out(&mut deal.deck, &mut self.hands);
+                deal.batches = deal.batches.saturating_add(1);
+                if let Some((hakem, trump)) = deal.trump.filter(|_| deal.deck.is_empty()) {
+                    self.stage = Stage::Playing(Board::new(trump, hakem, self.sides));
                 }
             }
+            (Stage::Dealing(deal), &Event::TrumpSelected { hakem, trump }) if self.sides.players() == 2 => {
+                self.stage = Stage::Drawing(Draw::new(mem::take(&mut deal.deck), hakem, trump));
+            }
             (Stage::Dealing(deal), &Event::TrumpSelected { hakem, trump }) => deal.trump = Some((hakem, trump)),
+            (Stage::Drawing(draw), &Event::Discarded(Private { seat, card })) => {
+                draw.evolve(event);
+                self.hands[seat] -= card.into();
+                self.thrown[seat] |= card.into();
+            }
+            (Stage::Drawing(draw), Event::CardOffered(_)) => draw.evolve(event),
+            (Stage::Drawing(draw), Event::OfferAnswered { taken, thrown, .. }) => {
+                draw.evolve(event);
+                self.hands[taken.seat] |= taken.card.into();
+                self.thrown[thrown.seat] |= thrown.card.into();
+                if draw.deck.is_empty() {
+                    self.stage = Stage::Playing(Board::new(draw.trump, draw.hakem, self.sides));
+                }
+            }
             (Stage::Playing(board), &Event::CardPlayed { seat, card }) => {
                 self.hands[seat] -= card.into();
                 board.play(card);
@@ -176,16 +239,16 @@ impl Rules for Hokm {
                 self.tricks.push(board.trick);
                 board.settle(seat);
             }
-            (Stage::Playing(board), &Event::RoundScored { winners, points }) => {
-                self.points[winners as usize] = self.points[winners as usize].saturating_add(points);
-                self.stage = Stage::RoundOver(*board, winners);
+            (Stage::Playing(board), &Event::RoundScored { winners, points, baam }) => {
+                self.points[winners] = self.points[winners].saturating_add(points);
+                self.stage = Stage::RoundOver { board: *board, winners, baam };
             }
             _ => {}
         }
     }
 
     fn open_round(&mut self) {
-        *self = Self { points: self.points, ..Self::new(self.options) };
+        *self = Self { points: self.points, ..Self::new(self.options, self.sides.players()) };
     }
 
     fn take_pack(&mut self, pack: &[Card]) {
@@ -198,17 +261,20 @@ impl Rules for Hokm {
     }
 
     fn view(&self, seating: Seating, viewer: Option<Seat>) -> View {
+        let pack = deal::pack(self.sides);
         View {
             options: self.options,
+            sides: self.sides,
+            pack,
+            phase: self.phase(),
             hakem: hakem(seating),
+            trump: self.board().map(|board| board.trump).or(self.draw().map(|draw| draw.trump)),
             to_move: viewer.filter(|&seat| self.waiting_for(seating).contains(seat)),
             hand: viewer.map_or(CardSet::EMPTY, |seat| self.hands[seat]),
+            thrown: viewer.map_or(CardSet::EMPTY, |seat| self.thrown[seat]),
+            offered: self.draw().and_then(|draw| draw.offer()?.seen_by(viewer)),
             hand_sizes: BySeat(self.hands.0.map(CardSet::len)),
-            deck_count: match &self.stage {
-                Stage::AwaitingDeal => CardSet::DECK.len(),
-                Stage::Dealing(deal) => deal.deck.len(),
-                Stage::Playing(_) | Stage::RoundOver(..) => 0,
-            },
+            deck_count: if self.stage == Stage::AwaitingDeal { pack.len() } else { self.deck().len() },
             board: self.board().copied(),
             tricks: self.tricks.clone(),
             points: self.points,
@@ -216,11 +282,7 @@ impl Rules for Hokm {
     }
 
     fn hidden_cards(&self, seating: Seating) -> HiddenCards {
-        let stock = if let Stage::Dealing(deal) = &self.stage { &deal.deck[..] } else { &[] };
-        HiddenCards {
-            seats: seating.open().iter().map(|seat| (seat, self.hands[seat].into_iter().collect())).collect(),
-            stock: stock.iter().copied().collect(),
-        }
+        HiddenCards::of(&self.hands, self.deck(), seating)
     }
 
     fn legal_moves(view: &View) -> Vec<Move> {

@@ -2,25 +2,26 @@
 
 use std::hint::select_unpredictable;
 
-use super::SEATS;
+use super::Trump;
 use crate::{
     cards::{Card, CardSet, Suit},
-    seating::Seat,
+    seating::{Seat, Sides},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Trick {
+    pub sides: Sides,
     leader: Seat,
     len: u8,
     /// Which of `cards` is winning.
     best: u8,
     /// In order of play; those from `len` on mean nothing.
-    cards: [Card; SEATS],
+    cards: [Card; Sides::MAX_PLAYERS],
 }
 
 impl Trick {
-    pub fn led_by(leader: Seat) -> Self {
-        Self { leader, len: 0, best: 0, cards: [Card::JOKER; SEATS] }
+    pub fn led_by(leader: Seat, sides: Sides) -> Self {
+        Self { sides, leader, len: 0, best: 0, cards: [Card::JOKER; Sides::MAX_PLAYERS] }
     }
 
     pub fn leader(&self) -> Seat {
@@ -32,11 +33,11 @@ impl Trick {
     }
 
     pub fn is_complete(&self) -> bool {
-        self.played() >= SEATS
+        self.played() >= self.sides.players()
     }
 
     pub fn turn(&self) -> Seat {
-        self.leader.after::<SEATS>(self.played())
+        self.sides.after(self.leader, self.played())
     }
 
     pub fn led(&self) -> Option<Suit> {
@@ -57,23 +58,23 @@ impl Trick {
         self.led().map_or(hand, |led| hand.of_suit(led).or(hand))
     }
 
-    /// A complete trick takes no fifth card.
-    pub fn add(&mut self, card: Card, trump: Suit) {
+    /// A complete trick takes no further card.
+    pub fn add(&mut self, card: Card, trump: Trump) {
         if self.is_complete() {
             return;
         }
-        let wins = self.winning().is_some_and(|(_, best)| beating(best, trump).contains(card));
+        let wins = self.winning().is_some_and(|(_, best)| trump.beating(best).contains(card));
         self.best = select_unpredictable(wins, self.len, self.best);
-        self.cards[self.played()] = card;
+        self.cards[self.played() % Sides::MAX_PLAYERS] = card;
         self.len += 1;
     }
 
-    fn play(&self, nth: usize) -> (Seat, Card) {
-        (self.leader.after::<SEATS>(nth), self.cards[nth % SEATS])
+    /// `change` must keep the cards' order of strength.
+    pub fn map(self, change: impl FnMut(Card) -> Card) -> Self {
+        Self { cards: self.cards.map(change), ..self }
     }
-}
 
-/// The cards that beat `best`: the higher ones of its suit and, unless it is one itself, every trump.
-pub fn beating(best: Card, trump: Suit) -> CardSet {
-    CardSet::above(best) | (CardSet::suit(trump) - CardSet::suit(best.suit()))
+    fn play(&self, nth: usize) -> (Seat, Card) {
+        (self.sides.after(self.leader, nth), self.cards[nth % Sides::MAX_PLAYERS])
+    }
 }

@@ -1,26 +1,33 @@
 //! A Hokm table as one viewer has been shown it.
 
-use super::{Board, Move, Options, SEATS, Trick};
+use super::{Board, Move, Options, Trick, Trump};
 use crate::{
-    cards::{CardSet, Suit},
-    seating::{BySeat, Seat},
+    cards::{Card, CardSet},
+    games::Phase,
+    seating::{BySeat, BySide, Seat, Sides},
 };
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct View {
     pub options: Options,
+    pub sides: Sides,
+    pub pack: CardSet,
+    pub phase: Phase,
     pub hakem: Seat,
-    /// The viewer's seat, if it is the viewer's turn.
+    pub trump: Option<Trump>,
+    /// The viewer's seat, if the viewer has a move.
     pub to_move: Option<Seat>,
-    /// The viewer's own.
+    /// This and the next two are the viewer's own.
     pub hand: CardSet,
-    pub hand_sizes: BySeat<usize, SEATS>,
+    pub thrown: CardSet,
+    pub offered: Option<Card>,
+    pub hand_sizes: BySeat<usize, { Sides::MAX_PLAYERS }>,
     pub deck_count: usize,
-    /// `None` until trump is named.
+    /// `None` until play begins.
     pub board: Option<Board>,
     /// This hand's settled tricks, in order.
     pub tricks: Vec<Trick>,
-    pub points: [u8; 2],
+    pub points: BySide<u8>,
 }
 
 impl View {
@@ -30,10 +37,12 @@ impl View {
     }
 
     pub fn legal_moves(&self) -> Vec<Move> {
-        match (self.to_move, &self.board) {
-            (None, _) => Vec::new(),
-            (Some(_), None) => Suit::ALL.map(Move::SelectTrump).into(),
-            (Some(_), Some(board)) => board.trick.playable(self.hand).into_iter().map(Move::PlayCard).collect(),
+        match (self.phase, &self.board) {
+            _ if self.to_move.is_none() => Vec::new(),
+            (_, Some(board)) => board.trick.playable(self.hand).into_iter().map(Move::PlayCard).collect(),
+            (Phase::Discarding, None) => self.hand.into_iter().map(Move::Discard).collect(),
+            (Phase::Drawing, None) => vec![Move::Keep, Move::Decline],
+            (_, None) => Trump::calls(self.options.no_trump_calls).map(Move::SelectTrump).collect(),
         }
     }
 }

@@ -48,10 +48,13 @@ pub fn labels(labels: &BTreeMap<String, String>) -> Result<Labels, Invalid> {
     Ok(labels.clone().into())
 }
 
-pub fn number(field: &str, value: Option<i32>, range: RangeInclusive<u8>) -> Result<Option<u8>, Invalid> {
+pub fn number<T>(field: &str, value: Option<i32>, range: RangeInclusive<T>) -> Result<Option<T>, Invalid>
+where
+    T: TryFrom<i32> + PartialOrd + std::fmt::Display,
+{
     let Some(value) = value else { return Ok(None) };
     let problem = || Invalid::field(field, format!("is {value}; it must be {} to {}", range.start(), range.end()));
-    u8::try_from(value).ok().filter(|value| range.contains(value)).map(Some).ok_or_else(problem)
+    T::try_from(value).ok().filter(|value| range.contains(value)).map(Some).ok_or_else(problem)
 }
 
 pub fn count(field: &str, value: i32) -> Result<u32, Invalid> {

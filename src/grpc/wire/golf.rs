@@ -154,9 +154,7 @@ pub fn render_event(at: Viewpoint<'_>, event: &Event) -> proto::event::Kind {
         Event::TurnStarted { seat } => Kind::TurnStarted(TurnStarted { player_id: at.id(seat) }),
         Event::Flipped { seat, slot, card } => Kind::CardFlipped(flipped(seat, slot, card)),
         Event::Reshuffled { ref stock } => Kind::Reshuffled(Reshuffled { stock_count: stock.count() as i32 }),
-        Event::Drew(drawn) => {
-            Kind::CardDrawn(CardDrawn { player_id: at.id(drawn.seat), card: drawn.seen_by(at.viewer).and_then(up) })
-        }
+        Event::Drew(drawn) => Kind::CardDrawn(CardDrawn { player_id: at.id(drawn.seat), card: at.seen(drawn) }),
         Event::Swapped { seat, slot, card, discarded } => Kind::CardSwapped(placed(seat, slot, card, discarded)),
         Event::TookDiscard { seat, slot, card, discarded } => Kind::DiscardTaken(placed(seat, slot, card, discarded)),
         Event::Discarded { seat, card, .. } => {

@@ -2,39 +2,81 @@
 
 use super::{Viewpoint, cards, fields, status::Invalid};
 use crate::{
-    games::hokm::{Event, Move, Options, Team, Trick, View},
+    games::{
+        Private,
+        hokm::{Event, Move, NoTrump, Options, Trick, Trump, View},
+    },
     proto::{self, hokm_event, hokm_move},
+    seating::Side,
 };
 
 pub fn parse_rules(rules: proto::HokmRules, _: &proto::StartGameRequest) -> Result<Options, Invalid> {
-    let target_points = fields::number("hokm.target_points", rules.target_points, Options::TARGET_POINTS)?;
-    Ok(Options {
-        target_points: target_points.unwrap_or(Options::default().target_points),
-        no_kot: rules.no_kot,
-        rotate_every_round: rules.rotate_every_round,
-    })
+    let proto::HokmRules { target_points, no_kot, rotate_every_round, no_trump_calls, baam } = rules;
+    let target_points = fields::number("hokm.target_points", target_points, Options::TARGET_POINTS)?;
+    if baam && no_kot {
+        return Err(Invalid::field("hokm.baam", "follows a kot, so it cannot go with hokm.no_kot"));
+    }
+    let target_points = target_points.unwrap_or(Options::default().target_points);
+    Ok(Options { target_points, no_kot, rotate_every_round, no_trump_calls, baam })
 }
 
-pub fn render_rules(&Options { target_points, no_kot, rotate_every_round }: &Options) -> proto::HokmRules {
-    proto::HokmRules { target_points: Some(target_points.into()), no_kot, rotate_every_round }
+pub fn render_rules(options: &Options) -> proto::HokmRules {
+    let Options { target_points, no_kot, rotate_every_round, no_trump_calls, baam } = *options;
+    proto::HokmRules { target_points: Some(target_points.into()), no_kot, rotate_every_round, no_trump_calls, baam }
 }
 
 pub fn parse_move(play: proto::HokmMove) -> Result<Move, Invalid> {
-    match play.kind {
-        Some(hokm_move::Kind::SelectTrump(suit)) => {
-            cards::parse_suit("move.hokm.select_trump", suit).map(Move::SelectTrump)
+    use hokm_move::Kind;
+    let parse = |field: &str, card: proto::Card| cards::parse_card(card).map_err(|invalid| invalid.within(field));
+    Ok(match play.kind {
+        Some(Kind::SelectTrump(suit)) => {
+            Move::SelectTrump(Trump::Suit(cards::parse_suit("move.hokm.select_trump", suit)?))
         }
-        Some(hokm_move::Kind::PlayCard(card)) => {
-            cards::parse_card(card).map(Move::PlayCard).map_err(|invalid| invalid.within("move.hokm.play_card"))
-        }
-        None => Err(Invalid::field("move.hokm", "is empty; send one of legal_moves")),
+        Some(Kind::SelectNoTrump(call)) => Move::SelectTrump(Trump::None(parse_no_trump(call)?)),
+        Some(Kind::Discard(card)) => Move::Discard(parse("move.hokm.discard", card)?),
+        Some(Kind::Keep(_)) => Move::Keep,
+        Some(Kind::Decline(_)) => Move::Decline,
+        Some(Kind::PlayCard(card)) => Move::PlayCard(parse("move.hokm.play_card", card)?),
+        None => return Err(Invalid::field("move.hokm", "is empty; send one of legal_moves")),
+    })
+}
+
+fn parse_no_trump(number: i32) -> Result<NoTrump, Invalid> {
+    const FIELD: &str = "move.hokm.select_no_trump";
+    match fields::choice(FIELD, number)? {
+        proto::NoTrump::Unspecified => Err(Invalid::field(FIELD, "is required: saras, naras or tak naras")),
+        proto::NoTrump::Saras => Ok(NoTrump::Saras),
+        proto::NoTrump::Naras => Ok(NoTrump::Naras),
+        proto::NoTrump::TakNaras => Ok(NoTrump::TakNaras),
+    }
+}
+
+fn no_trump(order: NoTrump) -> i32 {
+    let call = match order {
+        NoTrump::Saras => proto::NoTrump::Saras,
+        NoTrump::Naras => proto::NoTrump::Naras,
+        NoTrump::TakNaras => proto::NoTrump::TakNaras,
+    };
+    call.into()
+}
+
+/// A suit and a no-trump call, of which one is unspecified.
+fn call(trump: Trump) -> (i32, i32) {
+    match trump {
+        Trump::Suit(suit) => (cards::suit(suit), 0),
+        Trump::None(order) => (0, no_trump(order)),
     }
 }
 
 pub fn render_move(play: Move) -> proto::HokmMove {
+    use hokm_move::Kind;
     let kind = match play {
-        Move::SelectTrump(suit) => hokm_move::Kind::SelectTrump(cards::suit(suit)),
-        Move::PlayCard(card) => hokm_move::Kind::PlayCard(cards::card(card)),
+        Move::SelectTrump(Trump::Suit(suit)) => Kind::SelectTrump(cards::suit(suit)),
+        Move::SelectTrump(Trump::None(order)) => Kind::SelectNoTrump(no_trump(order)),
+        Move::Discard(card) => Kind::Discard(cards::card(card)),
+        Move::Keep => Kind::Keep(hokm_move::Keep {}),
+        Move::Decline => Kind::Decline(hokm_move::Decline {}),
+        Move::PlayCard(card) => Kind::PlayCard(cards::card(card)),
     };
     proto::HokmMove { kind: Some(kind) }
 }
@@ -42,48 +84,51 @@ pub fn render_move(play: Move) -> proto::HokmMove {
 pub fn render_state(at: Viewpoint<'_>, view: &View) -> proto::HokmState {
     let trick =
         |trick: Option<Trick>| trick.map_or_else(Vec::new, |trick| trick.plays().map(|play| at.played(play)).collect());
-    let last_trick = view.tricks.last().copied();
-    let team = |team: Team| proto::HokmTeam {
-        player_ids: at.ids(team.seats()),
-        tricks: view.board.map_or(0, |board| board.tricks(team).into()),
-        points: view.points[team as usize].into(),
+    let team = |side: Side| proto::HokmTeam {
+        player_ids: at.ids(view.sides.seats(side)),
+        tricks: view.board.map_or(0, |board| board.tricks[side].into()),
+        points: view.points[side].into(),
     };
+    let (trump, no_trump) = view.trump.map(call).unwrap_or_default();
     proto::HokmState {
         rules: Some(render_rules(&view.options)),
         hakem_id: at.id(view.hakem),
-        trump: view.board.map_or(0, |board| cards::suit(board.trump)),
+        trump,
+        no_trump,
         hand: view.hand.into_iter().map(cards::card).collect(),
-        hand_sizes: view.hand_sizes.0.map(|size| size as i32).into(),
+        offered_card: view.offered.map(cards::card),
+        thrown_cards: view.thrown.into_iter().map(cards::card).collect(),
+        hand_sizes: view.hand_sizes.0[..view.sides.players()].iter().map(|&size| size as i32).collect(),
         deck_count: view.deck_count as i32,
         trick: trick(view.board.map(|board| board.trick)),
-        last_trick: trick(last_trick),
-        teams: Team::BOTH.map(team).into(),
+        last_trick: trick(view.tricks.last().copied()),
+        teams: view.sides.all().map(team).collect(),
         last_trick_winner_id: at.id_or_empty(view.last_trick_winner()),
     }
 }
 
 pub fn render_event(at: Viewpoint<'_>, event: &Event) -> proto::event::Kind {
-    use hokm_event::Kind;
+    use hokm_event::*;
+    let private = |card: Private| PrivateCard { player_id: at.id(card.seat), card: at.seen(card) };
     let kind = match *event {
-        Event::BatchDealt { batch, ref cards } => {
-            let flights = cards.iter().map(|dealt| proto::DealtCard {
-                player_id: at.id(dealt.seat),
-                card: dealt.seen_by(at.viewer).map(cards::card),
-                position: None,
-            });
-            return at.dealt(batch, flights.collect());
-        }
+        Event::BatchDealt(ref batch) => return at.batch(batch),
         Event::TrumpSelected { hakem, trump } => {
-            Kind::TrumpSelected(hokm_event::TrumpSelected { player_id: at.id(hakem), suit: cards::suit(trump) })
+            let (suit, no_trump) = call(trump);
+            Kind::TrumpSelected(TrumpSelected { player_id: at.id(hakem), suit, no_trump })
         }
+        Event::Discarded(card) => Kind::CardLaidAside(private(card)),
+        Event::CardOffered(card) => Kind::CardOffered(private(card)),
+        Event::OfferAnswered { kept: true, thrown, .. } => Kind::OfferKept(private(thrown)),
+        Event::OfferAnswered { kept: false, taken, .. } => Kind::OfferDeclined(private(taken)),
         Event::CardPlayed { seat, card } => Kind::CardPlayed(at.played((seat, card))),
         Event::TrickWon { seat, card } => {
-            Kind::TrickWon(hokm_event::TrickWon { player_id: at.id(seat), card: Some(cards::card(card)) })
+            Kind::TrickWon(TrickWon { player_id: at.id(seat), card: Some(cards::card(card)) })
         }
-        Event::RoundScored { winners, points } => Kind::RoundScored(hokm_event::RoundScored {
-            winner_ids: at.ids(winners.seats()),
+        Event::RoundScored { winners, points, baam } => Kind::RoundScored(RoundScored {
+            winner_ids: at.ids(at.sides().seats(winners)),
             points: points.into(),
             kot_bonus: i32::from(points) - 1,
+            baam,
         }),
     };
     proto::event::Kind::Hokm(proto::HokmEvent { kind: Some(kind) })

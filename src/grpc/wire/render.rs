@@ -196,6 +196,8 @@ fn phase(phase: Phase) -> proto::Phase {
     match phase {
         Phase::AwaitingDeal => proto::Phase::AwaitingDeal,
         Phase::TrumpSelection => proto::Phase::TrumpSelection,
+        Phase::Discarding => proto::Phase::Discarding,
+        Phase::Drawing => proto::Phase::Drawing,
         Phase::InitialFlip => proto::Phase::InitialFlip,
         Phase::Playing => proto::Phase::Playing,
         Phase::FinalTurn => proto::Phase::FinalTurn,

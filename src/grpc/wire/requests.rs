@@ -68,7 +68,7 @@ change_request!("DealFirstBatch", DealFirstBatchRequest, |request| Command::Deal
 change_request!("CutDeck", CutDeckRequest, |request| cut(request)?);
 change_request!("SelectTrump", SelectTrumpRequest with expected_turn, |request| Command::Move {
     player: player_id(&request.player_id)?,
-    play: Move::Hokm(hokm::Move::SelectTrump(cards::parse_suit("suit", request.suit)?)),
+    play: Move::Hokm(hokm::Move::SelectTrump(hokm::Trump::Suit(cards::parse_suit("suit", request.suit)?))),
 });
 change_request!("MakeMove", MakeMoveRequest with expected_turn, |request| Command::Move {
     player: player_id(&request.player_id)?,
@@ -186,7 +186,7 @@ pub fn start_game(request: &proto::StartGameRequest, secret: &[u8]) -> Result<(S
         id => fields::new_id("game_id", id).map(|()| id.into())?,
     };
     let options = games::parse_rules(request)?;
-    let game = Game::new(options);
+    let game = Game::new(options, request.players.len());
     let setup = Setup {
         id,
         players: players(&request.players, &game)?,
@@ -238,8 +238,7 @@ fn invent_game_id(request_id: &str, secret: &[u8]) -> Arc<str> {
 fn players(listed: &[proto::Player], game: &Game) -> Result<Vec<Player>, Invalid> {
     if !game.players().contains(&listed.len()) {
         let (fewest, most) = game.players().into_inner();
-        let needed = if fewest == most { format!("exactly {most}") } else { format!("{fewest} to {most}") };
-        let problem = format!("lists {}; {} takes {needed}", listed.len(), game.name());
+        let problem = format!("lists {}; {} takes {fewest} to {most}", listed.len(), game.name());
         return Err(Invalid::field("players", problem).because("WRONG_PLAYER_COUNT"));
     }
     let mut seated: Vec<Player> = Vec::with_capacity(listed.len());
@@ -260,8 +259,11 @@ fn deck(nth: usize, deck: &proto::Deck, game: &Game) -> Result<FaceDown, Invalid
         |(index, &card)| cards::parse_card(card).map_err(|bad| bad.within(format_args!("decks[{nth}].cards[{index}]")));
     let cards: Vec<Card> = deck.cards.iter().enumerate().map(parse).collect::<Result<_, _>>()?;
     let pack = game.pack();
+    let refuse = |problem: String| Invalid::field(format!("decks[{nth}]"), problem).because("INVALID_DECK");
     if same_cards(&cards, &pack) {
-        return Ok(FaceDown::new(cards));
+        return game
+            .misdeal(&cards)
+            .map_or(Ok(FaceDown::new(cards)), |why| Err(refuse(format!("is a misdeal: {why}"))));
     }
     let copies = |cards: &[Card], card: Card| cards.iter().filter(|&&other| other == card).count();
     let problem = match pack.iter().find(|&&card| copies(&cards, card) < copies(&pack, card)) {
@@ -270,5 +272,5 @@ fn deck(nth: usize, deck: &proto::Deck, game: &Game) -> Result<FaceDown, Invalid
         }
         _ => format!("has {} cards; it must be exactly the game's pack of {}", cards.len(), pack.len()),
     };
-    Err(Invalid::field(format!("decks[{nth}]"), problem).because("INVALID_DECK"))
+    Err(refuse(problem))
 }

@@ -3,8 +3,9 @@
 use super::cards;
 use crate::{
     cards::Card,
+    games::{Batch, Private},
     proto::{self, event::Kind},
-    seating::{Seat, SeatSet},
+    seating::{Seat, SeatSet, Sides},
     table::Table,
 };
 
@@ -33,12 +34,30 @@ impl<'a> Viewpoint<'a> {
         seats.iter().map(|seat| self.id(seat)).collect()
     }
 
+    /// Only in a game whose seats never close.
+    pub fn sides(self) -> Sides {
+        Sides::new(self.table.setup().players.len())
+    }
+
     pub fn played(self, (seat, card): (Seat, Card)) -> proto::PlayedCard {
         proto::PlayedCard { player_id: self.id(seat), card: Some(cards::card(card)) }
     }
 
     pub fn dealt(self, batch: u8, cards: Vec<proto::DealtCard>) -> Kind {
         Kind::CardsDealt(proto::CardsDealt { dealer_id: self.id_or_empty(self.dealer()), batch: batch.into(), cards })
+    }
+
+    pub fn batch(self, batch: &Batch) -> Kind {
+        let flight = |&dealt: &Private| proto::DealtCard {
+            player_id: self.id(dealt.seat),
+            card: self.seen(dealt),
+            position: None,
+        };
+        self.dealt(batch.number, batch.cards.iter().map(flight).collect())
+    }
+
+    pub fn seen(self, card: Private) -> Option<proto::Card> {
+        card.seen_by(self.viewer).map(cards::card)
     }
 
     pub fn dealer(self) -> Option<Seat> {

@@ -57,7 +57,7 @@ impl Draft<'_> {
         let Table { setup, game, deals, .. } = &self.table;
         let chance = Chance { deal: deals.saturating_add(1), ..self.chance() };
         let fixed = setup.decks.get(*deals as usize).cloned();
-        self.push(Event::PackGathered(fixed.unwrap_or_else(|| FaceDown::new(chance.shuffle(game.pack())))));
+        self.push(Event::PackGathered(fixed.unwrap_or_else(|| FaceDown::new(game.shuffled_pack(chance)))));
     }
 
     /// The deal is over, and none of its cards can be played again.

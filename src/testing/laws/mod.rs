@@ -112,7 +112,7 @@ fn exactly_the_listed_moves_are_accepted<G: Lawful>(table: &Table) {
         };
         let listed: Vec<_> = state.legal_moves.iter().map(send_back).collect();
         assert_eq!(state.waiting_for.contains(&state.viewer_id), !listed.is_empty());
-        for play in G::every_move() {
+        for play in G::moves_to_try(&table.view(Some(seat))).into_iter().chain(listed.iter().copied()) {
             let accepted = table.decide(&table.move_for(seat, play), Actor::Player, Time(0)).is_ok();
             assert_eq!(accepted, listed.contains(&play), "{play:?} at {seat:?} of {table:?}");
         }

@@ -57,10 +57,11 @@ pub fn refusals_leave_no_trace<G: Lawful>(script: &Script, changes: &[Change], r
 }
 
 fn refused_commands<G: Lawful>(table: &Table, rng: &mut Rng) -> Vec<Command> {
-    let (seats, moves) = (Vec::from_iter(table.seating().open().iter()), G::every_move());
+    let seat = any(&Vec::from_iter(table.seating().open().iter()), rng);
+    let moves = G::moves_to_try(&table.view(Some(seat)));
     let mut commands =
         vec![Command::NextRound { abandon: false }, Command::Deal { redeal: false }, random_command(table, rng)];
-    commands.extend((0..3).map(|_| table.move_for(any(&seats, rng), any(&moves, rng))));
+    commands.extend((0..3).map(|_| table.move_for(seat, any(&moves, rng))));
     commands.retain(|command| table.decide(command, Actor::Gateway, Time(0)).is_err());
     commands
 }

@@ -6,7 +6,7 @@ use rand::{RngExt, seq::IndexedRandom};
 
 use crate::{
     cards::{Card, Key, Seed, same_cards},
-    games::{Game, GameEvent, Options, Phase, Shuffler, Skill, golf, lawful::Lawful},
+    games::{Chance, Game, GameEvent, Options, Phase, Shuffler, Skill, golf, lawful::Lawful},
     table::{testing::*, *},
     testing::Rng,
 };
@@ -50,7 +50,16 @@ impl Script {
             Options::Golf(golf) if fixed_decks > 0 => Options::Golf(golf::Options { pack_grows: false, ..golf }),
             options => options,
         };
-        let deck = |deal| ((deal, 0), Key::new(rng.random()).shuffle(0, None, 0, Game::new(options).pack()));
+        let deck = |deal| {
+            (
+                (deal, 0),
+                Game::new(options, players).shuffled_pack(Chance {
+                    shuffler: &Key::new(rng.random()),
+                    deal,
+                    seed: None,
+                }),
+            )
+        };
         let shuffles = RefCell::new((1..=fixed_decks).map(deck).collect());
         let (key, draw_for_dealer) = (Key::new(rng.random()), rng.random());
         let absence = Absence {

@@ -17,7 +17,7 @@ use crate::{
     engine::Error,
     games::{Phase, Skill, lawful::Lawful},
     seating::Seat,
-    table::{Actor, Change, Command, Table, Time},
+    table::{Actor, Change, Command, Event, Table, Time},
     testing::Rng,
 };
 
@@ -130,11 +130,20 @@ fn exchanged<G: Lawful>(
             places.into_iter().zip(moved).for_each(|(place, card)| cards[place] = card);
         }
     }
+
+    let mut deal = 0;
+    for (command, before) in twin.commands.iter_mut().zip(changes) {
+        deal += before.entry.events.iter().filter(|event| matches!(event, Event::PackGathered(_))).count() as u32;
+        if let Command::Move { play, .. } = command {
+            let place = |card: Card| script.shuffles.borrow()[&(deal, 0)].iter().position(|&other| other == card);
+            *play = G::with_cards_exchanged(*play, |card| shuffles[&(deal, 0)][place(card).unwrap()]);
+        }
+    }
     twin
 }
 
 fn errors_are_the_same<G: Lawful>(table: &Table, twin: &Table, seat: Seat) {
-    for play in G::every_move() {
+    for play in G::moves_to_try(&table.view(Some(seat))) {
         let error = |table: &Table| {
             let refusal = table.decide(&table.move_for(seat, play), Actor::Player, Time(0)).err()?;
             let status = Status::from(Error::from(refusal));

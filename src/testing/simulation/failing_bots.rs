@@ -37,7 +37,10 @@ async fn a_bot_that_panics_or_cheats_or_gives_up_is_played_for() {
         engine.start_game(setup, None).await.unwrap();
         sleep(Duration::from_millis(20)).await;
         if nth != 1 {
-            assert_eq!(engine.suggest("hokm", "b").await.unwrap().0, Move::Hokm(hokm::Move::SelectTrump(Suit::Clubs)));
+            assert_eq!(
+                engine.suggest("hokm", "b").await.unwrap().0,
+                Move::Hokm(hokm::Move::SelectTrump(hokm::Trump::Suit(Suit::Clubs)))
+            );
         }
         sleep(Duration::from_secs(3)).await;
         assert_eq!(
@@ -55,12 +58,13 @@ async fn a_chore_that_cannot_be_done_is_tried_less_and_less_often() {
     // The host is dealt every card, so the Hakem has none to lead.
     let mut change = Table::start(Arc::new(table("hokm", 1)), clock.now());
     store.append(Append::new(1, &change, None)).await.unwrap();
-    let trump = Command::Move { player: "b".into(), play: Move::Hokm(hokm::Move::SelectTrump(Suit::Clubs)) };
+    let trump =
+        Command::Move { player: "b".into(), play: Move::Hokm(hokm::Move::SelectTrump(hokm::Trump::Suit(Suit::Clubs))) };
     for command in [Command::Deal { redeal: false }, trump] {
         change = change.table.decide(&command, Actor::Gateway, clock.now()).unwrap();
         for event in &mut change.entry.events {
-            if let Event::Game(GameEvent::Hokm(hokm::Event::BatchDealt { cards, .. })) = event {
-                cards.iter_mut().for_each(|dealt| dealt.seat = Seat::HOST);
+            if let Event::Game(GameEvent::Hokm(hokm::Event::BatchDealt(batch))) = event {
+                batch.cards.iter_mut().for_each(|dealt| dealt.seat = Seat::HOST);
             }
         }
         store.append(Append::new(1, &change, None)).await.unwrap();

@@ -1,24 +1,67 @@
 //! Hokm's bots. They are given a [`View`], so they cannot peek.
+//!
+//! They know only how to play when high cards win. Under a low call they are shown each card's mirror image.
 
+mod drawing;
 mod normal;
 mod sampler;
 mod strong;
 
 use rand::Rng;
 
-use super::{Move, View};
-use crate::{cards::below, games::Skill};
+use super::{Board, Move, NoTrump, Trump, View};
+use crate::{
+    cards::{Card, CardSet, below},
+    games::{Phase, Skill},
+};
 
 pub fn choose(view: &View, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
-    let seat = view.to_move?;
-    match (skill, &view.board) {
-        (Skill::Easy, _) => {
-            let moves = view.legal_moves();
-            moves.get(below(moves.len(), rng)).copied()
-        }
-        (Skill::Normal, None) => Some(Move::SelectTrump(normal::name_trump(view.hand))),
-        (Skill::Normal, Some(board)) => normal::play(board, view.hand).map(Move::PlayCard),
-        (Skill::Strong, None) => Some(Move::SelectTrump(strong::name_trump(view, seat, rng))),
-        (Skill::Strong, Some(board)) => strong::play(view, seat, board, rng).map(Move::PlayCard),
+    let (seat, strong) = (view.to_move?, skill == Skill::Strong);
+    if skill == Skill::Easy {
+        let moves = view.legal_moves();
+        return moves.get(below(moves.len(), rng)).copied();
     }
+    let Some(trump) = view.trump else {
+        let call =
+            if strong { strong::name_trump(view, seat, rng) } else { normal::name_trump(view.hand, view.options) };
+        return Some(Move::SelectTrump(call));
+    };
+    if let Trump::None(order @ (NoTrump::Naras | NoTrump::TakNaras)) = trump {
+        return Some(match choose(&mirrored(view, order), skill, rng)? {
+            Move::Discard(card) => Move::Discard(order.mirror(card)),
+            Move::PlayCard(card) => Move::PlayCard(order.mirror(card)),
+            other => other,
+        });
+    }
+    match (view.phase, view.board.map(|board| remembered(view, board))) {
+        (_, Some(board)) if strong => strong::play(view, seat, &board, rng).map(Move::PlayCard),
+        (_, Some(board)) => normal::play(&board, view.hand).map(Move::PlayCard),
+        (Phase::Discarding, None) => drawing::least_wanted(view.hand, trump).map(Move::Discard),
+        (_, None) => {
+            let offered = view.offered?;
+            let keeps =
+                if strong { strong::keeps(view, seat, offered, trump, rng) } else { drawing::keeps(offered, trump) };
+            Some(if keeps { Move::Keep } else { Move::Decline })
+        }
+    }
+}
+
+/// `board`, with the cards that this seat knows to be in nobody's hand counted as gone.
+fn remembered(view: &View, mut board: Board) -> Board {
+    board.gone |= (CardSet::DECK - view.pack) | view.thrown;
+    board
+}
+
+fn mirrored(view: &View, order: NoTrump) -> View {
+    let (mirror, trump) = (|card: Card| order.mirror(card), Trump::None(NoTrump::Saras));
+    let mut image = view.clone();
+    for cards in [&mut image.pack, &mut image.hand, &mut image.thrown] {
+        *cards = cards.map(mirror);
+    }
+    (image.trump, image.offered) = (Some(trump), view.offered.map(mirror));
+    image.tricks.iter_mut().for_each(|trick| *trick = trick.map(mirror));
+    if let Some(board) = &mut image.board {
+        (board.trump, board.trick, board.gone) = (trump, board.trick.map(mirror), board.gone.map(mirror));
+    }
+    image
 }

@@ -2,19 +2,25 @@
 
 use crate::{
     cards::{Card, CardSet, Suit},
-    games::hokm::{Board, SEATS, trick::beating},
+    games::hokm::{Board, NoTrump, Options, Trump},
     seating::Seat,
 };
 
 /// The longest suit; among equals the strongest. Top cards can make up for one card of length.
-pub fn name_trump(hand: CardSet) -> Suit {
-    let worth = |&suit: &Suit| hand.of_suit(suit).into_iter().map(|card| 12 + card.rank().number()).sum::<u8>();
-    Suit::ALL.into_iter().max_by_key(worth).unwrap_or(Suit::Spades)
+/// With no long suit and three of the best cards, it calls no trump if it may.
+pub fn name_trump(hand: CardSet, options: Options) -> Trump {
+    let worth =
+        |&suit: &Suit| hand.of_suit(suit).into_iter().map(|card| 12 + u32::from(card.rank().number())).sum::<u32>();
+    let suit = Suit::ALL.into_iter().max_by_key(worth).unwrap_or(Suit::Spades);
+    let has_the_best = |order: &NoTrump| (hand.map(|card| order.mirror(card)) & CardSet::ranks(13..=14)).len() >= 3;
+    let calls = NoTrump::ALL.into_iter().filter(|_| options.no_trump_calls && hand.of_suit(suit).len() < 3);
+    calls.filter(has_the_best).map(Trump::None).next().unwrap_or(Trump::Suit(suit))
 }
 
 /// The card that the seat to move plays from `hand`.
 pub fn play(board: &Board, hand: CardSet) -> Option<Card> {
-    let player = Player { board, hand, seat: board.trick.turn(), unseen: CardSet::DECK - board.gone - hand };
+    let (seat, trumps, unseen) = (board.trick.turn(), board.trump.cards(), CardSet::DECK - board.gone - hand);
+    let player = Player { board, seat, hand, trumps, unseen };
     match board.trick.winning() {
         None => player.lead(),
         Some((winner, best)) => player.follow(winner, best),
@@ -25,25 +31,26 @@ struct Player<'a> {
     board: &'a Board,
     seat: Seat,
     hand: CardSet,
-    /// The cards in the other three hands.
+    trumps: CardSet,
+    /// The cards that may be in other hands.
     unseen: CardSet,
 }
 
-// Steps round the table, which in Hokm is anticlockwise.
-const LEFT: usize = 3;
-const PARTNER: usize = 2;
-const RIGHT: usize = 1;
-
 impl Player<'_> {
-    /// What the seat `steps` further round may still hold.
-    fn may_hold(&self, steps: usize) -> CardSet {
-        self.unseen - self.board.lacks[self.seat.after::<SEATS>(steps)]
+    fn may_hold(&self, seat: Seat) -> CardSet {
+        self.unseen - self.board.lacks[seat]
     }
 
-    /// Whether that seat is known to be out of `suit`, and may still hold a trump.
-    fn ruffs(&self, steps: usize, suit: Suit) -> bool {
-        let cards = self.may_hold(steps);
-        cards.of_suit(suit).is_empty() && !cards.of_suit(self.board.trump).is_empty()
+    /// The opponents who play just after us and just before. With two players they are the same.
+    fn opponents(&self) -> [Seat; 2] {
+        let sides = self.board.sides();
+        [1, sides.players() - 1].map(|steps| sides.after(self.seat, steps))
+    }
+
+    /// Whether `seat` is known to be out of `suit`, and may still hold a trump.
+    fn ruffs(&self, seat: Seat, suit: Suit) -> bool {
+        let cards = self.may_hold(seat);
+        cards.of_suit(suit).is_empty() && !(cards & self.trumps).is_empty()
     }
 
     /// Our cards of `suit` that nothing in `rivals` outranks.
@@ -52,40 +59,40 @@ impl Player<'_> {
     }
 
     fn lead(&self) -> Option<Card> {
-        let trump = self.board.trump;
-        let opponents = self.may_hold(RIGHT) | self.may_hold(LEFT);
+        let ([next, previous], partner) = (self.opponents(), self.board.sides().partner(self.seat));
+        let opponents = self.may_hold(next) | self.may_hold(previous);
         let (mut safe, mut masters, mut for_partner) = (CardSet::EMPTY, CardSet::EMPTY, CardSet::EMPTY);
         for suit in Suit::ALL {
-            if suit != trump && !self.ruffs(RIGHT, suit) && !self.ruffs(LEFT, suit) {
+            if CardSet::suit(suit) != self.trumps && !self.ruffs(next, suit) && !self.ruffs(previous, suit) {
                 safe |= self.hand.of_suit(suit);
                 masters |= self.masters(suit, opponents);
-                if self.ruffs(PARTNER, suit) {
+                if partner.is_some_and(|partner| self.ruffs(partner, suit)) {
                     for_partner |= self.hand.of_suit(suit);
                 }
             }
         }
         // Draw trumps while we have the top one and the length, so that our other winners stand up.
-        let (ours, theirs) = (self.hand.of_suit(trump), opponents.of_suit(trump));
-        let draws = !theirs.is_empty() && 2 * ours.len() >= theirs.len();
-        let top_trumps = if draws { self.masters(trump, opponents) } else { CardSet::EMPTY };
+        let (ours, theirs) = (self.hand & self.trumps, opponents & self.trumps);
+        let their_best = theirs.last().filter(|_| 2 * ours.len() >= theirs.len());
+        let top_trumps = their_best.map_or(CardSet::EMPTY, CardSet::above) & ours;
         let winners = top_trumps.or(masters).or(for_partner);
         winners.lowest().or_else(|| self.least_missed(safe.or(self.hand - ours).or(self.hand)))
     }
 
     fn follow(&self, winner: Seat, best: Card) -> Option<Card> {
         let Board { trick, trump, .. } = *self.board;
-        let led = trick.led()?;
+        let (led, sides, [next, _]) = (trick.led()?, trick.sides, self.opponents());
         let playable = trick.playable(self.hand);
-        let winners = playable & beating(best, trump);
-        let last = trick.played() == SEATS - 1;
+        let winners = playable & trump.beating(best);
+        let last = trick.played() == sides.players() - 1;
         let follows = !playable.of_suit(led).is_empty();
         // The winners that the next opponent cannot top in the suit led.
-        let to_come = if last { CardSet::EMPTY } else { self.may_hold(RIGHT) };
+        let to_come = if last { CardSet::EMPTY } else { self.may_hold(next) };
         let sure = winners & self.masters(led, to_come);
-        let doomed = !last && led != trump && self.ruffs(RIGHT, led);
+        let doomed = !last && self.ruffs(next, led);
 
-        let take = if winner == self.seat.after::<SEATS>(PARTNER) {
-            let threatened = !(to_come.of_suit(led) & beating(best, trump)).is_empty();
+        let take = if Some(winner) == sides.partner(self.seat) {
+            let threatened = !(to_come.of_suit(led) & trump.beating(best)).is_empty();
             if threatened && !doomed { sure.first() } else { None }
         } else if !follows || doomed {
             winners.first()
@@ -95,12 +102,12 @@ impl Player<'_> {
         } else {
             sure.first()
         };
-        take.or_else(|| self.least_missed((playable - CardSet::suit(trump)).or(playable)))
+        take.or_else(|| self.least_missed((playable - self.trumps).or(playable)))
     }
 
     /// A low card, from a short suit if we have trumps to use once it is gone, and not a master.
     fn least_missed(&self, cards: CardSet) -> Option<Card> {
-        let length_cost = if self.hand.of_suit(self.board.trump).is_empty() { 0 } else { 3 };
+        let length_cost = if (self.hand & self.trumps).is_empty() { 0 } else { 3 };
         let lowest = Suit::ALL.into_iter().filter_map(|suit| cards.of_suit(suit).first());
         lowest.min_by_key(|&card| {
             let master = (self.unseen & CardSet::above(card)).is_empty();
@@ -114,11 +121,11 @@ impl Player<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cards::notation::*;
+    use crate::{cards::notation::*, seating::Sides};
 
     /// What the bot plays from `held` after `played`, with spades as trump.
     fn choice(played: &str, held: &str) -> Card {
-        let mut board = Board::new(Suit::Spades, Seat::HOST);
+        let mut board = Board::new(Trump::Suit(Suit::Spades), Seat::HOST, Sides::new(4));
         for card in cards(played) {
             board.play(card);
             if let Some((winner, _)) = board.trick.winning().filter(|_| board.trick.is_complete()) {
@@ -130,8 +137,15 @@ mod tests {
 
     #[test]
     fn trump_is_named_on_length_then_strength() {
-        assert_eq!(name_trump(hand("5H 7H 9H AS 2C")), Suit::Hearts);
-        assert_eq!(name_trump(hand("2H 3H AD KD 9C")), Suit::Diamonds);
+        assert_eq!(name_trump(hand("5H 7H 9H AS 2C"), Options::default()), Trump::Suit(Suit::Hearts));
+        assert_eq!(name_trump(hand("2H 3H AD KD 9C"), Options::default()), Trump::Suit(Suit::Diamonds));
+    }
+
+    #[test]
+    fn no_trump_is_called_on_the_best_cards_of_several_suits() {
+        let options = Options { no_trump_calls: true, ..Options::default() };
+        assert_eq!(name_trump(hand("2H 3H 2D 9D 9C"), options), Trump::None(NoTrump::Naras));
+        assert_eq!(name_trump(hand("2H 3H 2D 9D 9C"), Options::default()), Trump::Suit(Suit::Diamonds));
     }
 
     #[test]

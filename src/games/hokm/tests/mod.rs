@@ -1,8 +1,10 @@
+mod forms;
+
 use super::*;
 use crate::{
-    cards::{self, notation::*},
+    cards::{self, CardSet, Suit, notation::*},
     games::{self, Phase, Refusal},
-    seating::Seat,
+    seating::{Seat, Sides},
     table::{Command, TableRefusal, testing::Fixture},
 };
 
@@ -12,7 +14,7 @@ fn view(game: &Fixture, player: &str) -> View {
 }
 
 fn name_trump(game: &mut Fixture, player: &str, trump: Suit) -> Result<(), TableRefusal> {
-    game.play(player, games::Move::Hokm(Move::SelectTrump(trump)))
+    game.play(player, games::Move::Hokm(Move::SelectTrump(Trump::Suit(trump))))
 }
 
 fn play(game: &mut Fixture, player: &str, text: &str) -> Result<(), TableRefusal> {
@@ -23,7 +25,7 @@ fn play(game: &mut Fixture, player: &str, text: &str) -> Result<(), TableRefusal
 fn one_suit_each(options: Options, abandoned_rounds: usize) -> Fixture {
     let mut pack: Vec<Card> = cards::deck().collect();
     pack.sort_by_key(|card| card.rank());
-    let mut game = Fixture::stacked(games::Options::Hokm(options), SEATS, &pack);
+    let mut game = Fixture::stacked(games::Options::Hokm(options), 4, &pack);
     (0..abandoned_rounds).for_each(|_| game.next_round());
     game.run(Command::Deal { redeal: false }).unwrap();
     game
@@ -39,7 +41,11 @@ fn play_out(game: &mut Fixture, trump: Suit) {
 }
 
 fn winning_card(trick: &str, trump: Suit) -> Card {
-    let mut played = Trick::led_by(Seat::HOST);
+    winner_under(trick, Trump::Suit(trump))
+}
+
+fn winner_under(trick: &str, trump: Trump) -> Card {
+    let mut played = Trick::led_by(Seat::HOST, Sides::new(4));
     cards(trick).into_iter().for_each(|card| played.add(card, trump));
     played.winning().unwrap().1
 }
@@ -80,12 +86,12 @@ fn only_the_hakem_names_trump_and_only_once() {
     assert_eq!(name_trump(&mut game, "d", Suit::Hearts), Err(Refusal::NotYourTurn.into()));
     name_trump(&mut game, "b", Suit::Clubs).unwrap();
     assert!(matches!(name_trump(&mut game, "b", Suit::Hearts), Err(TableRefusal::Rules(Refusal::WrongPhase(_)))));
-    assert_eq!(view(&game, "b").board.unwrap().trump, Suit::Clubs);
+    assert_eq!(view(&game, "b").trump, Some(Trump::Suit(Suit::Clubs)));
 }
 
 #[test]
 fn a_player_who_can_follow_suit_may_not_trump() {
-    let mut game = Fixture::stacked(games::Options::Hokm(Options::default()), SEATS, &cards("AH 2H 3H 4H AS KS"));
+    let mut game = Fixture::stacked(games::Options::Hokm(Options::default()), 4, &cards("AH 2H 3H 4H AS KS"));
     game.run(Command::Deal { redeal: false }).unwrap();
     name_trump(&mut game, "b", Suit::Spades).unwrap();
     play(&mut game, "b", "AH").unwrap();
@@ -115,7 +121,7 @@ fn a_kot_scores_two_for_the_hakem_and_three_against() {
     {
         let mut game = one_suit_each(options, 0);
         play_out(&mut game, trump);
-        assert_eq!(view(&game, "a").points, points);
+        assert_eq!(view(&game, "a").points.0[..2], points);
         assert_eq!(view(&game, "spectator").hand, CardSet::EMPTY, "unplayed cards stay private");
     }
 }
