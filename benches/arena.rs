@@ -14,7 +14,7 @@ use std::{
 use games::{
     Options, Phase,
     Skill::{self, Easy, Normal, Strong},
-    golf, hokm,
+    golf, hokm, pasur,
 };
 use indicatif::{ProgressBar, ProgressIterator};
 use pure::{cards, games, seating, table};
@@ -27,7 +27,11 @@ type Thinking = BTreeMap<String, (Duration, u32)>;
 fn forms() -> Vec<(String, Options, usize)> {
     let standard = hokm::Options::default();
     let house = hokm::Options { no_trump_calls: true, baam: true, ..standard };
-    let games = [("hokm", Options::Hokm(standard)), ("house-hokm", Options::Hokm(house))];
+    let games = [
+        ("hokm", Options::Hokm(standard)),
+        ("house-hokm", Options::Hokm(house)),
+        ("pasur", Options::Pasur(pasur::Options::default())),
+    ];
     let each_table = |(name, options): (&'static str, Options)| {
         (2..=4).map(move |players| (format!("{name}-{players}"), options, players))
     };

@@ -1,4 +1,4 @@
-//! An authoritative card-game engine behind gRPC, with six-card Golf and Hokm.
+//! An authoritative card-game engine behind gRPC, with six-card Golf, Hokm and Pasur.
 //!
 //! Most people run the `croupier` program. This library has the generated client, in [`proto`], and
 //! a [`Server`] to embed, in a Rust gateway or in its tests:

@@ -12,7 +12,7 @@ from typing import Any
 Step = tuple[str, Any, Any]  # An event's kind, its fields, and the state after its change.
 RANKS = "TWO THREE FOUR FIVE SIX SEVEN EIGHT NINE TEN JACK QUEEN KING ACE".split()
 DECK = [{"rank": f"RANK_{r}", "suit": f"SUIT_{s}"} for s in ("CLUBS", "DIAMONDS", "HEARTS", "SPADES") for r in RANKS]
-OFF_THE_STOCK = ("pileStarted", "cardDrawn")
+OFF_THE_STOCK = ("pileStarted", "cardDrawn", "cardOffered", "offerKept", "offerDeclined")
 GIVEN_UP = {"dealThrownIn": "and was thrown in", "roundAbandoned": "and was abandoned"}
 
 
@@ -28,6 +28,21 @@ def shuffled(cards: list[Any], seed: bytes, nth: int) -> list[Any]:
         other = next(word * size >> 32 for word in words if word * size % 2**32 >= 2**32 % size)
         cards[size - 1], cards[other] = cards[other], cards[size - 1]
     return cards
+
+
+def pack_of(state: dict[str, Any], seed: bytes) -> list[Any]:
+    rules, players = state.get("golf", {}).get("rules", {"decks": 1}), len(state["players"])
+    jokers = {"JOKERS_STANDARD": 2 * rules["decks"], "JOKERS_LUCKY_SWING": 1}.get(rules.get("jokers"), 0)
+    cards = DECK * rules["decks"] + [{"rank": "RANK_JOKER"}] * jokers
+    if "hokm" in state and players == 3:
+        cards.remove({"rank": "RANK_TWO", "suit": "SUIT_HEARTS"})
+    packs = (shuffled(cards, seed, nth) for nth in itertools.count())
+    return next(pack for pack in packs if "pasur" not in state or not is_misdeal(pack[4 * players :][:4]))
+
+
+def is_misdeal(pool: list[Any]) -> bool:
+    ranks = [card["rank"] for card in pool]
+    return "RANK_JACK" in ranks or max(ranks.count("RANK_QUEEN"), ranks.count("RANK_KING")) >= 3
 
 
 def check_cards(steps: list[Step], stock: list[Any], seed: bytes) -> None:
@@ -49,7 +64,11 @@ def check_cards(steps: list[Step], stock: list[Any], seed: bytes) -> None:
                 hands[taker].append(card)
                 must_show = "card" in taken or taker == state.get("viewerId", "")
                 require(not must_show or taken.get("card") == card, "a card taken is not the pack's")
-        if kind in ("cardPlayed", "cardDiscarded", "cardSwapped"):
+        if kind == "poolLaid":
+            require(event["cards"] == [stock.pop(0) for _ in range(4)], "the pool is not the pack's")
+        elif kind in ("offerKept", "offerDeclined"):
+            del hands[who][-1 if kind == "offerKept" else -2]
+        elif kind in ("cardPlayed", "cardDiscarded", "cardSwapped", "cardLaidAside") and "card" in event:
             require(event["card"] in hands[who], "a card played is not the pack's")
             hands[who].remove(event["card"])
         shown = event.get("discarded", event.get("card"))
@@ -72,9 +91,7 @@ def check_deal(steps: list[Step], proof: dict[str, Any]) -> None:
     require(cuts == proof.get("cuts", []), "the cuts are not those made before the deal")
     require(len({cut["playerId"] for cut in cuts}) == len(cuts), "somebody cut twice")
     seed = sha256(key + b"".join(sha256(b64decode(cut["cut"])).digest() for cut in cuts)).digest()
-    rules = state.get("golf", {}).get("rules", {"decks": 1})
-    jokers = {"JOKERS_STANDARD": 2 * rules["decks"], "JOKERS_LUCKY_SWING": 1}.get(rules.get("jokers"), 0)
-    pack = shuffled(DECK * rules["decks"] + [{"rank": "RANK_JOKER"}] * jokers, seed, 0)
+    pack = pack_of(state, seed)
     require(not dealt or proof.get("pack") == pack, "the pack is not the one that the key and the cuts give")
     check_cards(steps, pack, seed)
     given_up = "".join(f", {note}" for kind, _, _ in steps if (note := GIVEN_UP.get(kind)))
@@ -90,7 +107,8 @@ checked = 0
 for version in json.loads("[" + sys.stdin.read().replace("}\n{", "},{") + "]", object_hook=without_defaults):
     # All of a change's events name a seat by its new holder, so a change of seats is followed first.
     for outer in sorted(version.get("events", []), key=lambda outer: "playerReplaced" not in outer):
-        kind, event = next(item for item in outer.get("golf", outer.get("hokm", outer)).items() if item[0] != "actor")
+        inner = outer.get("golf") or outer.get("hokm") or outer.get("pasur") or outer
+        kind, event = next(item for item in inner.items() if item[0] != "actor")
         require(kind not in (("dealCommitted", "gameEnded") if deal else ("cardsDealt",)), "a deal has no proof")
         if kind == "dealRevealed":
             check_deal(deal, event)

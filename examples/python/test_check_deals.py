@@ -16,6 +16,11 @@ from croupier.v1 import engine_pb2, engine_pb2_grpc, game_pb2
 ADDRESS = os.environ["CROUPIER_ADDRESS"]
 GAMES = {
     "hokm": (4, {"hokm": {"target_points": 2}}),
+    "hokm for two": (2, {"hokm": {"target_points": 2, "no_trump_calls": True}}),
+    "hokm for three": (3, {"hokm": {"target_points": 2}}),
+    "pasur for two": (2, {"pasur": {}}),
+    "pasur for three": (3, {"pasur": {"target_points": 30}}),
+    "pasur for four": (4, {"pasur": {"target_points": 30}}),
     "golf": (6, {"golf": {"rounds": 3, "decks": 1, "jokers": "JOKERS_LUCKY_SWING", "flip_as_action": True}}),
     "golf with two decks": (5, {"golf": {"rounds": 2, "jokers": "JOKERS_STANDARD", "knock_early": True}}),
 }
@@ -61,9 +66,8 @@ def check(text):
 
 def events(versions, *kinds):
     outers = (outer for version in versions for outer in version["events"])
-    return [
-        body for outer in outers for kind, body in outer.get("golf", outer.get("hokm", outer)).items() if kind in kinds
-    ]
+    inners = (outer.get("golf") or outer.get("hokm") or outer.get("pasur") or outer for outer in outers)
+    return [body for inner in inners for kind, body in inner.items() if kind in kinds]
 
 
 def another_card(card):
@@ -96,13 +100,18 @@ def hide_a_card_of_ones_own(versions):
 
 def alter_a_card_of_another_player(versions):
     played = events(versions, "cardPlayed", "cardDiscarded")
-    theirs = [event for event in played if event["playerId"] == "p2"]
+    theirs = [event for event in played if event["playerId"] != "p1"]
     theirs[-1]["card"] = {"rank": "RANK_JOKER", "suit": "SUIT_CLUBS"}
 
 
 def cut_twice(versions):
     first, second = events(versions, "deckCut")[:2]
     second["playerId"] = events(versions, "dealRevealed")[0]["cuts"][1]["playerId"] = first["playerId"]
+
+
+def play_a_card_that_was_thrown_away(versions):
+    thrown = [event["card"] for event in events(versions, "offerKept") if "card" in event]
+    [event for event in events(versions, "cardPlayed") if event["playerId"] == "p1"][-1]["card"] = thrown[-1]
 
 
 def reshuffle_early(versions):
@@ -134,7 +143,11 @@ FORGERIES = [
     ("cut twice", cut_twice),
     ("has no proof", drop_the_last_proof),
 ]
-RESHUFFLES = [("not the pack's", alter_a_draw_after_a_reshuffle), ("before it ran out", reshuffle_early)]
+OF_ONE_GAME = {
+    "golf": [("not the pack's", alter_a_draw_after_a_reshuffle), ("before it ran out", reshuffle_early)],
+    "hokm for two": [("a card played is not", play_a_card_that_was_thrown_away)],
+    "pasur for two": [("the pool is not", lambda versions: another_card(events(versions, "poolLaid")[0]["cards"][3]))],
+}
 
 
 class Checker(unittest.TestCase):
@@ -151,7 +164,7 @@ class Checker(unittest.TestCase):
             true = json.loads("[" + text.replace("}\n{", "},{") + "]")
             unfinished = check(json.dumps(true[:-1])[1:-1])
             self.assertEqual((unfinished.returncode, unfinished.stdout.count("NOT been checked")), (2, 1))
-            for nth, (complaint, forge) in enumerate(FORGERIES + RESHUFFLES * (name == "golf")):
+            for nth, (complaint, forge) in enumerate(FORGERIES + OF_ONE_GAME.get(name, [])):
                 with self.subTest(name, forgery=nth):
                     forge(versions := copy.deepcopy(true))
                     verdict = check("\n".join(json.dumps(version, indent=2) for version in versions))

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::{Chance, FaceDown, HiddenCards, Phase, Refusal, Rules, Skill, golf, hokm};
+use super::{Chance, FaceDown, HiddenCards, Phase, Refusal, Rules, Skill, golf, hokm, pasur};
 use crate::{
     cards::Card,
     seating::{Seat, SeatSet, Seating},
@@ -129,7 +129,7 @@ macro_rules! games {
     };
 }
 
-games!(Golf in golf, Hokm in hokm);
+games!(Golf in golf, Hokm in hokm, Pasur in pasur);
 
 impl Game {
     pub fn pack(&self) -> Vec<Card> {

@@ -7,6 +7,7 @@ pub mod golf;
 pub mod hokm;
 #[cfg(any(test, fuzzing))]
 pub mod lawful;
+pub mod pasur;
 mod refusal;
 mod rules;
 mod secret;

@@ -72,14 +72,13 @@ impl Sides {
         self.all().filter(move |side| contenders.iter().any(|seat| self.of(seat) == *side))
     }
 
-    /// The seat `steps` further on, at most once round. Playouts live on this, so it does not divide.
+    /// The seat `steps` further round. Playouts do this for every card, so it divides only by constants.
     pub fn after(self, seat: Seat, steps: usize) -> Seat {
-        let number = seat.number() + steps;
-        Seat::HOST.after::<{ Self::MAX_PLAYERS }>(if number < self.players() {
-            number
-        } else {
-            number - self.players()
-        })
+        match self.players {
+            4 => seat.after::<4>(steps),
+            3 => seat.after::<3>(steps),
+            _ => seat.after::<2>(steps),
+        }
     }
 
     pub fn partner(self, seat: Seat) -> Option<Seat> {

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::{testing::*, *};
-use crate::games::{Move, Options, Phase, Skill, golf, hokm};
+use crate::games::{Move, Options, Phase, Skill, golf, hokm, pasur};
 
 fn golf_table(players: usize) -> Fixture {
     Fixture::stacked(Options::Golf(golf::Options::standard(players)), players, &[])
@@ -226,7 +226,7 @@ fn a_game_remembers_its_start_and_its_last_64_requests() {
 }
 
 /// Whether a silence that begins at any version of a seeded game makes anybody resign, though `pause_when_empty` is set.
-fn some_silence_brings_a_resignation(options: Options, max_timeouts: u32) -> bool {
+fn some_silence_brings_a_resignation(options: Options, players: usize, max_timeouts: u32) -> bool {
     let absence = Absence {
         max_timeouts: max_timeouts.try_into().ok(),
         timeouts_resign: true,
@@ -239,7 +239,7 @@ fn some_silence_brings_a_resignation(options: Options, max_timeouts: u32) -> boo
         let (command, actor) = table.command_for(chore).unwrap();
         Some(table.decide(&command, by.unwrap_or(actor), at).unwrap().table)
     };
-    let start = Fixture::from(Setup { absence, clocks, ..setup(options, 4, vec![]) }).table;
+    let start = Fixture::from(Setup { absence, clocks, ..setup(options, players, vec![]) }).table;
     let mut played = std::iter::successors(Some(start), |table| step(table, Some(Actor::Player)));
     played.any(|table| {
         let end = std::iter::successors(Some(table), |table| step(table, None)).last().unwrap();
@@ -254,9 +254,13 @@ fn an_outage_of_the_gateway_costs_nobody_the_game_if_enough_timeouts_are_allowed
         [(Options::Golf(golf::Options::standard(4)), 3), (Options::Hokm(hokm::Options::default()), 4)]
     {
         assert_eq!(
-            [enough - 1, enough].map(|most| some_silence_brings_a_resignation(options, most)),
+            [enough - 1, enough].map(|most| some_silence_brings_a_resignation(options, 4, most)),
             [true, false],
             "{options:?}"
         );
+    }
+    let (hokm, pasur) = (Options::Hokm(hokm::Options::default()), Options::Pasur(pasur::Options::default()));
+    for (options, players, enough) in [(hokm, 2, 4), (hokm, 3, 4), (pasur, 2, 3), (pasur, 3, 3), (pasur, 4, 3)] {
+        assert!(!some_silence_brings_a_resignation(options, players, enough), "{options:?} for {players}");
     }
 }

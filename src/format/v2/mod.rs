@@ -9,6 +9,7 @@ mod values;
 
 pub mod golf;
 pub mod hokm;
+mod pasur;
 mod proof;
 
 pub mod table;

@@ -2,8 +2,8 @@
 
 use prost::Message;
 
-use super::values::{Problem, Stored, array, restore};
-use crate::{cards::sha256, games::FaceDown, table};
+use super::values::{Problem, Stored, array, restore, restore_cards, store_cards};
+use crate::{cards::sha256, table};
 
 #[derive(Clone, PartialEq, Message)]
 pub struct Cut {
@@ -52,12 +52,12 @@ impl Stored for table::Proof {
         Proof {
             key: key.map(Vec::from).unwrap_or_default(),
             cuts: cuts.store(),
-            pack: FaceDown::new(pack.clone()).store(),
+            pack: store_cards(pack.iter().copied()),
         }
     }
 
     fn restore(Proof { key, cuts, pack }: Proof) -> Result<Self, Problem> {
-        let pack = FaceDown::restore(pack)?.expose().to_vec();
+        let pack = restore_cards(pack)?;
         Ok(Self { commitment: sha256([&key]), cuts: restore(cuts)?, key: Some(array(key)?), pack })
     }
 }

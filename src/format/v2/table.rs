@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use prost::{Message, Oneof};
 
 use super::{
-    golf, hokm,
+    golf, hokm, pasur,
     proof::{DeckCut, Proof},
     values::{Problem, SeatCards, Stored, array, decode, restore},
 };
@@ -86,7 +86,7 @@ pub struct Setup {
     pub labels: BTreeMap<String, String>,
     #[prost(bool, tag = 15)]
     pub verifiable_deals: bool,
-    #[prost(oneof = "Options", tags = "30, 31")]
+    #[prost(oneof = "Options", tags = "30, 31, 32")]
     pub options: Option<Options>,
 }
 
@@ -96,6 +96,8 @@ pub enum Options {
     Golf(golf::Options),
     #[prost(message, tag = 31)]
     Hokm(hokm::Options),
+    #[prost(message, tag = 32)]
+    Pasur(pasur::Options),
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -110,7 +112,7 @@ pub struct Player {
 
 #[derive(Clone, PartialEq, Message)]
 pub struct Event {
-    #[prost(oneof = "Kind", tags = "1, 2, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30")]
+    #[prost(oneof = "Kind", tags = "1, 2, 3, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30")]
     pub kind: Option<Kind>,
 }
 
@@ -120,6 +122,8 @@ pub enum Kind {
     Golf(golf::Event),
     #[prost(message, tag = 2)]
     Hokm(hokm::Event),
+    #[prost(message, tag = 3)]
+    Pasur(pasur::Event),
     /// Tags up to 15 take one byte, and are kept for games.
     #[prost(message, tag = 16)]
     DealerDrawn(SeatCards),
@@ -269,6 +273,7 @@ impl Stored for table::Setup {
             options: Some(match options {
                 games::Options::Golf(options) => Options::Golf(options.store()),
                 games::Options::Hokm(options) => Options::Hokm(options.store()),
+                games::Options::Pasur(options) => Options::Pasur(options.store()),
             }),
         }
     }
@@ -295,6 +300,7 @@ impl Stored for table::Setup {
         let options = match options.ok_or(Problem::Malformed)? {
             Options::Golf(options) => games::Options::Golf(restore(options)?),
             Options::Hokm(options) => games::Options::Hokm(restore(options)?),
+            Options::Pasur(options) => games::Options::Pasur(restore(options)?),
         };
         // A game for another number of players needs no new tag, and is new all the same.
         if !Game::new(options, players.len()).players().contains(&players.len()) {
@@ -340,6 +346,7 @@ impl Stored for table::Event {
         let kind = match self {
             Self::Game(GameEvent::Golf(event)) => Kind::Golf(event.store()),
             Self::Game(GameEvent::Hokm(event)) => Kind::Hokm(event.store()),
+            Self::Game(GameEvent::Pasur(event)) => Kind::Pasur(event.store()),
             Self::DealerDrawn { turned } => Kind::DealerDrawn(SeatCards::new(turned.iter().copied())),
             Self::RoundStarted { dealer } => Kind::RoundStarted(dealer.store()),
             Self::PackGathered(pack) => Kind::PackGathered(pack.store()),
@@ -375,6 +382,7 @@ impl Stored for table::Event {
         Ok(match stored.kind.ok_or(Problem::Malformed)? {
             Kind::Golf(event) => Self::Game(GameEvent::Golf(restore(event)?)),
             Kind::Hokm(event) => Self::Game(GameEvent::Hokm(restore(event)?)),
+            Kind::Pasur(event) => Self::Game(GameEvent::Pasur(restore(event)?)),
             Kind::DealerDrawn(turned) => Self::DealerDrawn { turned: turned.restore(|seat, card| (seat, card))? },
             Kind::RoundStarted(dealer) => Self::RoundStarted { dealer: restore(dealer)? },
             Kind::PackGathered(pack) => Self::PackGathered(restore(pack)?),

@@ -128,15 +128,24 @@ impl<T: Stored> Stored for Option<T> {
     }
 }
 
+/// A byte for each.
+pub fn store_cards(cards: impl IntoIterator<Item = Card>) -> Vec<u8> {
+    cards.into_iter().map(u8::from).collect()
+}
+
+pub fn restore_cards<T: FromIterator<Card>>(bytes: Vec<u8>) -> Result<T, Problem> {
+    bytes.into_iter().map(|byte| Card::restore(byte.into())).collect()
+}
+
 impl Stored for FaceDown {
     type As = Vec<u8>;
 
     fn store(&self) -> Vec<u8> {
-        self.expose().iter().map(|&card| card.into()).collect()
+        store_cards(self.expose().iter().copied())
     }
 
     fn restore(bytes: Vec<u8>) -> Result<Self, Problem> {
-        bytes.into_iter().map(|byte| restore(byte.into())).collect::<Result<_, _>>().map(Self::new)
+        restore_cards(bytes)
     }
 }
 

@@ -34,9 +34,10 @@ impl NoTrump {
         Rank::new(rank).map_or(card, |rank| Card::new(rank, card.suit()))
     }
 
-    #[cold]
+    #[inline(never)]
     fn stronger_than(self, card: Card) -> CardSet {
-        CardSet::above(self.mirror(card)).map(|stronger| self.mirror(stronger))
+        let above = CardSet::above(self.mirror(card));
+        if self == Self::Saras { above } else { above.map(|stronger| self.mirror(stronger)) }
     }
 }
 
@@ -47,6 +48,7 @@ impl Trump {
         Suit::ALL.into_iter().map(Self::Suit).chain(no_trumps.map(Self::None))
     }
 
+    #[inline]
     pub fn cards(self) -> CardSet {
         match self {
             Self::Suit(suit) => CardSet::suit(suit),
@@ -58,9 +60,13 @@ impl Trump {
     #[inline]
     pub fn beating(self, best: Card) -> CardSet {
         match self {
-            Self::Suit(suit) => CardSet::above(best) | (CardSet::suit(suit) - CardSet::suit(best.suit())),
-            Self::None(NoTrump::Saras) => CardSet::above(best),
+            Self::Suit(suit) => higher_or_trump(best, CardSet::suit(suit)),
             Self::None(order) => order.stronger_than(best),
         }
     }
+}
+
+/// The cards that beat `best` when high cards win.
+pub fn higher_or_trump(best: Card, trumps: CardSet) -> CardSet {
+    CardSet::above(best) | (trumps - CardSet::suit(best.suit()))
 }

@@ -40,3 +40,7 @@ pub fn suit(suit: Suit) -> i32 {
 pub fn card(card: Card) -> proto::Card {
     proto::Card { rank: card.rank().number().into(), suit: if card == Card::JOKER { 0 } else { suit(card.suit()) } }
 }
+
+pub fn list(cards: impl IntoIterator<Item = Card>) -> Vec<proto::Card> {
+    cards.into_iter().map(card).collect()
+}

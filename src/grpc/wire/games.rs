@@ -42,4 +42,4 @@ macro_rules! wire {
     };
 }
 
-wire!(Golf in golf, Hokm in hokm);
+wire!(Golf in golf, Hokm in hokm, Pasur in pasur);

@@ -14,6 +14,7 @@ mod viewpoint;
 // A file for each game.
 mod golf;
 mod hokm;
+mod pasur;
 
 // The list of them.
 mod games;

@@ -11,7 +11,7 @@ use crate::{
 /// For `WatchTable` with `open_hands`, outside the views.
 pub fn expose_hidden_cards(table: &Table) -> proto::HiddenCards {
     let HiddenCards { seats, stock } = table.hidden_cards();
-    let face_up = |hidden: &FaceDown| hidden.expose().iter().copied().map(cards::card).collect();
+    let face_up = |hidden: &FaceDown| cards::list(hidden.expose().iter().copied());
     let seat = |(seat, held): &(Seat, FaceDown)| proto::HiddenSeat {
         player_id: String::from(&*table.player(*seat).id),
         cards: face_up(held),

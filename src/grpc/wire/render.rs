@@ -107,7 +107,7 @@ fn proof(Proof { commitment, cuts, key, pack }: &Proof) -> Box<proto::DealProof>
         commitment: commitment.into(),
         cuts: cuts.iter().map(cut).collect(),
         key: key.map(Vec::from).unwrap_or_default(),
-        pack: pack.iter().copied().map(cards::card).collect(),
+        pack: cards::list(pack.iter().copied()),
     })
 }
 

@@ -15,7 +15,7 @@ use self::{script::Script, secrecy::Coverage};
 use super::Rng;
 use crate::{
     format::{self, Head},
-    games::{Phase, golf::Golf, hokm::Hokm, lawful::Lawful},
+    games::{Phase, golf::Golf, hokm::Hokm, lawful::Lawful, pasur::Pasur},
     grpc::wire::{Viewpoint, requests::ChangeRequest},
     proto,
     seating::Seat,
@@ -34,6 +34,11 @@ fn golf_keeps_the_laws() {
 #[test]
 fn hokm_keeps_the_laws() {
     keeps_the_laws::<Hokm>();
+}
+
+#[test]
+fn pasur_keeps_the_laws() {
+    keeps_the_laws::<Pasur>();
 }
 
 fn keeps_the_laws<G: Lawful>() -> Coverage {

@@ -6,6 +6,7 @@ mod durable;
 mod every;
 mod finding;
 mod folder;
+mod forms;
 mod migration;
 mod outages;
 mod replicas;

@@ -2,11 +2,11 @@
 //!
 //! It compares only what the API had then, so that new fields do not disturb it.
 
-use std::fs;
+use std::{fmt::Display, fs};
 
 use crate::support::*;
 
-super::suite!([format_1_opens_whole_and_plays_on, format_2_opens_whole_and_plays_on] on folder, #[ignore = "needs PostgreSQL"] postgres);
+super::suite!([format_1_opens_whole_and_plays_on, format_2_opens_whole_and_plays_on, schema_3_opens_whole_and_plays_on] on folder, #[ignore = "needs PostgreSQL"] postgres);
 
 fn cards(views: &[View]) -> String {
     cards_in(views).iter().map(|card| format!("{}.{} ", card.rank, card.suit)).collect()
@@ -39,6 +39,10 @@ fn describe(state: &GameState) -> String {
             let teams = Vec::from_iter(teams.iter().map(|team| (team.tricks, team.points)));
             format!("{:?} {teams:?} {trump}", (r.target_points(), r.no_kot, r.rotate_every_round))
         }
+        Some(game_state::Game::Pasur(PasurState { rules: Some(r), teams, deck_count, .. })) => {
+            let teams = Vec::from_iter(teams.iter().map(|team| (team.captured_count, team.surs, &team.round_scores)));
+            format!("{:?} {teams:?} {deck_count}", (r.target_points(), r.sur_limit(), r.surs_stand))
+        }
         other => panic!("{other:?}"),
     };
     let GameState { version, round, dealer_id, waiting_for, winner_ids, .. } = state;
@@ -48,11 +52,11 @@ fn describe(state: &GameState) -> String {
     )
 }
 
-fn sample(format: u32, file: &str) -> String {
+fn sample(format: impl Display, file: &str) -> String {
     format!("tests/stored/format-{format}/{file}")
 }
 
-pub async fn install(place: &Place, format: u32) {
+pub async fn install(place: &Place, format: impl Display + Copy) {
     if place.is_postgres() {
         place.tamper("", &fs::read_to_string(sample(format, "postgres.sql")).unwrap()).await;
     } else {
@@ -112,4 +116,33 @@ async fn opens_whole_and_plays_on(place: Place, format: u32) {
     for id in pages(&game.client, "", 0).await.concat() {
         assert_eq!(Game { id, ..game.clone() }.finish().await.phase(), Phase::GameOver);
     }
+}
+
+/// Format 2 with results, verdicts, pauses, verifiable deals, Pasur and the other forms of Hokm.
+async fn schema_3_opens_whole_and_plays_on(place: Place) {
+    const SAMPLE: &str = "2-schema-3";
+    install(&place, SAMPLE).await;
+    let keep = ["--keep-idle", "forever", "--keep-finished", "forever", "--keep-results", "forever"];
+    let client = serve(&[&["--store", &place.store][..], &keep].concat()).await.client;
+
+    let mut found = String::new();
+    for (result, cursor) in Results::so_far(&client, "").await {
+        let GameResult { game_id, labels, standings, .. } = &result;
+        found += &format!("{cursor} {game_id} {:?} {labels:?} {:?}\n", result.end_reason(), table_of(standings));
+    }
+    for GameSummary { game_id: id, labels, .. } in list(&client, ListGamesRequest::default()).await {
+        let game = Game { client: client.clone(), id };
+        let line = |view: View| {
+            let (state, proof) = (view.state(), view.state().deal_proof.clone().unwrap_or_default());
+            let cuts = Vec::from_iter(proof.cuts.iter().map(|cut| (&cut.player_id, &cut.cut)));
+            let new = format!("{} {} {:?} {:?} {cuts:?}", state.turn, state.paused, proof.commitment, proof.key);
+            format!("{} {new} {} {}\n", describe(state), view.events.len(), cards(std::slice::from_ref(&view)))
+        };
+        let checksum = crc32fast::hash(game.history("b").await.into_iter().map(line).collect::<String>().as_bytes());
+        found += &format!("{} {labels:?}: {}\n  history {checksum:08x}\n", game.id, describe(&game.state("").await));
+        game.resume().await.ok();
+        assert_eq!(game.finish().await.phase(), Phase::GameOver);
+    }
+    let expected = sample(SAMPLE, if place.is_postgres() { "postgres.txt" } else { "folder.txt" });
+    assert_eq!(found, fs::read_to_string(expected).unwrap());
 }

@@ -25,7 +25,11 @@ pub async fn list(client: &Client, mut request: ListGamesRequest) -> Vec<GameSum
 }
 
 pub fn summary_of(state: &GameState, with: &[(&str, &str)]) -> GameSummary {
-    let game = if matches!(state.game, Some(game_state::Game::Golf(_))) { "golf" } else { "hokm" };
+    let game = match state.game {
+        Some(game_state::Game::Golf(_)) => "golf",
+        Some(game_state::Game::Hokm(_)) => "hokm",
+        _ => "pasur",
+    };
     let GameState {
         game_id,
         version,

@@ -122,3 +122,32 @@ pub fn assert_proven(proof: &DealProof) {
     }
     assert_eq!((&proof.commitment, &proof.pack), (&sha256(&proof.key), &pack));
 }
+
+/// For the first so many of [`FOUR`].
+pub fn pasur(players: usize, target_points: i32) -> StartGameRequest {
+    let rules = Rules::Pasur(PasurRules { target_points: Some(target_points), ..Default::default() });
+    StartGameRequest { rules: Some(rules), ..hokm_for(players, HokmRules::default()) }
+}
+
+pub fn hokm_for(players: usize, rules: HokmRules) -> StartGameRequest {
+    let players = FOUR[..players].iter().map(|id| person(id)).collect();
+    StartGameRequest { players, rules: Some(Rules::Hokm(rules)), ..Default::default() }
+}
+
+pub fn pasur_of(state: &GameState) -> &PasurState {
+    let Some(game_state::Game::Pasur(pasur)) = &state.game else { panic!("not Pasur: {state:?}") };
+    pasur
+}
+
+/// Rank and then suit, as in `TD AS`.
+pub fn cards(text: &str) -> Vec<Card> {
+    let number = |names: &str, name: u8| names.bytes().position(|other| other == name).unwrap() as i32;
+    let card = |text: &[u8]| Card { rank: 2 + number("23456789TJQKA", text[0]), suit: 1 + number("CDHS", text[1]) };
+    text.split_whitespace().map(str::as_bytes).map(card).collect()
+}
+
+/// `top`, and then the rest of the pack in order.
+pub fn stacked(top: &str, request: StartGameRequest) -> StartGameRequest {
+    let rest = pack().into_iter().filter(|card| !cards(top).contains(card));
+    StartGameRequest { decks: vec![Deck { cards: cards(top).into_iter().chain(rest).collect() }], ..request }
+}

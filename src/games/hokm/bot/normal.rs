@@ -2,8 +2,8 @@
 
 use crate::{
     cards::{Card, CardSet, Suit},
-    games::hokm::{Board, NoTrump, Options, Trump},
-    seating::Seat,
+    games::hokm::{Board, NoTrump, Options, Trump, trump::higher_or_trump},
+    seating::{Seat, Sides},
 };
 
 /// The longest suit; among equals the strongest. Top cards can make up for one card of length.
@@ -19,15 +19,15 @@ pub fn name_trump(hand: CardSet, options: Options) -> Trump {
 
 /// The card that the seat to move plays from `hand`.
 pub fn play(board: &Board, hand: CardSet) -> Option<Card> {
-    let (seat, trumps, unseen) = (board.trick.turn(), board.trump.cards(), CardSet::DECK - board.gone - hand);
-    let player = Player { board, seat, hand, trumps, unseen };
-    match board.trick.winning() {
-        None => player.lead(),
-        Some((winner, best)) => player.follow(winner, best),
+    match board.sides().players() {
+        4 => Player::<4>::play(board, hand),
+        3 => Player::<3>::play(board, hand),
+        _ => Player::<2>::play(board, hand),
     }
 }
 
-struct Player<'a> {
+/// The strong bot asks this a hundred thousand times a move, so it is compiled for each number of players.
+struct Player<'a, const PLAYERS: usize> {
     board: &'a Board,
     seat: Seat,
     hand: CardSet,
@@ -36,15 +36,29 @@ struct Player<'a> {
     unseen: CardSet,
 }
 
-impl Player<'_> {
+impl<const PLAYERS: usize> Player<'_, PLAYERS> {
+    fn play(board: &Board, hand: CardSet) -> Option<Card> {
+        let trick = &board.trick;
+        let (trumps, unseen) = (board.trump.cards(), CardSet::DECK - board.gone - hand);
+        let player =
+            Player::<PLAYERS> { board, seat: trick.leader().after::<PLAYERS>(trick.played()), hand, trumps, unseen };
+        match trick.winning() {
+            None => player.lead(),
+            Some((winner, best)) => player.follow(winner, best),
+        }
+    }
+
+    fn partner(&self) -> Option<Seat> {
+        Sides::new(PLAYERS).partner(self.seat)
+    }
+
     fn may_hold(&self, seat: Seat) -> CardSet {
         self.unseen - self.board.lacks[seat]
     }
 
     /// The opponents who play just after us and just before. With two players they are the same.
     fn opponents(&self) -> [Seat; 2] {
-        let sides = self.board.sides();
-        [1, sides.players() - 1].map(|steps| sides.after(self.seat, steps))
+        [self.seat.after::<PLAYERS>(1), self.seat.after::<PLAYERS>(PLAYERS - 1)]
     }
 
     /// Whether `seat` is known to be out of `suit`, and may still hold a trump.
@@ -59,7 +73,7 @@ impl Player<'_> {
     }
 
     fn lead(&self) -> Option<Card> {
-        let ([next, previous], partner) = (self.opponents(), self.board.sides().partner(self.seat));
+        let ([next, previous], partner) = (self.opponents(), self.partner());
         let opponents = self.may_hold(next) | self.may_hold(previous);
         let (mut safe, mut masters, mut for_partner) = (CardSet::EMPTY, CardSet::EMPTY, CardSet::EMPTY);
         for suit in Suit::ALL {
@@ -80,19 +94,20 @@ impl Player<'_> {
     }
 
     fn follow(&self, winner: Seat, best: Card) -> Option<Card> {
-        let Board { trick, trump, .. } = *self.board;
-        let (led, sides, [next, _]) = (trick.led()?, trick.sides, self.opponents());
+        let trick = &self.board.trick;
+        let (led, [next, _]) = (trick.led()?, self.opponents());
         let playable = trick.playable(self.hand);
-        let winners = playable & trump.beating(best);
-        let last = trick.played() == sides.players() - 1;
+        let beating = higher_or_trump(best, self.trumps);
+        let winners = playable & beating;
+        let last = trick.played() == PLAYERS - 1;
         let follows = !playable.of_suit(led).is_empty();
         // The winners that the next opponent cannot top in the suit led.
         let to_come = if last { CardSet::EMPTY } else { self.may_hold(next) };
         let sure = winners & self.masters(led, to_come);
         let doomed = !last && self.ruffs(next, led);
 
-        let take = if Some(winner) == sides.partner(self.seat) {
-            let threatened = !(to_come.of_suit(led) & trump.beating(best)).is_empty();
+        let take = if Some(winner) == self.partner() {
+            let threatened = !(to_come.of_suit(led) & beating).is_empty();
             if threatened && !doomed { sure.first() } else { None }
         } else if !follows || doomed {
             winners.first()
@@ -121,7 +136,7 @@ impl Player<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{cards::notation::*, seating::Sides};
+    use crate::cards::notation::*;
 
     /// What the bot plays from `held` after `played`, with spades as trump.
     fn choice(played: &str, held: &str) -> Card {

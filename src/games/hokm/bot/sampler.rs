@@ -12,7 +12,7 @@ use crate::{
     cards::{Card, CardSet, below},
     games::{
         Hands,
-        hokm::{Board, Trump, View, board::hand_size},
+        hokm::{Board, Trump, View},
     },
     seating::{BySeat, Seat, Sides},
 };
@@ -106,7 +106,7 @@ impl Sampler {
 
     fn step(&self, hands: &mut Hands, odds: &mut BySeat<f32, SEATS>, rng: &mut impl Rng) -> Option<()> {
         let first = below(self.holders.len(), rng);
-        let [one, other] = [first, first + 1].map(|nth| self.holders[nth % self.holders.len()]);
+        let (one, other) = (self.holders[first], *self.holders.get(first + 1).unwrap_or(&self.holders[0]));
         let mut offer = |giver: Seat, taker: Seat| (hands[giver] - self.lacks[taker]).pick(rng).map(CardSet::from);
         let (given, taken) = (offer(one, other)?, offer(other, one)?);
         let exchanged = [(hands[one] - given) | taken, (hands[other] - taken) | given];
@@ -131,7 +131,8 @@ impl Sampler {
             _ if seat.number() >= self.sides.players() => odds,
             trump if self.sides.players() == 2 => odds * KEPT.powi((hand & drawing::wanted(trump)).len() as i32),
             Trump::Suit(suit) if seat == self.hakem => {
-                odds * NAMES_TRUMP[hand.of_suit(suit).len() * 13 / usize::from(hand_size(self.sides))]
+                let length = hand.of_suit(suit).len();
+                odds * NAMES_TRUMP[if self.sides.players() == 3 { length * 13 / 17 } else { length }]
             }
             _ => odds,
         }

@@ -167,8 +167,8 @@ fn a_bot_keeps_what_is_strong_under_the_call() {
 #[test]
 fn a_bot_remembers_the_ace_that_it_threw_away() {
     let lead = |fives: &str| {
-        // The Hakem keeps the king of hearts and low diamonds, and throws the other hearts away.
-        let (kept, thrown) = (cards("KH 2D 3D 4D 5D 6D 7D 8D 9D TD JD"), cards("2H 3H 4H 5H 6H 7H 8H 9H TH JH QH"));
+        // The Hakem keeps the king of hearts and low diamonds, and throws low hearts and trumps away.
+        let (kept, thrown) = (cards("KH 2D 3D 4D 5D 6D 7D 8D 9D TD JD"), cards("2H 3H 4H 5H 6H 2S 3S 4S 5S 6S 7S"));
         let rest = Vec::from_iter(CardSet::DECK - hand(fives) - kept.iter().chain(&thrown).copied().collect());
         let turns = (0..11)
             .flat_map(|turn| [kept[turn], thrown[turn]].into_iter().chain(rest.iter().copied().skip(2 * turn).take(2)));

@@ -1,0 +1,24 @@
+//! Pasur's bots. They are given a [`View`], so they cannot peek.
+
+mod endgame;
+mod normal;
+mod strong;
+#[cfg(test)]
+mod tests;
+
+use rand::Rng;
+
+use super::{Move, View};
+use crate::{cards::below, games::Skill};
+
+pub fn choose(view: &View, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
+    match skill {
+        _ if !view.to_move => None,
+        Skill::Easy => {
+            let moves = view.legal_moves();
+            moves.get(below(moves.len(), rng)).copied()
+        }
+        Skill::Normal => normal::play(&view.board, view.hand, &mut 0),
+        Skill::Strong => endgame::solve(view).or_else(|| strong::play(view, rng)),
+    }
+}

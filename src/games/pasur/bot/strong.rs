@@ -1,0 +1,135 @@
+//! Search by sampling: guess the other hands and the deck, try each move in each guess, and let normal bots
+//! play on until a little after the hands are empty. What comes later hardly depends on the move.
+
+use rand::{Rng, RngExt};
+
+use super::{endgame, normal};
+use crate::{
+    cards::{Card, CardSet, below},
+    games::{
+        Hands,
+        pasur::{
+            Move, View,
+            board::Board,
+            deal::FOUR,
+            scoring::{self, MOST_CLUBS, SUR},
+        },
+    },
+    seating::{Seat, Side},
+};
+
+/// How many moves the normal bots weigh for one choice. A count and not a time, so that a seeded game repeats.
+const EFFORT: usize = 50_000;
+/// Only the moves that look best are tried, since a large pool can offer hundreds.
+const TRIED: usize = 8;
+/// The odds of a play that the normal bot would not have made. Well above zero, since people are not that bot.
+const SURPRISE: f32 = 0.15;
+/// How many guesses are proposed for each that is played out.
+const PROPOSALS: usize = 3;
+/// How many cards of the next batch each player plays.
+const BEYOND: usize = 1;
+
+pub fn play(view: &View, rng: &mut impl Rng) -> Option<Move> {
+    let (board, player) = (&view.board, normal::Player::new(&view.board, view.hand));
+    let mut moves = view.legal_moves();
+    moves.sort_by(|&one, &other| player.worth(other).total_cmp(&player.worth(one)));
+    let mut choices: Vec<(Move, f32)> = moves.into_iter().take(TRIED).map(|play| (play, 0.0)).collect();
+
+    let mut unseen: Vec<Card> = (CardSet::DECK - board.seen() - view.hand).into_iter().collect();
+    let (mut guess, mut effort) = (Guess::default(), 0);
+    while choices.len() > 1 && effort < EFFORT {
+        // A Metropolis walk, so that a guess is played out as often as it explains this batch's play.
+        for _ in 0..PROPOSALS {
+            let proposal = Guess::new(view, &mut unseen, rng, &mut effort);
+            if rng.random::<f32>() * guess.odds <= proposal.odds {
+                guess = proposal;
+            }
+        }
+        for (play, worth) in &mut choices {
+            let mut hands = guess.hands;
+            hands[board.turn] -= play.card.into();
+            let end = play_on(board.after(*play), [hands, guess.next_batch], &mut effort);
+            *worth += likely_lead(&end, board.sides.of(board.turn));
+        }
+    }
+    // Of equals, the last is taken, so they are reversed to leave it to habit.
+    choices.into_iter().rev().max_by(|one, other| one.1.total_cmp(&other.1)).map(|(play, _)| play)
+}
+
+#[derive(Default)]
+struct Guess {
+    hands: Hands,
+    next_batch: Hands,
+    /// How likely the others were to play as they have in this batch.
+    odds: f32,
+}
+
+impl Guess {
+    fn new(view: &View, unseen: &mut [Card], rng: &mut impl Rng, effort: &mut usize) -> Self {
+        let (me, sides, mut left) = (view.board.turn, view.board.sides, unseen.len());
+        let mut deal = |count: usize| -> CardSet {
+            let draw = |_| {
+                let place = below(left, rng);
+                left = left.checked_sub(1)?;
+                unseen.swap(place, left);
+                Some(unseen[left])
+            };
+            (0..count).map_while(draw).collect()
+        };
+        let seats = (0..sides.players()).map(|steps| sides.after(me, steps));
+        let mut guess = Self { odds: 1.0, ..Self::default() };
+        for seat in seats.clone() {
+            guess.hands[seat] = if seat == me { view.hand } else { deal(view.hand_sizes[seat]) };
+        }
+        seats.for_each(|seat| guess.next_batch[seat] = deal(FOUR));
+        guess.weigh(view, me, effort);
+        *effort += 1;
+        guess
+    }
+
+    fn weigh(&mut self, view: &View, me: Seat, effort: &mut usize) {
+        let (mut board, mut hands, moves) = (view.batch.start, self.hands, &view.batch.moves);
+        moves.iter().fold(board.turn, |seat, play| {
+            hands[seat] |= play.card.into();
+            board.sides.after(seat, 1)
+        });
+        for &play in moves {
+            let hand = &mut hands[board.turn];
+            if board.turn != me && normal::play(&board, *hand, effort).is_none_or(|habit| habit.card != play.card) {
+                self.odds *= SURPRISE;
+            }
+            *hand -= play.card.into();
+            board = board.after(play);
+        }
+    }
+}
+
+/// Plays out the first of `batches` and the start of the second; or all of that, if it ends the round.
+fn play_on(mut board: Board, batches: [Hands; 2], effort: &mut usize) -> Board {
+    for (mut hands, turns) in batches.into_iter().zip([FOUR, BEYOND]) {
+        for _ in 0..board.sides.players() * if board.is_last_batch() { FOUR } else { turns } {
+            let Some(play) = normal::play(&board, hands[board.turn], effort) else { break };
+            hands[board.turn] -= play.card.into();
+            board = board.after(play);
+        }
+    }
+    board
+}
+
+/// As [`endgame::lead`], with the points for clubs shared by each side's chance of them.
+fn likely_lead(board: &Board, side: Side) -> f32 {
+    let (sides, clubs) = (board.sides, scoring::clubs(board));
+    if board.to_play == 0 {
+        return endgame::lead(board, side) as f32;
+    }
+    // For two sides this is close to the chance of winning, if each club that is left were tossed for.
+    let spread = (13.1 - f32::from(clubs.0.iter().sum::<u8>())).max(0.1).sqrt();
+    let strength = |side: Side| (1.7 * f32::from(clubs[side]) / spread).exp();
+    let all: f32 = sides.all().map(strength).sum();
+    let points = |side: Side| {
+        let certain =
+            f32::from(scoring::card_points(board.captured[side])) + f32::from(SUR) * f32::from(board.surs[side]);
+        certain + f32::from(MOST_CLUBS) * strength(side) / all
+    };
+    sides.rivals(side).map(|rival| points(side) - points(rival)).sum()
+}

@@ -1,0 +1,65 @@
+use super::*;
+use crate::{
+    cards::{Key, notation::*},
+    games::{
+        self,
+        pasur::{Options, board::Board, capture, tests::*},
+    },
+    seating::Side,
+    table::{Setup, testing::*},
+};
+
+/// The card that the normal bot plays from `held`, early in a round for two.
+fn choice(pool: &str, held: &str) -> Move {
+    normal::play(&board_with(2, pool), hand(held), &mut 0).unwrap()
+}
+
+#[test]
+fn it_prefers_clubs_scoring_cards_and_surs() {
+    assert_eq!(choice("5H 5C KD QD", "6S").captured, hand("5C"));
+    assert_eq!(choice("TC TD KD QD", "AS").captured, hand("TD"));
+    assert_eq!(choice("4H 3H 8C", "3S 4D").card, card("3S"));
+    assert_eq!(choice("4C 3H", "7C 4D").card, card("4D"));
+}
+
+#[test]
+fn it_saves_a_jack_for_a_pool_that_is_worth_one() {
+    assert_eq!(choice("9H 8S KD", "JH QS 7D 6D").captured, hand(""));
+    assert_eq!(choice("9C TD 2C", "JH QS 7D 6D").card, card("JH"));
+}
+
+#[test]
+fn it_avoids_leaving_a_pool_that_one_card_can_clear() {
+    assert_eq!(choice("4H", "2D 9S").card, card("9S"));
+    assert_eq!(choice("KH 5S", "6D 9S").card, card("9S"));
+}
+
+/// With no pruning.
+fn best_lead(board: &Board, hands: [crate::cards::CardSet; 2], side: Side) -> i32 {
+    let after = |play: Move| best_lead(&board.after(play), [hands[1], hands[0] - play.card.into()], side);
+    let leads = capture::moves(hands[0], board.pool).into_iter().map(after);
+    let best = if board.sides.of(board.turn) == side { leads.max() } else { leads.min() };
+    best.unwrap_or_else(|| endgame::lead(board, side))
+}
+
+#[test]
+fn the_strong_bot_plays_the_last_batch_for_two_as_well_as_if_it_saw_both_hands() {
+    let (rng, mut better_than_habit) = (&mut Key::from_seed(1).stream(0), 0);
+    for seed in 0..40 {
+        let options = games::Options::Pasur(Options::default());
+        let mut game = Fixture::from(Setup { key: Key::from_seed(seed), ..setup(options, 2, vec![]) });
+        while view(&game, "a").deck_count > 0 {
+            let (player, seen) = (game.waiting_for(), view(&game, &game.waiting_for()));
+            game.play(&player, games::Move::Pasur(choose(&seen, Skill::Normal, rng).unwrap())).unwrap();
+        }
+        let (ours, theirs) = (view(&game, "b"), view(&game, "a").hand);
+        let side = ours.board.sides.of(ours.board.turn);
+        let mut lead = |skill| {
+            let play = choose(&ours, skill, rng).unwrap();
+            best_lead(&ours.board.after(play), [theirs, ours.hand - play.card.into()], side)
+        };
+        assert_eq!(lead(Skill::Strong), best_lead(&ours.board, [ours.hand, theirs], side));
+        better_than_habit += usize::from(lead(Skill::Strong) > lead(Skill::Normal));
+    }
+    assert!(better_than_habit > 2, "{better_than_habit}");
+}
