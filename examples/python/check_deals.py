@@ -12,7 +12,6 @@ from typing import Any
 Step = tuple[str, Any, Any]  # An event's kind, its fields, and the state after its change.
 RANKS = "TWO THREE FOUR FIVE SIX SEVEN EIGHT NINE TEN JACK QUEEN KING ACE".split()
 DECK = [{"rank": f"RANK_{r}", "suit": f"SUIT_{s}"} for s in ("CLUBS", "DIAMONDS", "HEARTS", "SPADES") for r in RANKS]
-OFF_THE_STOCK = ("pileStarted", "cardDrawn", "cardOffered", "offerKept", "offerDeclined")
 GIVEN_UP = {"dealThrownIn": "and was thrown in", "roundAbandoned": "and was abandoned"}
 
 
@@ -45,32 +44,59 @@ def is_misdeal(pool: list[Any]) -> bool:
     return "RANK_JACK" in ranks or max(ranks.count("RANK_QUEEN"), ranks.count("RANK_KING")) >= 3
 
 
-def check_cards(steps: list[Step], stock: list[Any], seed: bytes) -> None:
+def takers(kind: str, event: dict[str, Any], state: dict[str, Any], used: int) -> list[tuple[str, Any]]:
+    """Who must get each card that an event takes off the stock, after `used` cards, and the event's word on it."""
+    ids = [player["id"] for player in state.get("players", [])]
+    order = [ids[(state["dealerIdx"] + 1 + nth) % len(ids)] for nth in range(6 * len(ids))]
+    if kind == "cardsDealt":
+        each = 6 if "golf" in state else 5 if "hokm" in state and not used else 4
+        is_due = not used or (used > 4 * len(ids) if "pasur" in state else "hokm" in state and len(ids) > 2)
+        due = [(taker, nth // len(ids) if each == 6 else None) for nth, taker in enumerate(order[: each * len(ids)])]
+        require(is_due and [(it["playerId"], it.get("position")) for it in event["cards"]] == due, "a card went astray")
+        return list(zip(order, event["cards"], strict=False))
+    if kind == "poolLaid":
+        require((used, len(event["cards"])) == (4 * len(ids), 4), "the pool went astray")
+        return [("", {"card": card}) for card in event["cards"]]
+    if kind in ("cardOffered", "offerKept", "offerDeclined"):
+        turn, is_answer = divmod(used - 10, 2)
+        require((event["playerId"], kind != "cardOffered") == (order[turn % 2], is_answer), "a draw went astray")
+        return [(event["playerId"], {"card": event.get("card") or event.get("thrown") or event.get("taken")})]
+    return [(event.get("playerId", ""), event)] if kind in ("pileStarted", "cardDrawn") else []
+
+
+def check_cards(steps: list[Step], pack: list[Any], seed: bytes) -> None:
     """Follows the pack through the deal, and holds each card that is shown to the one that should lie there."""
-    hands: dict[str, list[Any]] = defaultdict(list)
+    hands: dict[str, list[Any]] = defaultdict(list)  # The pool is the hand of "". None is a card laid aside unseen.
     grids: dict[str, dict[int, Any]] = defaultdict(dict)
     pile: list[Any] = []
-    reshuffles = itertools.count(1)
+    stock, reshuffles = pack.copy(), itertools.count(1)
+
+    def give_up(holder: str, cards: list[Any]) -> None:
+        for card in cards:
+            require(card and card in hands[holder], "a card played is not the pack's")
+            hands[holder].remove(card)
+        first_five = sum(card in pack[:10] for card in hands[holder])
+        require(first_five >= hands[holder].count(None), "a card played had been laid aside")
+
     for kind, event, state in steps:
-        who, ids = event.get("playerId"), [player["id"] for player in state.get("players", [])]
-        for nth, taken in enumerate(event["cards"] if kind == "cardsDealt" else [event] * (kind in OFF_THE_STOCK)):
-            taker, card = who, stock.pop(0)
-            if kind == "cardsDealt":
-                taker, place = ids[(state["dealerIdx"] + 1 + nth) % len(ids)], nth // len(ids)
-                require((taken["playerId"], taken.get("position", place)) == (taker, place), "a card went astray")
-            if "position" in taken:
-                grids[taker][taken["position"]] = card
+        who, viewer = event.get("playerId"), state.get("viewerId", "")
+        for taker, told in takers(kind, event, state, len(pack) - len(stock)):
+            card = stock.pop(0)
+            if "position" in told:
+                grids[taker][told["position"]] = card
             else:
                 hands[taker].append(card)
-                must_show = "card" in taken or taker == state.get("viewerId", "")
-                require(not must_show or taken.get("card") == card, "a card taken is not the pack's")
-        if kind == "poolLaid":
-            require(event["cards"] == [stock.pop(0) for _ in range(4)], "the pool is not the pack's")
-        elif kind in ("offerKept", "offerDeclined"):
+                may_be_hidden = taker not in (viewer, "") and not told.get("card")
+                require(may_be_hidden or told.get("card") == card, "a card taken is not the pack's")
+        if kind in ("offerKept", "offerDeclined"):
             del hands[who][-1 if kind == "offerKept" else -2]
-        elif kind in ("cardPlayed", "cardDiscarded", "cardSwapped", "cardLaidAside") and "card" in event:
-            require(event["card"] in hands[who], "a card played is not the pack's")
-            hands[who].remove(event["card"])
+        elif kind == "cardLaidAside" and who != viewer:
+            hands[who].append(None)
+        elif kind in ("cardPlayed", "cardDiscarded", "cardSwapped", "cardLaidAside"):
+            give_up(who, [event.get("card")])
+        if "pasur" in state and kind in ("cardPlayed", "poolSwept"):
+            give_up("", event.get("captured", event.get("cards", [])))
+            hands[""] += [event["card"]] if kind == "cardPlayed" and not event.get("captured") else []
         shown = event.get("discarded", event.get("card"))
         if "position" in event:
             require(grids[who].pop(event["position"], shown) == shown, "a grid's card is not the pack's")

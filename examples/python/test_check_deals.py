@@ -110,8 +110,32 @@ def cut_twice(versions):
 
 
 def play_a_card_that_was_thrown_away(versions):
-    thrown = [event["card"] for event in events(versions, "offerKept") if "card" in event]
+    thrown = [event["thrown"] for event in events(versions, "offerKept") if "thrown" in event]
     [event for event in events(versions, "cardPlayed") if event["playerId"] == "p1"][-1]["card"] = thrown[-1]
+
+
+def give_away_a_draw(versions):
+    offer = next(event for event in events(versions, "cardOffered") if "card" in event)
+    offer["playerId"] = "p0"
+    del offer["card"]
+
+
+def play_the_cards_laid_aside(versions):
+    last_deal = versions[max(nth for nth, version in enumerate(versions) if events([version], "cardsDealt")) :]
+    flights, pack = events(last_deal, "cardsDealt")[0]["cards"], events(last_deal, "dealRevealed")[0]["pack"]
+    five = [card for flight, card in zip(flights, pack, strict=False) if flight["playerId"] != "p1"]
+    theirs = [event for event in events(last_deal, "cardPlayed") if event["playerId"] != "p1"]
+    for event, card in zip(theirs, five, strict=False):
+        event["card"] = card
+
+
+def lay_the_pool_first(versions):
+    told = next(version for version in versions if events([version], "poolLaid"))["events"]
+    told[-2:] = told[:-3:-1]
+
+
+def capture_a_card_from_nowhere(versions):
+    next(event for event in events(versions, "cardPlayed") if "captured" in event)["captured"] *= 2
 
 
 def reshuffle_early(versions):
@@ -140,13 +164,22 @@ FORGERIES = [
     ("went astray", exchange_two_flights),
     ("a card taken is not", hide_a_card_of_ones_own),
     ("a card played is not", alter_a_card_of_another_player),
+    ("a card played is not", lambda versions: events(versions, "cardPlayed", "cardDiscarded")[-1].pop("card")),
     ("cut twice", cut_twice),
     ("has no proof", drop_the_last_proof),
 ]
 OF_ONE_GAME = {
     "golf": [("not the pack's", alter_a_draw_after_a_reshuffle), ("before it ran out", reshuffle_early)],
-    "hokm for two": [("a card played is not", play_a_card_that_was_thrown_away)],
-    "pasur for two": [("the pool is not", lambda versions: another_card(events(versions, "poolLaid")[0]["cards"][3]))],
+    "hokm for two": [
+        ("a card played is not", play_a_card_that_was_thrown_away),
+        ("a draw went astray", give_away_a_draw),
+        ("had been laid aside", play_the_cards_laid_aside),
+    ],
+    "pasur for two": [
+        ("a card taken is not", lambda versions: another_card(events(versions, "poolLaid")[0]["cards"][3])),
+        ("the pool went astray", lay_the_pool_first),
+        ("a card played is not", capture_a_card_from_nowhere),
+    ],
 }
 
 

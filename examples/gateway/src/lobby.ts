@@ -46,7 +46,7 @@ export class Lobby extends EventEmitter {
   static async open(engine: Engine, table: NewTable, pace: Pace, host: string): Promise<Lobby> {
     if (lobbies.size >= MOST_LOBBIES) throw new Refusal("Too many tables are waiting. Try again later.");
     if (!Number.isInteger(table.seats) || table.seats > MOST_SEATS) throw new Refusal("That is no number of seats.");
-    if (!table.golf && table.seats !== 4) throw new Refusal("This gateway draws Hokm for four only.");
+    if (!table.golf && table.seats !== 4) throw new Refusal("This gateway supports Hokm only for four.");
     if (!/^BOT_(EASY|NORMAL|STRONG)$/.test(table.bots)) throw new Refusal("There are no such bots.");
     const lobby = new Lobby(engine, table, pace);
     await lobby.#seat({ id: host, name: table.name });

@@ -70,6 +70,9 @@ impl Hokm {
             | (Phase::Discarding, Move::Discard(_))
             | (Phase::Drawing, Move::Keep | Move::Decline)
             | (Phase::Playing, Move::PlayCard(_)) => return Ok(()),
+            (_, Move::Discard(_) | Move::Keep | Move::Decline) if self.sides.players() > 2 => {
+                "only Hokm for two has discards and a draw"
+            }
             (Phase::TrumpSelection, _) => "no card is played until the Hakem has named trump",
             (Phase::Discarding, _) => "both players must first lay their cards aside; discard one",
             (Phase::Drawing, _) => "the players are drawing; keep or decline the card on offer",

@@ -118,8 +118,12 @@ pub fn render_event(at: Viewpoint<'_>, event: &Event) -> proto::event::Kind {
         }
         Event::Discarded(card) => Kind::CardLaidAside(private(card)),
         Event::CardOffered(card) => Kind::CardOffered(private(card)),
-        Event::OfferAnswered { kept: true, thrown, .. } => Kind::OfferKept(private(thrown)),
-        Event::OfferAnswered { kept: false, taken, .. } => Kind::OfferDeclined(private(taken)),
+        Event::OfferAnswered { kept: true, thrown, .. } => {
+            Kind::OfferKept(OfferKept { player_id: at.id(thrown.seat), thrown: at.seen(thrown) })
+        }
+        Event::OfferAnswered { kept: false, taken, .. } => {
+            Kind::OfferDeclined(OfferDeclined { player_id: at.id(taken.seat), taken: at.seen(taken) })
+        }
         Event::CardPlayed { seat, card } => Kind::CardPlayed(at.played((seat, card))),
         Event::TrickWon { seat, card } => {
             Kind::TrickWon(TrickWon { player_id: at.id(seat), card: Some(cards::card(card)) })

@@ -33,12 +33,20 @@ fn golf_keeps_the_laws() {
 
 #[test]
 fn hokm_keeps_the_laws() {
-    keeps_the_laws::<Hokm>();
+    let varied = keeps_the_laws::<Hokm>();
+    assert!(
+        varied.discards > 100 && varied.tables[2..=4].iter().all(|&count| count > 100),
+        "too little was tried: {varied:?}"
+    );
 }
 
 #[test]
 fn pasur_keeps_the_laws() {
-    keeps_the_laws::<Pasur>();
+    let varied = keeps_the_laws::<Pasur>();
+    assert!(
+        varied.reshuffles > 100 && varied.tables[2..=4].iter().all(|&count| count > 100),
+        "too little was tried: {varied:?}"
+    );
 }
 
 fn keeps_the_laws<G: Lawful>() -> Coverage {

@@ -16,7 +16,7 @@ use crate::{
     cards::{Card, Digest, Key, shuffle},
     engine::Error,
     games::{Phase, Skill, lawful::Lawful},
-    seating::Seat,
+    seating::{MAX_SEATS, Seat},
     table::{Actor, Change, Command, Event, Table, Time},
     testing::Rng,
 };
@@ -28,6 +28,10 @@ pub struct Coverage {
     pub earlier_deals: usize,
     pub reshuffles: usize,
     pub jokers: usize,
+    /// Cards that another player laid aside unseen.
+    pub discards: usize,
+    /// The games compared, by their number of players.
+    pub tables: [usize; MAX_SEATS + 1],
     pub keys: usize,
     pub deal_keys: usize,
     pub at_the_end: usize,
@@ -70,6 +74,11 @@ pub fn secrets_stay_in<G: Lawful>(
         }
     }
 
+    varied.tables[table.setup().players.len()] += 1;
+    let pairs = script.commands.iter().zip(&twin_script.commands);
+    varied.discards += pairs
+        .filter(|pair| matches!(pair, (Command::Move { play, .. }, Command::Move { play: other, .. }) if play != other))
+        .count();
     varied.keys += usize::from(!same_key);
     varied.deal_keys += usize::from(twins != commitment);
     varied.at_the_end += usize::from(table.is_over() && table.game() != twin.game());

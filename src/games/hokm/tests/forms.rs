@@ -4,7 +4,7 @@ use super::*;
 use crate::{
     games::Skill,
     seating::Side,
-    table::{EndReason, Exit},
+    table::{EndReason, Exit, testing::setup},
 };
 
 fn make(game: &mut Fixture, player: &str, play: Move) -> Result<(), TableRefusal> {
@@ -201,4 +201,27 @@ fn of_three_a_side_that_has_resigned_plays_on_as_a_bot_and_cannot_win() {
     assert_eq!((game.table.ending().unwrap().reason, game.winners()), (EndReason::Resigned, "a".into()));
     assert_eq!(standings[..2], [(0, 1, Exit::Stayed), (2, 2, Exit::Resigned)]);
     assert!(standings[2..].iter().all(|&(side, rank, _)| (side, rank) == (1, 3)));
+}
+
+#[test]
+fn with_two_or_three_the_hakem_stays_after_winning_and_otherwise_the_chip_moves_on_one_seat() {
+    for players in [2, 3] {
+        let options = games::Options::Hokm(Options { target_points: 99, ..Options::default() });
+        let (mut game, mut stays) = (Fixture::from(setup(options, players, vec![])), Vec::new());
+        for _ in 0..12 {
+            game.run(Command::Deal { redeal: false }).unwrap();
+            let before = view(&game, "a");
+            while game.table.phase() != Phase::RoundOver {
+                let player = &game.waiting_for()[..1];
+                let first = view(&game, player).legal_moves()[0];
+                make(&mut game, player, first).unwrap();
+            }
+            let side = before.sides.of(before.hakem);
+            let won = view(&game, "a").points[side] > before.points[side];
+            game.next_round();
+            assert_eq!(view(&game, "a").hakem, before.sides.after(before.hakem, usize::from(!won)));
+            stays.push(won);
+        }
+        assert!(stays.contains(&true) && stays.contains(&false));
+    }
 }
