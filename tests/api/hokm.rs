@@ -45,7 +45,8 @@ async fn one_clock_covers_both_players_discards() {
     time.advance(900).await;
     game.step().await;
     time.advance(110).await;
-    let offer = game.watch("", Some(4)).await.unwrap().until(8).await.pop().unwrap();
+    eventually("the clock to discard", async || (game.version().await >= 8).then_some(())).await;
+    let offer = game.history("").await.pop().unwrap();
     assert_eq!((offer.state().phase(), offer.actor(), offer.state().turn), (Phase::Drawing, Actor::Clock, 3));
 }
 

@@ -45,7 +45,7 @@ fn best_lead(board: &Board, hands: [crate::cards::CardSet; 2], side: Side) -> i3
 #[test]
 fn the_strong_bot_plays_the_last_batch_for_two_as_well_as_if_it_saw_both_hands() {
     let (rng, mut better_than_habit) = (&mut Key::from_seed(1).stream(0), 0);
-    for seed in 0..40 {
+    for seed in 0..200 {
         let options = games::Options::Pasur(Options::default());
         let mut game = Fixture::from(Setup { key: Key::from_seed(seed), ..setup(options, 2, vec![]) });
         while view(&game, "a").deck_count > 0 {
@@ -61,5 +61,5 @@ fn the_strong_bot_plays_the_last_batch_for_two_as_well_as_if_it_saw_both_hands()
         assert_eq!(lead(Skill::Strong), best_lead(&ours.board, [ours.hand, theirs], side));
         better_than_habit += usize::from(lead(Skill::Strong) > lead(Skill::Normal));
     }
-    assert!(better_than_habit > 2, "{better_than_habit}");
+    assert!(better_than_habit > 5, "{better_than_habit}");
 }
