@@ -87,3 +87,14 @@ impl Content {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    /// With the two counts of its `Arc`. The allocator's next size is 768, which every game would then cost.
+    #[test]
+    #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+    fn a_game_of_any_kind_fits_in_640_bytes() {
+        let size = size_of::<super::CachedGame>() + 16;
+        assert!(size <= 640, "{size}");
+    }
+}

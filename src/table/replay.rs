@@ -62,9 +62,8 @@ impl Table {
         if entry.events.iter().any(Event::starts_turn) && !self.to_move().is_empty() {
             self.turns = self.turns.saturating_add(1);
         }
-        self.stopped_clock = entry.clock.filter(|_| self.is_paused());
-        self.deadline = entry.clock.filter(|_| !self.is_paused()).map(|left| self.updated + left);
-        self.allowance = Allowance::none(self.updated, self.deadline);
+        self.clock = entry.clock;
+        self.allowance = Allowance::none(self.updated, self.recorded_deadline());
     }
 
     pub(super) fn evolve(&mut self, event: &Event) {

@@ -33,12 +33,10 @@ pub struct Table {
     pub(super) updated: Time,
     /// Like `updated`, but a change of seats does not move it, and a pause moves it on by its length.
     pub(super) played: Time,
-    /// As the latest version recorded it.
-    pub(super) deadline: Option<Time>,
+    /// What the latest version left on the turn clock, running or paused.
+    pub(super) clock: Option<Millis>,
     pub(super) allowance: Allowance,
     pub(super) pause: Option<Pause>,
-    /// What was left on the turn clock when a pause stopped it.
-    pub(super) stopped_clock: Option<Millis>,
     pub(super) ending: Option<Ending>,
 }
 
@@ -59,10 +57,9 @@ impl Table {
             started: Time::default(),
             updated: Time::default(),
             played: Time::default(),
-            deadline: None,
+            clock: None,
             allowance: Allowance::default(),
             pause: None,
-            stopped_clock: None,
             ending: None,
         }
     }
@@ -109,7 +106,7 @@ impl Table {
 
     /// The deadline before any outage was allowed for.
     pub fn recorded_deadline(&self) -> Option<Time> {
-        self.deadline
+        self.clock.filter(|_| !self.is_paused()).map(|left| self.updated + left)
     }
 
     pub fn ending(&self) -> Option<Ending> {

@@ -29,7 +29,8 @@ pub struct Pasur {
     /// The board's pool, oldest first.
     pool: Vec<Card>,
     board: Board,
-    batch: BatchSoFar,
+    /// Boxed, since every game in memory takes the room of the largest kind.
+    batch: Box<BatchSoFar>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,7 +45,8 @@ enum Stage {
 impl Pasur {
     fn cleared(options: Options, sides: Sides, scorecard: Scorecard) -> Self {
         let board = Board::new(options, sides, Seat::HOST, scorecard.points);
-        let (batch, (deck, hands, pool)) = (BatchSoFar { start: board, moves: Vec::new() }, Default::default());
+        let (batch, (deck, hands, pool)) =
+            (Box::new(BatchSoFar { start: board, moves: Vec::new() }), Default::default());
         Self { options, scorecard, stage: Stage::AwaitingDeal, deck, batches: 0, hands, pool, board, batch }
     }
 
@@ -176,7 +178,7 @@ impl Rules for Pasur {
             (Stage::Dealing | Stage::Playing, Event::BatchDealt(batch)) => {
                 batch.hand_out(&mut self.deck, &mut self.hands);
                 self.batches = self.batches.saturating_add(1);
-                self.batch = BatchSoFar { start: self.board, moves: Vec::new() };
+                *self.batch = BatchSoFar { start: self.board, moves: Vec::new() };
             }
             (Stage::Dealing, Event::PoolLaid(cards)) => {
                 self.deck.drain(..cards.len().min(self.deck.len()));
@@ -224,7 +226,7 @@ impl Rules for Pasur {
             pool: self.pool.clone(),
             deck_count: if self.stage == Stage::AwaitingDeal { CardSet::DECK.len() } else { self.deck.len() },
             board: self.board,
-            batch: self.batch.clone(),
+            batch: BatchSoFar::clone(&self.batch),
             scorecard: self.scorecard.clone(),
         }
     }

@@ -81,8 +81,10 @@ impl<'a> Draft<'a> {
             None
         } else if events.iter().any(Event::starts_turn) {
             table.setup.clocks.turn_timeout
+        } else if before.is_paused() {
+            before.clock
         } else {
-            table.stopped_clock.or(table.deadline().map(|deadline| deadline.since(now)))
+            before.deadline().map(|deadline| deadline.since(now))
         };
         let entry = Entry { elapsed: now.since(table.updated), clock, actor, events };
         table.stamp(&entry, before.is_paused());
