@@ -1,7 +1,7 @@
 //! The chance of a verifiable deal. It takes nothing but SHA-256, so that any language can check it.
 //! `docs/deals.md` specifies it, and it is fixed for good.
 
-use std::{convert::Infallible, iter};
+use std::{convert::Infallible, fmt, iter};
 
 use aws_lc_rs::digest::{Context, SHA256};
 use rand::{Rng, TryRng, rand_core::utils};
@@ -28,6 +28,12 @@ impl Seed {
     /// The generator for the deal's shuffle `nth`.
     pub fn words(self, nth: u32) -> impl Rng {
         Words { seed: self, nth, read: 0, block: Digest::default() }
+    }
+}
+
+impl fmt::Debug for Seed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Seed(..)")
     }
 }
 

@@ -66,16 +66,16 @@ fn field(tag: u32, bytes: &[u8]) -> Vec<u8> {
 
 #[test]
 fn whatever_a_newer_release_could_add_is_noticed_and_is_not_damage() {
-    use v2::table::Options::Hokm;
+    use v2::setup::Options::Hokm;
     let with = |extra: Vec<u8>| move |record: Record| [record.encode_to_vec(), extra].concat();
-    let set_up = |edit: fn(&mut v2::table::Setup)| {
+    let set_up = |edit: fn(&mut v2::setup::Setup)| {
         edited(1, |mut record| {
             edit(record.setup.as_mut().unwrap());
             record.encode_to_vec()
         })
     };
     let new_game = |mut record: Record| {
-        let setup = v2::table::Setup { options: None, ..*record.setup.take().unwrap() };
+        let setup = v2::setup::Setup { options: None, ..*record.setup.take().unwrap() };
         [record.encode_to_vec(), field(1, &[setup.encode_to_vec(), field(99, &[])].concat())].concat()
     };
     for (what, version, blocks) in [

@@ -34,6 +34,8 @@ pub(super) struct VerifiableDeal {
     /// A seat has one cut, whoever holds it.
     pub cut_by: SeatSet,
     key: Key,
+    /// Of the key and the cuts so far. It is kept, since every move is handed it.
+    pub seed: Seed,
     /// Once it has been dealt.
     pub pack: Option<FaceDown>,
 }
@@ -41,16 +43,13 @@ pub(super) struct VerifiableDeal {
 impl VerifiableDeal {
     pub fn new(key: &Key) -> Self {
         let shown = Proof { commitment: key.commitment(), cuts: Vec::new(), key: None, pack: Vec::new() };
-        Self { shown, cut_by: SeatSet::EMPTY, key: key.clone(), pack: None }
+        Self { shown, cut_by: SeatSet::EMPTY, key: key.clone(), seed: key.seed(std::iter::empty()), pack: None }
     }
 
     pub fn cut(&mut self, seat: Seat, cut: &Cut) {
         self.cut_by = self.cut_by.union(seat.into());
         self.shown.cuts.push(cut.clone());
-    }
-
-    pub fn seed(&self) -> Seed {
-        self.key.seed(self.shown.cuts.iter().map(|cut| &*cut.bytes))
+        self.seed = self.key.seed(self.shown.cuts.iter().map(|cut| &*cut.bytes));
     }
 
     /// The whole proof, unless it has been shown already. No card of the deal may be playable any more.

@@ -6,7 +6,7 @@
 use prost::Message;
 
 use super::types::*;
-use crate::format::v2::{self, golf, hokm, table};
+use crate::format::v2::{self, golf, hokm, setup, table};
 
 /// Takes one game's records, in order.
 #[derive(Default)]
@@ -46,9 +46,9 @@ impl Upgrader {
         Some(v2::Body { records: vec![record.encode_to_vec()], receipts: receipt.into_iter().collect() })
     }
 
-    fn setup(&mut self, setup: Setup) -> table::Setup {
+    fn setup(&mut self, setup: Setup) -> setup::Setup {
         self.open_seats = (0..6).take(setup.players.len()).collect();
-        table::Setup {
+        setup::Setup {
             id: setup.id,
             players: setup.players.into_iter().map(player).collect(),
             draw_for_dealer: setup.draw_for_dealer,
@@ -170,10 +170,10 @@ fn hokm_event(event: HokmEvent) -> hokm::Kind {
     }
 }
 
-fn options(options: Options) -> table::Options {
+fn options(options: Options) -> setup::Options {
     match options {
         Options::Golf { rounds, decks, initial_flips, flip_mode, jokers, house_rules } => {
-            table::Options::Golf(golf::Options {
+            setup::Options::Golf(golf::Options {
                 rounds: rounds.into(),
                 decks: decks.into(),
                 initial_flips: initial_flips.into(),
@@ -182,7 +182,7 @@ fn options(options: Options) -> table::Options {
                 house_rules: (0..).zip(house_rules).filter(|&(_, on)| on).map(|(number, _)| number).collect(),
             })
         }
-        Options::Hokm { target_points, no_kot, rotate_every_round } => table::Options::Hokm(hokm::Options {
+        Options::Hokm { target_points, no_kot, rotate_every_round } => setup::Options::Hokm(hokm::Options {
             target_points: target_points.into(),
             house_rules: (0..)
                 .zip([no_kot, rotate_every_round])
@@ -193,8 +193,8 @@ fn options(options: Options) -> table::Options {
     }
 }
 
-fn player(Player { id, name, bot }: Player) -> table::Player {
-    table::Player { id, name, bot }
+fn player(Player { id, name, bot }: Player) -> setup::Player {
+    setup::Player { id, name, bot }
 }
 
 fn seat_card(seat: Seat, card: Card) -> v2::SeatCard {

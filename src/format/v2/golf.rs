@@ -3,11 +3,7 @@
 use prost::{Message, Oneof};
 
 use super::values::{Problem, SeatCard, Stored, restore, within};
-use crate::{
-    cards::Card,
-    games::{Private, golf},
-    seating::Seat,
-};
+use crate::{cards::Card, games::golf, seating::Seat};
 
 #[derive(Clone, PartialEq, Message)]
 pub struct Options {
@@ -207,7 +203,7 @@ impl Stored for golf::Event {
             Self::TurnStarted { seat } => Kind::TurnStarted(seat.store()),
             Self::Flipped { seat, slot, card } => Kind::Flipped(Placing::new(seat, slot, card, None)),
             Self::Reshuffled { ref stock } => Kind::Reshuffled(stock.store()),
-            Self::Drew(drawn) => Kind::Drew(SeatCard::new(drawn.seat, drawn.expose())),
+            Self::Drew(drawn) => Kind::Drew(drawn.store()),
             Self::Swapped { seat, slot, card, discarded } => {
                 Kind::Swapped(Placing::new(seat, slot, card, Some(discarded)))
             }
@@ -239,7 +235,7 @@ impl Stored for golf::Event {
                 Self::Flipped { seat: restore(seat)?, slot: restore(slot)?, card: restore(card)? }
             }
             Kind::Reshuffled(stock) => Self::Reshuffled { stock: restore(stock)? },
-            Kind::Drew(SeatCard { seat, card }) => Self::Drew(Private::new(restore(seat)?, restore(card)?)),
+            Kind::Drew(drawn) => Self::Drew(restore(drawn)?),
             Kind::Swapped(Placing { seat, slot, card, discarded }) => Self::Swapped {
                 seat: restore(seat)?,
                 slot: restore(slot)?,

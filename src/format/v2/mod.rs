@@ -12,6 +12,8 @@ pub mod hokm;
 mod pasur;
 mod proof;
 
+pub mod setup;
+
 pub mod table;
 
 mod result;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use prost::Message;
 
 use super::{
-    table::Player,
+    setup::Player,
     values::{Stored, restore},
 };
 use crate::{games::Skill, table};

@@ -24,10 +24,10 @@ pub struct Board {
 
 impl Board {
     /// Before the pool is laid, with the sides on `points`.
-    pub fn new(options: Options, sides: Sides, first: Seat, points: BySide<i32>) -> Self {
+    pub fn new(options: Options, sides: Sides, points: BySide<i32>) -> Self {
         Self {
             sides,
-            turn: first,
+            turn: Seat::HOST,
             pool: CardSet::EMPTY,
             captured: BySide::default(),
             surs: BySide::default(),

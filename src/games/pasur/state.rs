@@ -44,7 +44,7 @@ enum Stage {
 
 impl Pasur {
     fn cleared(options: Options, sides: Sides, scorecard: Scorecard) -> Self {
-        let board = Board::new(options, sides, Seat::HOST, scorecard.points);
+        let board = Board::new(options, sides, scorecard.points);
         let (batch, (deck, hands, pool)) =
             (Box::new(BatchSoFar { start: board, moves: Vec::new() }), Default::default());
         Self { options, scorecard, stage: Stage::AwaitingDeal, deck, batches: 0, hands, pool, board, batch }

@@ -14,7 +14,7 @@ pub fn view(game: &Fixture, player: &str) -> View {
 }
 
 pub fn board_with(players: usize, pool: &str) -> Board {
-    let mut board = Board::new(Options::default(), Sides::new(players), Seat::HOST, BySide::default());
+    let mut board = Board::new(Options::default(), Sides::new(players), BySide::default());
     board.pool = hand(pool);
     board
 }
@@ -121,7 +121,7 @@ fn a_sur_needs_no_jack_an_earlier_batch_and_a_side_under_the_limit() {
         assert_eq!(late.is_sur(sweep), is_sur, "{players} players, {to_play} cards");
     }
     for (points, is_sur) in [([49, 50, 0], true), ([50, 0, 0], false)] {
-        let mut board = Board::new(Options::default(), Sides::new(2), Seat::HOST, BySide(points));
+        let mut board = Board::new(Options::default(), Sides::new(2), BySide(points));
         board.pool = hand("7C");
         assert_eq!(board.is_sur(sweep), is_sur);
     }

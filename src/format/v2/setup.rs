@@ -1,0 +1,177 @@
+//! What is settled when a game starts, as it is stored.
+
+use std::collections::BTreeMap;
+
+use prost::{Message, Oneof};
+
+use super::{
+    golf, hokm, pasur,
+    values::{Problem, Stored, array, restore},
+};
+use crate::{
+    cards::Key,
+    games::{self, Game, Skill},
+    table::{self, Clocks},
+};
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Setup {
+    #[prost(string, tag = 1)]
+    pub id: String,
+    #[prost(message, repeated, tag = 2)]
+    pub players: Vec<Player>,
+    #[prost(bool, tag = 3)]
+    pub draw_for_dealer: bool,
+    #[prost(bytes = "vec", tag = 4)]
+    pub key: Vec<u8>,
+    #[prost(bool, tag = 5)]
+    pub fixed_deal: bool,
+    #[prost(bytes = "vec", repeated, tag = 6)]
+    pub decks: Vec<Vec<u8>>,
+    #[prost(sint64, optional, tag = 7)]
+    pub turn_timeout: Option<i64>,
+    #[prost(sint64, tag = 8)]
+    pub bot_delay: i64,
+    #[prost(sint64, optional, tag = 9)]
+    pub auto_advance: Option<i64>,
+    #[prost(uint32, tag = 10)]
+    pub max_timeouts: u32,
+    #[prost(bool, tag = 11)]
+    pub timeouts_resign: bool,
+    #[prost(bool, tag = 12)]
+    pub pause_when_empty: bool,
+    #[prost(bool, tag = 13)]
+    pub leaving_resigns: bool,
+    #[prost(btree_map = "string, string", tag = 14)]
+    pub labels: BTreeMap<String, String>,
+    #[prost(bool, tag = 15)]
+    pub verifiable_deals: bool,
+    #[prost(oneof = "Options", tags = "30, 31, 32")]
+    pub options: Option<Options>,
+}
+
+#[derive(Clone, PartialEq, Oneof)]
+pub enum Options {
+    #[prost(message, tag = 30)]
+    Golf(golf::Options),
+    #[prost(message, tag = 31)]
+    Hokm(hokm::Options),
+    #[prost(message, tag = 32)]
+    Pasur(pasur::Options),
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Player {
+    #[prost(string, tag = 1)]
+    pub id: String,
+    #[prost(string, tag = 2)]
+    pub name: String,
+    #[prost(uint32, optional, tag = 3)]
+    pub bot: Option<u32>,
+}
+
+numbered!(Skill { Easy = 0, Normal = 1, Strong = 2 });
+
+impl Stored for table::Setup {
+    type As = Setup;
+
+    fn store(&self) -> Setup {
+        let Self {
+            id,
+            players,
+            options,
+            draw_for_dealer,
+            key,
+            fixed_deal,
+            decks,
+            verifiable_deals,
+            clocks,
+            absence,
+            labels,
+        } = self;
+        let table::Absence { max_timeouts, timeouts_resign, pause_when_empty, leaving_resigns } = *absence;
+        let Clocks { turn_timeout, bot_delay, auto_advance } = *clocks;
+        Setup {
+            id: id.to_string(),
+            players: players.store(),
+            draw_for_dealer: *draw_for_dealer,
+            key: key.expose().into(),
+            fixed_deal: *fixed_deal,
+            decks: decks.store(),
+            verifiable_deals: *verifiable_deals,
+            turn_timeout,
+            bot_delay,
+            auto_advance,
+            max_timeouts: max_timeouts.map_or(0, u32::from),
+            timeouts_resign,
+            pause_when_empty,
+            leaving_resigns,
+            labels: labels.into(),
+            options: Some(match options {
+                games::Options::Golf(options) => Options::Golf(options.store()),
+                games::Options::Hokm(options) => Options::Hokm(options.store()),
+                games::Options::Pasur(options) => Options::Pasur(options.store()),
+            }),
+        }
+    }
+
+    fn restore(stored: Setup) -> Result<Self, Problem> {
+        let Setup {
+            id,
+            players,
+            draw_for_dealer,
+            key,
+            fixed_deal,
+            decks,
+            turn_timeout,
+            bot_delay,
+            auto_advance,
+            max_timeouts,
+            timeouts_resign,
+            pause_when_empty,
+            leaving_resigns,
+            labels,
+            verifiable_deals,
+            options,
+        } = stored;
+        let options = match options.ok_or(Problem::Malformed)? {
+            Options::Golf(options) => games::Options::Golf(restore(options)?),
+            Options::Hokm(options) => games::Options::Hokm(restore(options)?),
+            Options::Pasur(options) => games::Options::Pasur(restore(options)?),
+        };
+        // A game for another number of players needs no new tag, and is new all the same.
+        if !Game::new(options, players.len()).players().contains(&players.len()) {
+            return Err(Problem::Unknown);
+        }
+        Ok(Self {
+            id: id.into(),
+            players: restore(players)?,
+            options,
+            draw_for_dealer,
+            key: Key::new(array(key)?),
+            fixed_deal,
+            decks: restore(decks)?,
+            verifiable_deals,
+            clocks: Clocks { turn_timeout, bot_delay, auto_advance },
+            absence: table::Absence {
+                max_timeouts: max_timeouts.try_into().ok(),
+                timeouts_resign,
+                pause_when_empty,
+                leaving_resigns,
+            },
+            labels: labels.into(),
+        })
+    }
+}
+
+impl Stored for table::Player {
+    type As = Player;
+
+    fn store(&self) -> Player {
+        Player { id: self.id.to_string(), name: self.name.to_string(), bot: self.bot.store() }
+    }
+
+    fn restore(Player { id, name, bot }: Player) -> Result<Self, Problem> {
+        Ok(Self { id: id.into(), name: name.into(), bot: restore(bot)? })
+    }
+}
