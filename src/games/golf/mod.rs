@@ -2,14 +2,14 @@
 
 mod bot;
 mod events;
-mod face;
+pub mod face;
 mod grid;
 #[cfg(any(test, fuzzing))]
 mod lawful;
 mod moves;
 mod options;
 mod round;
-mod scoring;
+pub mod scoring;
 mod state;
 #[cfg(test)]
 mod tests;

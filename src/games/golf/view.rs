@@ -25,7 +25,7 @@ pub struct View {
     pub has_drawn_card: bool,
     pub finisher: Option<Seat>,
     pub(super) last_turns: Option<LastTurns>,
-    pub(super) turns: u32,
+    pub turns: u32,
     pub(super) memory: Memory,
     pub scorecard: Scorecard,
 }

@@ -1,0 +1,46 @@
+//! Who can take a seat: the product's bots, and fixed opponents that live only here. No search has these as its model.
+
+mod release_1_golf;
+mod release_1_hokm;
+mod styles;
+
+use rand::RngExt;
+
+use crate::{
+    games::{Move, Skill, View, bot_generator},
+    seating::Seat,
+    table::Table,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Bot {
+    Easy,
+    Normal,
+    Strong,
+    /// Release 1's normal bot, which plays Golf, and Hokm for four.
+    Release1,
+    Greedy,
+    /// It does not play Pasur.
+    Cautious,
+    /// [`Self::Release1`], but one move in four is made at random.
+    Careless,
+}
+
+impl Bot {
+    pub fn choose(self, table: &Table, seat: Seat) -> Option<Move> {
+        let view = || table.view(Some(seat));
+        let slips = || bot_generator(&table.setup().key, !table.version(), seat).random_ratio(1, 4);
+        match self {
+            Self::Easy => table.thought(seat, Skill::Easy)(),
+            Self::Normal => table.thought(seat, Skill::Normal)(),
+            Self::Strong => table.thought(seat, Skill::Strong)(),
+            Self::Careless => if slips() { Self::Easy } else { Self::Release1 }.choose(table, seat),
+            Self::Release1 => match view() {
+                View::Golf(view) => Some(Move::Golf(release_1_golf::choose(&view, seat))),
+                View::Hokm(view) => release_1_hokm::choose(&view).map(Move::Hokm),
+                View::Pasur(_) => None,
+            },
+            Self::Greedy | Self::Cautious => styles::choose(&view(), seat, self == Self::Greedy),
+        }
+    }
+}

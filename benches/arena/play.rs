@@ -1,0 +1,83 @@
+//! Playing one deal, through the real table.
+
+use std::{
+    collections::BTreeMap,
+    time::{Duration, Instant},
+};
+
+use crate::{
+    follies::{self, Folly},
+    forms::Form,
+    games::{Options, Phase, Skill},
+    opponents::Bot,
+    pure,
+    table::{Actor, Command, Table, Time},
+};
+
+/// How the bot that is being measured did in a deal, averaged over the sides that it took.
+#[derive(Default)]
+pub struct Outcome {
+    /// A percentage, with ties shared.
+    pub wins: f64,
+    pub ours: f64,
+    pub theirs: f64,
+}
+
+/// How it behaved.
+#[derive(Default)]
+pub struct Conduct {
+    pub thinking: Vec<Duration>,
+    pub follies: BTreeMap<Folly, u32>,
+}
+
+pub fn duplicate(form: &Form, seed: i64, one: Bot, other: Bot, conduct: &mut Conduct) -> Outcome {
+    let (sides, mut outcome) = (form.sides(), Outcome::default());
+    for side in 0..sides {
+        let bots: Vec<Bot> = (0..form.players).map(|seat| if seat % sides == side { one } else { other }).collect();
+        let table = play(form, seed, &bots, one, conduct);
+        let mut standings = table.standings();
+        standings.sort_by(|one, other| one.id.cmp(&other.id));
+        let scores: Vec<i32> = standings.iter().map(|standing| standing.score).collect();
+        let sums: Vec<i32> = (0..sides).map(|side| scores[side..].iter().step_by(sides).sum()).collect();
+        let best = if matches!(form.options, Options::Golf(_)) { sums.iter().min() } else { sums.iter().max() };
+        if best == Some(&sums[side]) {
+            outcome.wins += 100.0 / (sides * sums.iter().filter(|&&sum| sum == sums[side]).count()) as f64;
+        }
+        outcome.ours += f64::from(sums[side]) / form.players as f64;
+        outcome.theirs += f64::from(sums.iter().sum::<i32>() - sums[side]) / ((sides - 1) * form.players) as f64;
+    }
+    outcome
+}
+
+/// Returns the table as it is left.
+fn play(form: &Form, seed: i64, bots: &[Bot], measured: Bot, conduct: &mut Conduct) -> Table {
+    let mut table = pure::start(form.options, seed, &vec![Skill::Easy; bots.len()]).table;
+    let mut had_certain_win = None;
+    while !table.is_over() && (form.whole_games || table.phase() != Phase::RoundOver) {
+        let command = match table.waiting_for().iter().next() {
+            None if table.phase() == Phase::RoundOver => Command::NextRound { abandon: false },
+            None => Command::Deal { redeal: false },
+            Some(seat) => {
+                let (bot, began) = (bots[seat.number()], Instant::now());
+                let play = bot.choose(&table, seat).expect("a bot that is waited for has a move");
+                if bot == measured {
+                    conduct.thinking.push(began.elapsed());
+                    follies::of_move(&table, seat, play).into_iter().for_each(|folly| conduct.count(folly));
+                    had_certain_win = had_certain_win.or(follies::has_certain_win(&table, seat).then_some(seat));
+                }
+                table.move_for(seat, play)
+            }
+        };
+        table = table.decide(&command, Actor::Bot, Time(0)).expect("a bot's move is legal").table;
+    }
+    if had_certain_win.is_some_and(|seat| !follies::has_won_alone(&table, seat)) {
+        conduct.count(Folly::CertainWinLost);
+    }
+    table
+}
+
+impl Conduct {
+    fn count(&mut self, folly: Folly) {
+        *self.follies.entry(folly).or_default() += 1;
+    }
+}
