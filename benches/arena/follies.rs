@@ -60,8 +60,9 @@ fn in_golf(view: &golf::View, after: &Table, seat: Seat, play: golf::Move) -> Op
     let View::Golf(then) = after.view(None) else { return None };
     let estimate = |seat: Seat| view.showing_value(seat) + 5 * hidden(view, seat) as i32;
     let best_rival = view.seating.open().without(seat).iter().map(estimate).min()?;
+    let shows = view.showing_value(seat).min(then.showing_value(seat));
     let went_out = view.finisher.is_none() && then.finisher == Some(seat);
-    if went_out && view.turns <= DRAGGED_ON * view.seating.open().len() as u32 && view.showing_value(seat) >= best_rival + 10 {
+    if went_out && view.turns <= DRAGGED_ON * view.seating.open().len() as u32 && shows >= best_rival + 10 {
         return Some(Folly::OutFarBehind);
     }
 

@@ -47,24 +47,32 @@ pub fn all() -> Vec<Form> {
     };
 
     let strangers = [Release1, Easy, Greedy, Cautious, Careless];
-    let against_all = |one: Bot| strangers.into_iter().filter(move |&other| other != one).map(move |other| (one, other));
+    let against_all =
+        |one: Bot| strangers.into_iter().filter(move |&other| other != one).map(move |other| (one, other));
     let everybody: Vec<(Bot, Bot)> = [Release1, Normal, Strong].into_iter().flat_map(against_all).collect();
+    let golfers: Vec<(Bot, Bot)> = everybody.iter().copied().filter(|&(_, other)| other != Easy).collect();
     let since_release_1 = [(Normal, Easy), (Normal, Greedy), (Strong, Greedy), (Strong, Normal)];
     let against_release_1 = [(Normal, Release1), (Strong, Release1)];
     let whole_games = |form: Form| Form { whole_games: true, ..form };
 
     let mut forms = vec![
         Form::new("hokm", Options::Hokm(hokm), 4, 2_000, &everybody),
-        Form::new("golf", Options::Golf(golf), 2, 2_000, &everybody),
+        Form::new("golf", Options::Golf(golf), 2, 2_000, &golfers),
         Form::new("golf", Options::Golf(golf), 4, 2_000, &against_release_1),
         Form::new("flips-golf", Options::Golf(flips), 2, 2_000, &against_release_1),
         Form::new("flips-golf", Options::Golf(flips), 4, 2_000, &against_release_1[..1]),
         Form::new("house-golf", Options::Golf(house_golf), 2, 2_000, &against_release_1[..1]),
         whole_games(Form::new("nine-golf", Options::Golf(golf), 2, 500, &against_release_1)),
-        whole_games(Form::new("one-golf", Options::Golf(golf::Options { rounds: 1, ..golf }), 2, 2_000, &against_release_1)),
+        whole_games(Form::new(
+            "one-golf",
+            Options::Golf(golf::Options { rounds: 1, ..golf }),
+            2,
+            2_000,
+            &against_release_1,
+        )),
     ];
     forms.extend((2..=3).map(|players| Form::new("hokm", Options::Hokm(hokm), players, 500, &since_release_1)));
-    forms.extend((2..=4).map(|players| Form::new("house-hokm", house_hokm, players, 500, &since_release_1[..3])));
+    forms.push(Form::new("house-hokm", house_hokm, 4, 500, &since_release_1[..3]));
     let pasur = Options::Pasur(pasur::Options::default());
     forms.extend((2..=4).map(|players| Form::new("pasur", pasur, players, 500, &since_release_1)));
     forms

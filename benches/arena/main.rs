@@ -33,7 +33,10 @@ fn report(form: &Form, outcomes: &[Outcome], conduct: &mut Conduct) {
     conduct.thinking.sort_unstable();
     let moves = conduct.thinking.len();
     let mean = conduct.thinking.iter().sum::<std::time::Duration>() / moves as u32;
-    println!("  thinks for {mean:.2?} a move, and 99% of {moves} take under {:.2?}", conduct.thinking[moves * 99 / 100]);
+    println!(
+        "  thinks for {mean:.2?} a move, and 99% of {moves} take under {:.2?}",
+        conduct.thinking[moves * 99 / 100]
+    );
     conduct.follies.iter().for_each(|(folly, times)| println!("  foolish: {folly:?}, {times} times"));
 }
 
@@ -52,7 +55,8 @@ fn main() {
             let deals = deals.unwrap_or(if one == Bot::Strong { form.deals } else { 10 * form.deals });
             let seeds = (first_seed..first_seed + deals).progress_with(ProgressBar::new(deals.unsigned_abs()));
             let mut conduct = Conduct::default();
-            let outcomes: Vec<Outcome> = seeds.map(|seed| play::duplicate(&form, seed, one, other, &mut conduct)).collect();
+            let outcomes: Vec<Outcome> =
+                seeds.map(|seed| play::duplicate(&form, seed, one, other, &mut conduct)).collect();
             println!("{name}");
             report(&form, &outcomes, &mut conduct);
         }

@@ -271,4 +271,39 @@ pub async fn beside_bots() {
         busy.percentile(50),
         busy.percentile(99)
     );
+    person_beside_bots(&side.server, &scripts[0]).await;
+}
+
+/// One person plays Hokm with three strong bots, as fast as they answer, beside 2,000 tables of strong bots alone.
+async fn person_beside_bots(server: &Process, script: &Arc<Script>) {
+    let mut client = GameEngineClient::new(server.channel.clone());
+    let table = |people: usize| {
+        let mut request = Table::new(script.clone()).start_request();
+        request.players[people..].iter_mut().for_each(|player| player.set_bot(Bot::Strong));
+        StartGameRequest { rules: Some(hokm(99)), seed: None, auto_advance: Some(Default::default()), ..request }
+    };
+    for _ in 0..2_000 {
+        client.start_game(table(0)).await.expect("a game");
+    }
+    let request = table(1);
+    let (game_id, player_id) = (request.game_id.clone(), request.players[0].id.clone());
+    client.start_game(request).await.expect("a game");
+    let watch = WatchGameRequest { game_id: game_id.clone(), player_id: player_id.clone(), ..Default::default() };
+    let (mut watch, mut version) = (client.watch_game(watch).await.expect("a watch").into_inner(), 0);
+    let play = async {
+        while let Some(state) = watch.message().await.expect("a version").and_then(|update| update.state) {
+            version = state.version;
+            if let Some(&play) = state.legal_moves.first() {
+                let request = MakeMoveRequest {
+                    game_id: game_id.clone(),
+                    player_id: player_id.clone(),
+                    r#move: Some(play),
+                    ..Default::default()
+                };
+                client.make_move(request).await.expect("a legal move");
+            }
+        }
+    };
+    tokio::time::timeout(Duration::from_secs(4), play).await.ok();
+    println!("a person's table beside 2,000 of strong bots alone: {} changes in 4 s", version - 1);
 }

@@ -68,6 +68,19 @@ impl CardSet {
         self.0.count_ones() as usize
     }
 
+    /// How many there are of each suit, for the price of one count.
+    pub fn lengths(self) -> [i32; 4] {
+        let bytes = self.count_by_byte();
+        Suit::ALL.map(|suit| ((bytes + (bytes >> 8)) >> (16 * suit as u8) & 0xff) as i32)
+    }
+
+    /// Each byte is the number of cards in that byte of the set.
+    fn count_by_byte(self) -> u64 {
+        let pairs = self.0 - (self.0 >> 1 & (0x55 * EVERY_BYTE));
+        let nibbles = (pairs & (0x33 * EVERY_BYTE)) + (pairs >> 2 & (0x33 * EVERY_BYTE));
+        (nibbles + (nibbles >> 4)) & (0x0f * EVERY_BYTE)
+    }
+
     pub fn map(self, change: impl FnMut(Card) -> Card) -> Self {
         self.into_iter().map(change).collect()
     }
@@ -90,10 +103,8 @@ impl CardSet {
     /// A card at random. It has no loop, whose unforeseeable end would cost a playout most of its time.
     #[inline]
     pub fn pick(self, rng: &mut impl Rng) -> Option<Card> {
-        let pairs = self.0 - (self.0 >> 1 & (0x55 * EVERY_BYTE));
-        let nibbles = (pairs & (0x33 * EVERY_BYTE)) + (pairs >> 2 & (0x33 * EVERY_BYTE));
         // Each byte counts the cards in that byte of the set and in all below it.
-        let running = ((nibbles + (nibbles >> 4)) & (0x0f * EVERY_BYTE)).wrapping_mul(EVERY_BYTE);
+        let running = self.count_by_byte().wrapping_mul(EVERY_BYTE);
         let nth = below((running >> 56) as usize, rng) as u64;
         // A byte's top bit comes on if its count is more than `nth`; the first such byte has the card.
         let shift = ((running + (127 - nth) * EVERY_BYTE) & (0x80 * EVERY_BYTE)).trailing_zeros() & 56;

@@ -11,6 +11,8 @@ const HINTS_WAITING: usize = 256;
 
 pub struct BotPool {
     bots: Arc<Semaphore>,
+    /// Lets one table of bots alone into the queue for those threads at a time.
+    turnstile: Semaphore,
     /// Hints have threads of their own, so that a person never waits behind tables of bots.
     hints: Arc<Semaphore>,
     hints_waiting: Semaphore,
@@ -24,6 +26,7 @@ impl BotPool {
         let threads = (thread::available_parallelism().map_or(1, NonZero::get) / 2).max(1);
         Self {
             bots: Arc::new(Semaphore::new(threads)),
+            turnstile: Semaphore::new(1),
             hints: Arc::new(Semaphore::new(threads)),
             hints_waiting: Semaphore::new(HINTS_WAITING),
         }
@@ -32,6 +35,12 @@ impl BotPool {
     /// Waits for a thread for a bot; `None` once the pool has closed.
     pub async fn thread(&self) -> Option<Thread> {
         self.bots.clone().acquire_owned().await.ok().map(Thread)
+    }
+
+    /// Likewise, but behind all the tables with a person at them, which so wait for one of these at most.
+    pub async fn thread_for_bots_alone(&self) -> Option<Thread> {
+        let _first_in_line = self.turnstile.acquire().await.ok()?;
+        self.thread().await
     }
 
     /// `None` if the bot has failed.

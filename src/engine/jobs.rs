@@ -7,6 +7,9 @@ use crate::{
     table::{Chore, Millis, Table, Time},
 };
 
+/// A strong bot starts to think this long before its pause ends, at most, since the game must stay in memory meanwhile.
+const THINK_AHEAD: Millis = 1_000;
+
 /// How long a game is kept after its last change; `None` is for ever.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Keep {
@@ -24,7 +27,7 @@ impl Keep {
 pub enum Job {
     /// One that takes microseconds.
     Chore(Chore),
-    /// A strong bot's move.
+    /// A strong bot's choice, and then its move.
     Think(Seat),
     Expire,
 }
@@ -40,7 +43,11 @@ impl From<Chore> for Job {
 
 /// A game with a chore in prospect is not idle. While a bot is `thinking`, only its clock can come next.
 pub fn next_job(table: &Table, thinking: bool, keep: Keep) -> Option<(Time, Job)> {
-    let mut jobs = table.chores().map(|(at, chore)| (at, Job::from(chore))).peekable();
+    let start = |(at, chore): (Time, Chore)| match Job::from(chore) {
+        job @ Job::Think(_) => (at + -table.setup().clocks.bot_delay.min(THINK_AHEAD), job),
+        job => (at, job),
+    };
+    let mut jobs = table.chores().map(start).peekable();
     if jobs.peek().is_none() {
         return Some((table.idle_since() + keep.of(table.is_over())?, Job::Expire));
     }

@@ -25,6 +25,7 @@ mod lister;
 mod feeds;
 
 mod commit;
+mod thinker;
 mod watch;
 
 mod replication;
@@ -60,6 +61,7 @@ use self::{
     replication::Follower,
     scanner::{Scanner, Search},
     scheduler::Scheduler,
+    thinker::Thinker,
     timekeeper::Timekeeper,
     timers::Timers,
     watch::Watchers,
@@ -126,8 +128,7 @@ impl Engine {
             loader: loader.clone(),
             committer: committer.clone(),
             timers,
-            bots: BotPool::new(),
-            brain,
+            thinker: Thinker { loader: loader.clone(), pool: BotPool::new(), brain },
             keep,
         });
         let watchers = Arc::new(Watchers::new(loader.clone()));
@@ -205,7 +206,8 @@ impl Engine {
     /// The strong bot's move for `player`, and the version that it is for.
     pub async fn suggest(&self, id: &str, player: &str) -> Result<(Move, u32), Error> {
         let (seat, table) = self.read(id, |table| Ok((table.seat_to_move(player)?, table.clone()))).await?;
-        let hint = self.scheduler.bots.hint((self.scheduler.brain)(&table, seat, Skill::Strong)).await?;
+        let thinker = &self.scheduler.thinker;
+        let hint = thinker.pool.hint((thinker.brain)(&table, seat, Skill::Strong)).await?;
         let hint = hint.or_else(|| {
             tracing::error!(game = ?id, version = table.version(), "a bot has failed; any legal move is suggested in its place");
             table.view(Some(seat)).legal_moves().first().copied()
@@ -244,6 +246,6 @@ impl Engine {
     pub fn halt(&self) {
         self.committer.close();
         self.stop.cancel();
-        self.scheduler.bots.close();
+        self.scheduler.thinker.pool.close();
     }
 }

@@ -5,20 +5,17 @@ use std::sync::{Arc, atomic::Ordering::Relaxed};
 use tokio::sync::Semaphore;
 
 use super::{
-    Error,
-    autoplay::{self, Brain},
-    bots::BotPool,
+    Error, autoplay,
     cache::{GameLock, Pin},
     commit::Committer,
     jobs::{Job, Keep, next_job},
     loader::Loader,
+    thinker::{Choice, Thinker},
     timers::Timers,
 };
 use crate::{
-    games::{Move, Skill},
-    seating::Seat,
-    store::{Serial, Unavailable, WriteOutcome},
-    table::{Actor, Change, EndReason, Millis, Time},
+    store::{Unavailable, WriteOutcome},
+    table::{Actor, Change, EndReason, Millis, Table, Time},
 };
 
 /// Enough to fill a store's batches, and few enough that a person's call never queues long behind them.
@@ -39,21 +36,11 @@ pub enum Cause {
     Age,
 }
 
-/// A strong bot's move, good only for the version that it was chosen at.
-struct Choice {
-    serial: Serial,
-    version: u32,
-    seat: Seat,
-    /// `None` if the bot has failed.
-    play: Option<Move>,
-}
-
 pub struct Scheduler {
     pub loader: Arc<Loader>,
     pub committer: Arc<Committer>,
     pub timers: Arc<Timers>,
-    pub bots: BotPool,
-    pub brain: Brain,
+    pub thinker: Thinker,
     pub keep: Keep,
 }
 
@@ -103,7 +90,7 @@ impl Scheduler {
             Some((at, _)) if at > now => match self.loader.storage.shared() {
                 // Or else other replicas would go on claiming it, or would play before the deadline shown here.
                 Some(store) if cause == Cause::Takeover || table.is_reprieved() => {
-                    Ok(store.postpone(serial, table.version(), at).await?)
+                    Ok(store.postpone(serial, table.version(), table.next_chore_time().unwrap_or(at)).await?)
                 }
                 _ => Ok(()),
             },
@@ -112,7 +99,7 @@ impl Scheduler {
             Some((_, Job::Chore(chore))) => {
                 // No clock may run out while its player could not have moved.
                 self.loader.storage.health().check()?;
-                self.commit(lock, autoplay::do_chore(&table, chore, self.brain, now)).await
+                self.commit(lock, autoplay::do_chore(&table, chore, self.thinker.brain, now)).await
             }
             Some((_, Job::Think(_))) => {
                 self.loader.storage.health().check()?;
@@ -167,10 +154,9 @@ impl Scheduler {
         outcome
     }
 
-    /// Thinks without the game's lock. A choice that has gone stale is dropped; if the bot is still to
-    /// move, it will think again.
+    /// A choice that has gone stale is dropped; if the bot is still to move, it will think again.
     async fn think(self: Arc<Self>, game: Pin) {
-        let choice = self.choose(&game).await;
+        let choice = self.thinker.choose(&game).await;
         let lock = self.loader.cache.lock(&game.id).await;
         game.state.lock().thinking = false;
         if !Arc::ptr_eq(&lock, &game) {
@@ -181,31 +167,13 @@ impl Scheduler {
         self.reschedule(&lock, outcome).ok();
     }
 
-    /// From the table as it is once a thread is free.
-    async fn choose(&self, game: &Pin) -> Option<Choice> {
-        let thread = self.bots.thread().await?;
-        let (serial, version, seat, thought) = {
-            let mut state = game.state.lock();
-            let serial = state.serial;
-            let table = self.loader.ledger(game, &mut state).ok()?.table();
-            let mut due = table.chores().filter(|&(at, _)| at <= self.now());
-            let seat =
-                due.find_map(|(_, chore)| if let Job::Think(seat) = chore.into() { Some(seat) } else { None })?;
-            (serial, table.version(), seat, (self.brain)(table, seat, Skill::Strong))
-        };
-        Some(Choice { serial, version, seat, play: thread.think(thought).await })
-    }
-
     async fn play(&self, lock: &GameLock, choice: Option<Choice>) -> Result<(), Error> {
-        let _admitted = self.committer.admit()?;
-        let Some(Choice { serial, version, seat, play }) = choice else { return Ok(()) };
-        let table = {
-            let mut state = lock.state.lock();
-            if (state.serial, state.content.head().map(|head| head.version)) != (serial, Some(version)) {
-                return Ok(());
-            }
-            self.loader.ledger(lock, &mut state)?.table().clone()
+        let (_admitted, now) = (self.committer.admit()?, self.now());
+        let Some(choice) = choice else { return Ok(()) };
+        let is_due = |serial, table: &Table| choice.due(serial, table).is_some_and(|due| due <= now);
+        let Some(table) = self.thinker.look(lock, |serial, table| is_due(serial, table).then(|| table.clone())) else {
+            return Ok(());
         };
-        self.commit(lock, autoplay::make_move(&table, seat, play, Actor::Bot, self.now())).await
+        self.commit(lock, autoplay::make_move(&table, choice.seat, choice.play, Actor::Bot, now)).await
     }
 }

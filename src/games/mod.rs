@@ -10,6 +10,7 @@ pub mod lawful;
 pub mod pasur;
 mod refusal;
 mod rules;
+mod search;
 mod secret;
 
 pub use any::{Game, GameEvent, Move, Options, View};

@@ -63,7 +63,8 @@ fn in_hokm(view: &hokm::View, greedy: bool) -> Option<hokm::Move> {
 fn in_golf(view: &golf::View, seat: Seat, greedy: bool) -> Option<golf::Move> {
     let (grid, moves) = (view.grids[seat], view.legal_moves());
     let down = |grid: &[Option<Card>]| grid.iter().filter(|card| card.is_none()).count();
-    let price = |grid: &[Option<Card>; golf::SLOTS]| scoring::showing_value(&view.options, grid) + 6 * down(grid) as i32;
+    let price =
+        |grid: &[Option<Card>; golf::SLOTS]| scoring::showing_value(&view.options, grid) + 6 * down(grid) as i32;
     let hurried = view.turns > 16 * view.seating.open().len() as u32;
     let saving = |slot: Slot, card: Card| {
         let mut changed = grid;
@@ -75,7 +76,9 @@ fn in_golf(view: &golf::View, seat: Seat, greedy: bool) -> Option<golf::Move> {
         }
     };
     let worth = |play: &golf::Move| match *play {
-        golf::Move::TakeDiscard(slot) => view.pile.last().map_or(-1, |&top| saving(slot, top) - if greedy { 0 } else { 3 }),
+        golf::Move::TakeDiscard(slot) => {
+            view.pile.last().map_or(-1, |&top| saving(slot, top) - if greedy { 0 } else { 3 })
+        }
         golf::Move::Swap(slot) => view.drawn_card().map_or(-1, |card| saving(slot, card) - i32::from(!greedy)),
         golf::Move::Draw | golf::Move::Discard | golf::Move::SkipFlip => 0,
         golf::Move::Flip(_) | golf::Move::Knock => -1,

@@ -14,6 +14,10 @@ use crate::{
     seating::{BySeat, Seat, SeatSet},
 };
 
+pub const BLACKJACK: i8 = 21;
+pub const KNOCK_PENALTY: i8 = 10;
+pub const KNOCK_BONUS: i8 = -5;
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum HouseRule {
     Wolfpack,
@@ -78,16 +82,19 @@ pub fn showing_value(options: &Options, grid: &Showing) -> i32 {
     (0..COLUMNS).map(column).map(i32::from).sum()
 }
 
+/// The bonuses for two columns of one rank. A column with a card face down is no pair.
+pub fn set_bonuses(options: &Options, grid: &[Face; SLOTS]) -> impl Iterator<Item = (HouseRule, i8)> + use<> {
+    let [first, second, third] = array::from_fn(|top| {
+        let (one, other) = (grid[top], grid[top + COLUMNS]);
+        (one.rank() == other.rank() && one != Face::DOWN && other != Face::DOWN).then_some(one.rank())
+    });
+    let set = first.filter(|_| first == second || first == third).or(second.filter(|_| second == third));
+    let wolfpack = (options.wolfpack && set == Some(Rank::JACK)).then_some((HouseRule::Wolfpack, -20));
+    wolfpack.into_iter().chain((options.four_of_a_kind && set.is_some()).then_some((HouseRule::FourOfAKind, -20)))
+}
+
 fn score_grid(options: &Options, seat: Seat, grid: [Face; SLOTS]) -> Score {
-    let pairs_of =
-        |rank: Rank| (0..COLUMNS).filter(|&top| grid[top].rank() == rank && grid[top + COLUMNS].rank() == rank).count();
-    let mut adjustments = Vec::new();
-    if options.wolfpack && pairs_of(Rank::JACK) >= 2 {
-        adjustments.push((HouseRule::Wolfpack, -20));
-    }
-    if options.four_of_a_kind && grid.iter().any(|face| pairs_of(face.rank()) >= 2) {
-        adjustments.push((HouseRule::FourOfAKind, -20));
-    }
+    let adjustments = set_bonuses(options, &grid).collect();
     let columns = array::from_fn(|top| column_value(options, grid[top], grid[top + COLUMNS]));
     Score { seat, columns, adjustments, won: false }
 }
@@ -99,9 +106,9 @@ pub fn score_round(
 ) -> Vec<Score> {
     let mut scores: Vec<Score> = grids.map(|(seat, grid)| score_grid(options, seat, grid)).collect();
     let steps = [
-        (options.blackjack, HouseRule::Blackjack, -21),
-        (options.knock_penalty, HouseRule::KnockPenalty, 10),
-        (options.knock_bonus, HouseRule::KnockBonus, -5),
+        (options.blackjack, HouseRule::Blackjack, -BLACKJACK),
+        (options.knock_penalty, HouseRule::KnockPenalty, KNOCK_PENALTY),
+        (options.knock_bonus, HouseRule::KnockBonus, KNOCK_BONUS),
         (options.underdog_bonus, HouseRule::UnderdogBonus, -3),
         (options.tied_shame, HouseRule::TiedShame, 5),
     ];
@@ -111,7 +118,7 @@ pub fn score_round(
         for (score, &total) in scores.iter_mut().zip(&totals) {
             let beaten = totals.iter().any(|&other| other < total);
             let applies = match rule {
-                HouseRule::Blackjack => total == 21,
+                HouseRule::Blackjack => total == i32::from(BLACKJACK),
                 HouseRule::KnockPenalty => finisher == Some(score.seat) && beaten,
                 HouseRule::KnockBonus => finisher == Some(score.seat),
                 HouseRule::UnderdogBonus => !beaten,

@@ -38,6 +38,13 @@ impl View {
         }
     }
 
+    /// The table's memory, and the card that the viewer has drawn.
+    pub(super) fn remembered(&self) -> Memory {
+        let mut memory = self.memory;
+        self.drawn_card().into_iter().for_each(|card| memory.saw_from_stock(card));
+        memory
+    }
+
     pub fn showing_value(&self, seat: Seat) -> i32 {
         showing_value(&self.options, &self.grids[seat])
     }

@@ -281,6 +281,7 @@ impl Rules for Hokm {
             board: self.board().copied(),
             tricks: self.tricks.clone(),
             points: self.points,
+            contenders: seating.contenders(),
         }
     }
 

@@ -4,7 +4,7 @@ use super::{Board, Move, Options, Trick, Trump};
 use crate::{
     cards::{Card, CardSet},
     games::Phase,
-    seating::{BySeat, BySide, Seat, Sides},
+    seating::{BySeat, BySide, Seat, SeatSet, Sides},
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +28,8 @@ pub struct View {
     /// This hand's settled tricks, in order.
     pub tricks: Vec<Trick>,
     pub points: BySide<u8>,
+    /// The seats that have not resigned.
+    pub contenders: SeatSet,
 }
 
 impl View {

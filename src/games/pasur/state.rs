@@ -228,6 +228,7 @@ impl Rules for Pasur {
             board: self.board,
             batch: BatchSoFar::clone(&self.batch),
             scorecard: self.scorecard.clone(),
+            contenders: seating.contenders(),
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Move, Options, board::Board, capture};
 use crate::{
     cards::{Card, CardSet},
-    seating::{BySeat, BySide, Sides},
+    seating::{BySeat, BySide, SeatSet, Sides},
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +22,8 @@ pub struct View {
     pub board: Board,
     pub(super) batch: BatchSoFar,
     pub scorecard: Scorecard,
+    /// The seats that have not resigned.
+    pub contenders: SeatSet,
 }
 
 /// The play since the hands were dealt, which hints at what is still in them.

@@ -7,6 +7,7 @@ mod clients;
 mod cluster;
 mod failing_bots;
 mod scenarios;
+mod thinking;
 
 use std::time::Duration;
 

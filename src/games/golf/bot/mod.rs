@@ -1,14 +1,18 @@
 //! Golf's bots. They are given a [`View`], so they cannot peek.
 
+mod last_turn;
 mod normal;
 mod playout;
+mod prices;
 mod sight;
+mod stakes;
 mod strong;
 #[cfg(test)]
 mod tests;
 
 use rand::Rng;
 
+use self::{normal::Normal, prices::Odds, sight::Sight, stakes::Stakes};
 use super::{Move, Slot, View, face::Face, round::Step};
 use crate::{cards::below, games::Skill, seating::Seat};
 
@@ -17,13 +21,16 @@ const PATIENCE: u32 = 16;
 
 pub fn choose(view: &View, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
     let (seat, step) = view.to_move?;
-    let sight = sight::Sight::of(view, seat);
-    match skill {
-        Skill::Easy => easy(view, seat, sight.out_of_patience(), rng),
-        // The opening flips give a search nothing to go on, and late in a round it might put off going out for ever.
-        Skill::Strong if !view.opening && !sight.out_of_patience() => strong::choose(view, sight, step.into(), rng),
-        Skill::Normal | Skill::Strong => Some(normal::Normal::new(&view.options).choose(&sight, step.into())),
+    let (sight, asked) = (Sight::of(view, seat), Asked::from(step));
+    if skill == Skill::Easy {
+        return easy(view, seat, sight.out_of_patience(), rng);
     }
+    let normal = Normal::new(view.options, Odds::among(view.remembered().unseen.faces()));
+    let worked_out = sight.last_turns.and_then(|_| last_turn::choose(&normal, &Stakes::of(view, seat), &sight, asked));
+    let habit = worked_out.unwrap_or_else(|| normal.choose(&sight, asked));
+    // The opening flips give a search nothing to go on, and late in a round it might put off going out for ever.
+    let searches = skill == Skill::Strong && !view.opening && !sight.out_of_patience();
+    Some(if searches { strong::choose(view, &normal, sight, asked, habit, rng) } else { habit })
 }
 
 /// Any legal move; but once the round has dragged on, one that turns a card up if there is one.

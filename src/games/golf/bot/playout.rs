@@ -9,10 +9,7 @@ use super::{
 };
 use crate::{
     cards::{below, shuffle},
-    games::golf::{
-        Move, Options, Score, Slot, View, events::AfterDiscard, face::Face, moves::after_discard, round::LastTurns,
-        scoring::score_round,
-    },
+    games::golf::{Move, Options, Score, Slot, View, face::Face, round::LastTurns, scoring::score_round},
     seating::BySeat,
 };
 
@@ -47,8 +44,7 @@ fn pick<'a>(faces: &'a mut [Face], count: usize, rng: &mut impl Rng) -> &'a [Fac
 
 impl Sampler {
     pub fn new(view: &View, sight: Sight, asked: Asked) -> Self {
-        let mut memory = view.memory;
-        view.drawn_card().into_iter().for_each(|card| memory.saw_from_stock(card));
+        let memory = view.remembered();
         let under_top = view.pile.iter().rev().skip(1).rev().map(|&card| card.into()).collect();
         Self {
             known: Playout { sight, asked: Some(asked), hidden: sight.grids, stock: Vec::new(), under_top },
@@ -96,9 +92,8 @@ impl Playout {
             }
             Move::Discard => {
                 self.discard(drawn);
-                let then = after_discard(options, self.sight.down_count(self.sight.seat), || self.sight.fewest_down());
-                if then != AfterDiscard::Done {
-                    return self.asked = Some(Asked::Flip { optional: then == AfterDiscard::MayFlip });
+                if let Some(flip) = self.sight.after_discard(options) {
+                    return self.asked = Some(flip);
                 }
             }
             Move::Flip(slot) => self.sight.show(slot, self.hidden[self.sight.seat][slot.index()]),

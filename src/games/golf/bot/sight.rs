@@ -1,8 +1,8 @@
 //! The face-up side of a table, small enough to copy for each playout.
 
-use super::PATIENCE;
+use super::{Asked, PATIENCE};
 use crate::{
-    games::golf::{SLOTS, Slot, View, face::Face, round::LastTurns},
+    games::golf::{AfterDiscard, Options, SLOTS, Slot, View, face::Face, moves::after_discard, round::LastTurns},
     seating::{BySeat, Seat, SeatSet},
 };
 
@@ -35,6 +35,12 @@ impl Sight {
         &self.grids[self.seat]
     }
 
+    pub fn own_with(&self, slot: Slot, face: Face) -> Faces {
+        let mut grid = *self.own();
+        grid[slot.index()] = face;
+        grid
+    }
+
     pub fn rivals(&self) -> impl Iterator<Item = &Faces> {
         self.seats.without(self.seat).iter().map(|seat| &self.grids[seat])
     }
@@ -45,6 +51,12 @@ impl Sight {
 
     pub fn fewest_down(&self) -> usize {
         self.seats.iter().map(|seat| self.down_count(seat)).min().unwrap_or(0)
+    }
+
+    /// The flip that the mover is asked for after a discard, if any.
+    pub fn after_discard(&self, options: &Options) -> Option<Asked> {
+        let then = after_discard(options, self.down_count(self.seat), || self.fewest_down());
+        (then != AfterDiscard::Done).then_some(Asked::Flip { optional: then == AfterDiscard::MayFlip })
     }
 
     /// Leaves `face` showing at `slot` of the mover's grid.

@@ -8,66 +8,88 @@ use super::{
     normal::Normal,
     playout::{Playout, Sampler},
     sight::Sight,
+    stakes::Stakes,
 };
 use crate::{
-    games::golf::{Move, Options, Slot, View},
-    seating::Seat,
+    games::{
+        golf::{Move, Slot, View, face::Face},
+        search::{self, Playouts},
+    },
+    seating::BySeat,
 };
 
-/// Moves played out for one choice. A count and not a time, so that a seeded game repeats.
-const BUDGET: usize = 60_000;
-/// The worse half of the moves is dropped after each stage, so most playouts go to the close calls.
-const STAGES: usize = 3;
+/// About how many moves are played out for one choice.
+const BUDGET: usize = 14_000;
+/// Guessing and scoring cost about as much as this many moves.
+const OVERHEAD: usize = 2;
 /// No playout is longer, even from a damaged table.
 const LONGEST: usize = 1_000;
 
-pub fn choose(view: &View, sight: Sight, asked: Asked, rng: &mut impl Rng) -> Option<Move> {
-    let normal = Normal::new(&view.options);
-    let mut moves: Vec<(Move, i32)> = distinct(view, &sight).map(|play| (play, 0)).collect();
+pub fn choose(view: &View, normal: &Normal, sight: Sight, asked: Asked, habit: Move, rng: &mut impl Rng) -> Move {
     let mut sampler = Sampler::new(view, sight, asked);
-    let mut playout = sampler.deal(rng);
-    for _ in 0..STAGES {
-        let mut spent = 0;
-        while spent < BUDGET / STAGES && moves.len() > 1 {
-            let guess = sampler.deal(rng);
-            for (play, lead) in &mut moves {
-                playout.reset_to(&guess);
-                playout.play(&view.options, *play, rng);
-                spent += 8 + finish(&mut playout, &view.options, &normal, rng);
-                *lead += lead_of(sight.seat, &playout, &view.options);
-            }
+    let (guess, stakes) = (sampler.deal(rng), Stakes::of(view, sight.seat));
+    let mut position = Position { normal, stakes, sampler, playout: guess.clone(), guess, effort: 0, rng };
+    let moves = view.legal_moves().into_iter().filter(|&play| is_sensible(normal, &sight, asked, play));
+    search::choose(&mut position, habit, moves, BUDGET)
+}
+
+/// Not if it only repeats a move in an earlier column that looks the same, spoils the grid, or goes out far behind.
+pub fn is_sensible(normal: &Normal, sight: &Sight, asked: Asked, play: Move) -> bool {
+    let (grid, one_down) = (*sight.own(), sight.down_count(sight.seat) == 1);
+    let may_go_out = |score: f32| !normal.is_far_behind(sight, score);
+    let (slot, face) = match (play, asked) {
+        (Move::Swap(slot), Asked::Place(face)) => (slot, face),
+        (Move::TakeDiscard(slot), _) => (slot, sight.top),
+        (Move::Flip(slot), _) => (slot, Face::DOWN),
+        (Move::Knock, _) => return may_go_out(normal.score(&grid)),
+        (Move::Discard, _)
+            if one_down && sight.after_discard(&normal.options) == Some(Asked::Flip { optional: false }) =>
+        {
+            return may_go_out(normal.score(&grid));
         }
-        moves.sort_by_key(|&(_, lead)| -lead);
-        moves.truncate(moves.len().div_ceil(2).max(2));
-    }
-    moves.first().map(|&(play, _)| play)
+        _ => return true,
+    };
+    let looks = |slot: Slot| (grid[slot.index()], grid[slot.mate().index()]);
+    let is_sound = match grid[slot.index()] {
+        Face::DOWN => !one_down || may_go_out(normal.score(&sight.own_with(slot, face))),
+        _ => !normal.spoils(sight, slot, face),
+    };
+    is_sound && Slot::all().find(|&other| looks(other) == looks(slot)) == Some(slot)
 }
 
-/// The legal moves, less those that only repeat an earlier one in a column that looks the same.
-fn distinct(view: &View, sight: &Sight) -> impl Iterator<Item = Move> {
-    let grid = *sight.own();
-    let looks = move |slot: Slot| (grid[slot.index()], grid[slot.mate().index()]);
-    view.legal_moves().into_iter().filter(move |&play| match play {
-        Move::Flip(slot) | Move::Swap(slot) | Move::TakeDiscard(slot) => {
-            Slot::all().find(|&other| looks(other) == looks(slot)) == Some(slot)
+struct Position<'a, R> {
+    normal: &'a Normal,
+    stakes: Stakes,
+    sampler: Sampler,
+    guess: Playout,
+    playout: Playout,
+    effort: usize,
+    rng: &'a mut R,
+}
+
+impl<R: Rng> Playouts for Position<'_, R> {
+    type Move = Move;
+
+    fn guess(&mut self) {
+        self.guess = self.sampler.deal(self.rng);
+        self.effort += OVERHEAD;
+    }
+
+    fn worth(&mut self, play: Move) -> f32 {
+        let (playout, options, longest) = (&mut self.playout, &self.normal.options, self.effort + LONGEST);
+        playout.reset_to(&self.guess);
+        playout.play(options, play, self.rng);
+        self.effort += OVERHEAD;
+        while let Some(asked) = playout.asked.filter(|_| self.effort < longest) {
+            playout.play(options, self.normal.choose(&playout.sight, asked), self.rng);
+            self.effort += 1;
         }
-        _ => true,
-    })
-}
-
-/// Returns how many moves it took.
-fn finish(playout: &mut Playout, options: &Options, normal: &Normal, rng: &mut impl Rng) -> usize {
-    let mut moves = 0;
-    while let Some(asked) = playout.asked.filter(|_| moves < LONGEST) {
-        playout.play(options, normal.choose(&playout.sight, asked), rng);
-        moves += 1;
+        let mut scores = BySeat::default();
+        playout.scores(options).iter().for_each(|score| scores[score.seat] = score.total() as f32);
+        self.stakes.worth(&scores, 0.0)
     }
-    moves
-}
 
-/// The sum of how far `seat` is below each rival; for a lone player, below zero.
-fn lead_of(seat: Seat, playout: &Playout, options: &Options) -> i32 {
-    let scores = playout.scores(options);
-    let rivals = (scores.len() as i32 - 1).max(1);
-    scores.iter().map(|score| if score.seat == seat { -rivals * score.total() } else { score.total() }).sum()
+    fn effort(&self) -> usize {
+        self.effort
+    }
 }

@@ -4,11 +4,16 @@
 
 mod drawing;
 mod normal;
+mod playout;
+mod reading;
 mod sampler;
 mod strong;
+#[cfg(test)]
+mod tests;
 
 use rand::Rng;
 
+use self::reading::Reading;
 use super::{Board, Move, NoTrump, Trump, View};
 use crate::{
     cards::{Card, CardSet, below},
@@ -35,7 +40,9 @@ pub fn choose(view: &View, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
     }
     match (view.phase, view.board.map(|board| remembered(view, board))) {
         (_, Some(board)) if strong => strong::play(view, seat, &board, rng).map(Move::PlayCard),
-        (_, Some(board)) => normal::play(&board, view.hand).map(Move::PlayCard),
+        (_, Some(board)) => {
+            normal::play(&board, &Reading::of(view, &board, |_, _, _| ()), view.hand).map(Move::PlayCard)
+        }
         (Phase::Discarding, None) => drawing::least_wanted(view.hand, trump).map(Move::Discard),
         (_, None) => {
             let offered = view.offered?;

@@ -1,7 +1,11 @@
 //! A club player's rules of thumb, from one hand and what has been played.
+//!
+//! Where several cards could be right, each is given points, and the one with the most is played. The points were fitted
+//! to the hands that they win, as `docs/bots.md` describes; only their differences mean anything.
 
+use super::reading::Reading;
 use crate::{
-    cards::{Card, CardSet, Suit},
+    cards::{Card, CardSet, Rank, Suit},
     games::hokm::{Board, NoTrump, Options, Trump, trump::higher_or_trump},
     seating::{Seat, Sides},
 };
@@ -18,164 +22,211 @@ pub fn name_trump(hand: CardSet, options: Options) -> Trump {
 }
 
 /// The card that the seat to move plays from `hand`.
-pub fn play(board: &Board, hand: CardSet) -> Option<Card> {
+pub fn play(board: &Board, reading: &Reading, hand: CardSet) -> Option<Card> {
+    play_eagerly(board, reading, hand, 0)
+}
+
+/// The same, for somebody who gives that many more points to cashing a master, and to trumping, than this bot does.
+#[inline]
+pub fn play_eagerly(board: &Board, reading: &Reading, hand: CardSet, eagerness: u8) -> Option<Card> {
     match board.sides().players() {
-        4 => Player::<4>::play(board, hand),
-        3 => Player::<3>::play(board, hand),
-        _ => Player::<2>::play(board, hand),
+        4 => Player::<4>::play(board, reading, hand, eagerness),
+        3 => Player::<3>::play(board, reading, hand, eagerness),
+        _ => Player::<2>::play(board, reading, hand, eagerness),
     }
+}
+
+/// The cards that a discard comes from: no trump, ace or king while there is anything else.
+pub fn spare(hand: CardSet, trumps: CardSet) -> CardSet {
+    ((hand - trumps) & CardSet::ranks(2..=12)).or(hand - trumps).or(hand)
+}
+
+/// Of one card from each suit, that with the most points. Both are packed into one number, to be compared without a branch.
+#[inline(always)]
+fn best_of(offer: impl Fn(Suit) -> Option<(Card, i32)>) -> Option<(Card, i32)> {
+    let mut best = None;
+    for suit in Suit::ALL {
+        best = best.max(offer(suit).map(|(card, points)| points << 8 | i32::from(u8::from(card))));
+    }
+    best.and_then(|best| Some((Card::try_from(best as u8).ok()?, best >> 8)))
+}
+
+fn when(condition: bool, points: i32) -> i32 {
+    points * i32::from(condition)
+}
+
+/// Whether none of `rivals` is a higher card of its suit.
+fn is_master(card: Card, rivals: CardSet) -> bool {
+    (rivals & CardSet::above(card)).is_empty()
+}
+
+/// The lowest of `cards` that does as well against `rivals` as `top` would.
+fn lowest_equal(top: Card, cards: CardSet, rivals: CardSet) -> Option<Card> {
+    let next_down = (rivals.of_suit(top.suit()) - CardSet::above(top)).last();
+    (cards & next_down.map_or(CardSet::suit(top.suit()), CardSet::above)).first()
 }
 
 /// The strong bot asks this a hundred thousand times a move, so it is compiled for each number of players.
 struct Player<'a, const PLAYERS: usize> {
     board: &'a Board,
     seat: Seat,
+    eagerness: i32,
     hand: CardSet,
     trumps: CardSet,
     /// The cards that may be in other hands.
     unseen: CardSet,
+    /// Of those, the ones that these seats may hold. With two players, `next` and `previous` are the same opponent.
+    next: CardSet,
+    partner: CardSet,
+    previous: CardSet,
 }
 
 impl<const PLAYERS: usize> Player<'_, PLAYERS> {
-    fn play(board: &Board, hand: CardSet) -> Option<Card> {
+    fn play(board: &Board, reading: &Reading, hand: CardSet, eagerness: u8) -> Option<Card> {
         let trick = &board.trick;
-        let (trumps, unseen) = (board.trump.cards(), CardSet::DECK - board.gone - hand);
-        let player =
-            Player::<PLAYERS> { board, seat: trick.leader().after::<PLAYERS>(trick.played()), hand, trumps, unseen };
-        match trick.winning() {
-            None => player.lead(),
-            Some((winner, best)) => player.follow(winner, best),
+        let playable = trick.playable(hand);
+        if playable.first() == playable.last() {
+            return playable.first();
         }
-    }
-
-    fn partner(&self) -> Option<Seat> {
-        Sides::new(PLAYERS).partner(self.seat)
-    }
-
-    fn may_hold(&self, seat: Seat) -> CardSet {
-        self.unseen - self.board.lacks[seat]
-    }
-
-    /// The opponents who play just after us and just before. With two players they are the same.
-    fn opponents(&self) -> [Seat; 2] {
-        [self.seat.after::<PLAYERS>(1), self.seat.after::<PLAYERS>(PLAYERS - 1)]
-    }
-
-    /// Whether `seat` is known to be out of `suit`, and may still hold a trump.
-    fn ruffs(&self, seat: Seat, suit: Suit) -> bool {
-        let cards = self.may_hold(seat);
-        cards.of_suit(suit).is_empty() && !(cards & self.trumps).is_empty()
-    }
-
-    /// Our cards of `suit` that nothing in `rivals` outranks.
-    fn masters(&self, suit: Suit, rivals: CardSet) -> CardSet {
-        rivals.of_suit(suit).last().map_or(CardSet::suit(suit), CardSet::above) & self.hand
-    }
-
-    fn lead(&self) -> Option<Card> {
-        let ([next, previous], partner) = (self.opponents(), self.partner());
-        let opponents = self.may_hold(next) | self.may_hold(previous);
-        let (mut safe, mut masters, mut for_partner) = (CardSet::EMPTY, CardSet::EMPTY, CardSet::EMPTY);
-        for suit in Suit::ALL {
-            if CardSet::suit(suit) != self.trumps && !self.ruffs(next, suit) && !self.ruffs(previous, suit) {
-                safe |= self.hand.of_suit(suit);
-                masters |= self.masters(suit, opponents);
-                if partner.is_some_and(|partner| self.ruffs(partner, suit)) {
-                    for_partner |= self.hand.of_suit(suit);
-                }
-            }
-        }
-        // Draw trumps while we have the top one and the length, so that our other winners stand up.
-        let (ours, theirs) = (self.hand & self.trumps, opponents & self.trumps);
-        let their_best = theirs.last().filter(|_| 2 * ours.len() >= theirs.len());
-        let top_trumps = their_best.map_or(CardSet::EMPTY, CardSet::above) & ours;
-        let winners = top_trumps.or(masters).or(for_partner);
-        winners.lowest().or_else(|| self.least_missed(safe.or(self.hand - ours).or(self.hand)))
-    }
-
-    fn follow(&self, winner: Seat, best: Card) -> Option<Card> {
-        let trick = &self.board.trick;
-        let (led, [next, _]) = (trick.led()?, self.opponents());
-        let playable = trick.playable(self.hand);
-        let beating = higher_or_trump(best, self.trumps);
-        let winners = playable & beating;
-        let last = trick.played() == PLAYERS - 1;
-        let follows = !playable.of_suit(led).is_empty();
-        // The winners that the next opponent cannot top in the suit led.
-        let to_come = if last { CardSet::EMPTY } else { self.may_hold(next) };
-        let sure = winners & self.masters(led, to_come);
-        let doomed = !last && self.ruffs(next, led);
-
-        let take = if Some(winner) == self.partner() {
-            let threatened = !(to_come.of_suit(led) & beating).is_empty();
-            if threatened && !doomed { sure.first() } else { None }
-        } else if !follows || doomed {
-            winners.first()
-        } else if trick.played() == 2 {
-            // Third hand plays high.
-            sure.first().or(winners.last())
-        } else {
-            sure.first()
+        let (seat, unseen) = (trick.leader().after::<PLAYERS>(trick.played()), CardSet::DECK - board.gone - hand);
+        let may_hold = |other: Seat| unseen - board.lacks[other] - reading.lacks(other);
+        let player = Player::<PLAYERS> {
+            board,
+            seat,
+            eagerness: eagerness.into(),
+            hand,
+            trumps: board.trump.cards(),
+            unseen,
+            next: may_hold(seat.after::<PLAYERS>(1)),
+            partner: Sides::new(PLAYERS).partner(seat).map_or(CardSet::EMPTY, may_hold),
+            previous: may_hold(seat.after::<PLAYERS>(PLAYERS - 1)),
         };
-        take.or_else(|| self.least_missed((playable - self.trumps).or(playable)))
-    }
-
-    /// A low card, from a short suit if we have trumps to use once it is gone, and not a master.
-    fn least_missed(&self, cards: CardSet) -> Option<Card> {
-        let length_cost = if (self.hand & self.trumps).is_empty() { 0 } else { 3 };
-        let lowest = Suit::ALL.into_iter().filter_map(|suit| cards.of_suit(suit).first());
-        lowest.min_by_key(|&card| {
-            let master = (self.unseen & CardSet::above(card)).is_empty();
-            usize::from(card.rank().number())
-                + length_cost * self.hand.of_suit(card.suit()).len()
-                + 30 * usize::from(master)
-        })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::cards::notation::*;
-
-    /// What the bot plays from `held` after `played`, with spades as trump.
-    fn choice(played: &str, held: &str) -> Card {
-        let mut board = Board::new(Trump::Suit(Suit::Spades), Seat::HOST, Sides::new(4));
-        for card in cards(played) {
-            board.play(card);
-            if let Some((winner, _)) = board.trick.winning().filter(|_| board.trick.is_complete()) {
-                board.settle(winner);
-            }
+        let Some(((winner, best), led)) = trick.winning().zip(trick.led()) else { return player.lead() };
+        let is_ours = Some(winner) == Sides::new(PLAYERS).partner(seat);
+        if hand.of_suit(led).is_empty() {
+            player.ruff_or_discard(led, best, is_ours)
+        } else {
+            player.follow(led, best, is_ours)
         }
-        play(&board, hand(held)).unwrap()
     }
 
-    #[test]
-    fn trump_is_named_on_length_then_strength() {
-        assert_eq!(name_trump(hand("5H 7H 9H AS 2C"), Options::default()), Trump::Suit(Suit::Hearts));
-        assert_eq!(name_trump(hand("2H 3H AD KD 9C"), Options::default()), Trump::Suit(Suit::Diamonds));
+    /// Whether a seat that may hold only `cards` is out of `suit`, and may have a trump.
+    fn ruffs(&self, cards: CardSet, suit: Suit) -> bool {
+        cards.of_suit(suit).is_empty() & !(cards & self.trumps).is_empty()
     }
 
-    #[test]
-    fn no_trump_is_called_on_the_best_cards_of_several_suits() {
-        let options = Options { no_trump_calls: true, ..Options::default() };
-        assert_eq!(name_trump(hand("2H 3H 2D 9D 9C"), options), Trump::None(NoTrump::Naras));
-        assert_eq!(name_trump(hand("2H 3H 2D 9D 9C"), Options::default()), Trump::Suit(Suit::Diamonds));
+    /// What the next player may hold, unless we play last.
+    fn to_come(&self) -> CardSet {
+        if self.board.trick.played() == PLAYERS - 1 { CardSet::EMPTY } else { self.next }
     }
 
-    #[test]
-    fn it_does_not_trump_its_partners_winner() {
-        assert_eq!(choice("AH 3H", "2S 9S 4C"), card("4C"));
-        assert_eq!(choice("3H 9H 5H", "2S 9S 4C"), card("4C"));
+    fn is_second_hand(&self) -> bool {
+        PLAYERS > 2 && self.board.trick.played() == 1
     }
 
-    #[test]
-    fn it_trumps_an_opponents_winner_cheaply() {
-        assert_eq!(choice("3H 5H AH", "2S 9S 4C"), card("2S"));
+    /// From each suit it would lead a master, or else its lowest card.
+    fn lead(&self) -> Option<Card> {
+        let (rivals, tricks) = (self.next | self.previous, self.board.tricks);
+        let (lengths, unseen_lengths) = (self.hand.lengths(), self.unseen.lengths());
+        let (our_trumps, their_trumps) = ((self.hand & self.trumps).len() as i32, (rivals & self.trumps).len() as i32);
+        let their_tricks = tricks[Sides::new(PLAYERS).of(self.seat.after::<PLAYERS>(1))];
+        let (is_nearly_over, is_alone) = (their_tricks >= 5 || tricks.0.iter().any(|&won| won >= 6), PLAYERS < 4);
+
+        let lead_from = |suit: Suit| {
+            let (cards, length) = (self.hand.of_suit(suit), lengths[suit as usize]);
+            let (top, higher) = cards.last().map(|top| (top, rivals & CardSet::above(top)))?;
+            let card = if higher.is_empty() { lowest_equal(top, cards, rivals) } else { cards.first() }?;
+            let (partner_ruffs, last_hand_ruffs) = (self.ruffs(self.partner, suit), self.ruffs(self.previous, suit));
+            let points = match (CardSet::suit(suit) == self.trumps, higher.is_empty()) {
+                // Drawing trumps wants length; at the end, a sure trick comes first.
+                (true, true) => {
+                    24 * our_trumps - 22 * their_trumps + when(card != top, 117) + when(is_nearly_over, 169)
+                        - when(their_trumps == 0, 79)
+                        - when(is_alone, 13)
+                }
+                (true, false) => 39 * our_trumps - 14 * their_trumps - 75 - when(is_alone, 49),
+                // A master is cashed while it will not be trumped, and sooner if it leaves another, or a void.
+                (false, true) => {
+                    let shortage = (4 - unseen_lengths[suit as usize]).max(0);
+                    77 + self.eagerness - 29 * our_trumps
+                        + when(card != top, 80)
+                        + when(length == 1, 49)
+                        + when(is_alone, 36)
+                        - when(our_trumps > 0, 11 * length)
+                        - when(their_trumps > 0, 19 * shortage)
+                        + when(partner_ruffs, 50)
+                        - when(last_hand_ruffs, 92)
+                }
+                // A low card plays for a ruff, or to set up a king or a long suit.
+                (false, false) => {
+                    let shape = if our_trumps > 0 { when(length == 1, 48) } else { 19 * length.min(5) };
+                    shape + 2 * their_trumps - 14 * our_trumps
+                        + when(higher.first() == higher.last(), 23)
+                        + when(partner_ruffs, 91)
+                        - when(last_hand_ruffs, 133)
+                        - when(self.ruffs(self.next, suit), 40)
+                }
+            };
+            Some((card, points))
+        };
+        best_of(lead_from).map(|(card, _)| card)
     }
 
-    #[test]
-    fn it_remembers_that_the_ace_has_gone() {
-        assert_eq!(choice("AH 2H 3H 4H", "KH 5H KD 2D"), card("KH"));
+    /// Second hand plays low unless it is sure of the trick. Third hand plays high, over its partner too if that
+    /// shuts out two or more cards.
+    fn follow(&self, led: Suit, best: Card, is_ours: bool) -> Option<Card> {
+        // A small card is not left to hold the trick on the strength of a reading.
+        let is_cheap = PLAYERS == 4 && self.board.trick.played() == 2 && best.rank() < Rank::TEN;
+        let to_come =
+            if is_cheap { self.unseen - self.board.lacks[self.seat.after::<PLAYERS>(1)] } else { self.to_come() };
+        let cards = self.hand.of_suit(led);
+        let winners = cards & higher_or_trump(best, self.trumps);
+        let Some(top) = winners.last() else { return cards.first() };
+        if self.ruffs(to_come, led) {
+            return if is_ours || self.is_second_hand() { cards.first() } else { winners.first() };
+        }
+        let shut_out = (to_come & CardSet::above(best)) - CardSet::above(top);
+        let contests = match (is_ours, is_master(top, to_come)) {
+            (true, true) => !shut_out.is_empty(),
+            (true, false) => shut_out.len() >= 2,
+            (false, is_sure) => is_sure || !self.is_second_hand(),
+        };
+        if contests { lowest_equal(top, winners, to_come) } else { cards.first() }
+    }
+
+    fn ruff_or_discard(&self, led: Suit, best: Card, is_ours: bool) -> Option<Card> {
+        let discard = || self.discard().map(|(card, _)| card);
+        let Some(trump) = (self.hand & self.trumps & higher_or_trump(best, self.trumps)).first() else {
+            return discard();
+        };
+        if is_ours && is_master(best, self.to_come().of_suit(led)) {
+            return discard();
+        }
+        if is_ours || PLAYERS < 4 || !self.is_second_hand() {
+            return Some(trump);
+        }
+        // Second hand saves its trump if its partner may take the trick, or the next player may trump higher.
+        let ruffing = 37 + self.eagerness + 16 * self.unseen.of_suit(led).len() as i32
+            - when(!is_master(best, self.partner), 104)
+            - when(self.ruffs(self.partner, led), 117)
+            - when(self.ruffs(self.next, led), 79);
+        self.discard().map(|(card, points)| if points > ruffing { card } else { trump })
+    }
+
+    /// A low card, from a short suit if we have trumps to use once it is gone, and neither a master nor an honour's guard.
+    fn discard(&self) -> Option<(Card, i32)> {
+        let (rivals, lengths, has_trumps) =
+            (self.next | self.previous, self.hand.lengths(), !(self.hand & self.trumps).is_empty());
+        let points = |card: Card| {
+            let (suit, length) = (card.suit(), lengths[card.suit() as usize]);
+            let higher = self.hand.of_suit(suit).last().map_or(0, |top| (rivals & CardSet::above(top)).len() as i32);
+            6 * (6 - i32::from(card.rank().number()))
+                + when(has_trumps, 28 * (2 - length))
+                + when(self.ruffs(self.previous, suit), 32)
+                - when(is_master(card, rivals), 56)
+                - when((1..=2).contains(&higher) && length == higher + 1, 50)
+        };
+        let cards = spare(self.hand, self.trumps);
+        best_of(|suit| cards.of_suit(suit).first().map(|card| (card, points(card))))
     }
 }

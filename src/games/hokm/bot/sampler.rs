@@ -3,32 +3,59 @@
 //! A guess never gives a seat a suit that it has failed to follow. Among those that fit, one is
 //! likelier the better it explains the play so far: a Hakem is long in trump, and somebody who let a
 //! trick go probably could not win it. With two players, the cards that the other threw away are guessed
-//! as one more hand, which holds few of the good ones.
+//! as one more hand, which holds few of the good ones. Where no hand explains a seat's play, it is
+//! taken to be playing at random, and little is read into it.
 
 use rand::{Rng, RngExt};
 
-use super::{drawing, normal, remembered};
+use super::{drawing, normal, reading::Reading};
 use crate::{
     cards::{Card, CardSet, below},
     games::{
         Hands,
         hokm::{Board, Trump, View},
     },
-    seating::{BySeat, Seat, Sides},
+    seating::{BySeat, Seat, SeatSet, Sides},
 };
 
 const SEATS: usize = Sides::MAX_PLAYERS;
-/// The odds of a play that the normal bot would not have made. Well above zero, since people are not that bot.
-const SURPRISE: f32 = 0.1;
+/// How often a sensible stranger strays from the normal bot. People differ most in what they lead.
+const STRAYS_IN_LEADING: f32 = 0.4;
+const STRAYS_IN_FOLLOWING: f32 = 0.1;
+/// Before they have played, the chance that somebody plays with no plan at all.
+const ERRATIC: f32 = 0.05;
 /// How often the normal bot names a suit from its first five cards, by how many of it are in all thirteen.
 const NAMES_TRUMP: [f32; 14] = [0.01, 0.01, 0.08, 0.2, 0.35, 0.51, 0.64, 0.78, 0.87, 0.94, 0.99, 1.0, 1.0, 1.0];
 /// Of two cards that a player saw in the draw, how much likelier a good one is to be in their hand.
 const KEPT: f32 = 8.0;
-/// The walk starts afresh for each run of samples, settles for a while, and then takes some steps between samples.
-const RUN: usize = 40;
-const SETTLING: usize = 120;
-const STRIDE: usize = 6;
+const USUALLY_KEPT: i32 = 7;
+/// The walk starts afresh for each run of guesses, settles for a while, and then takes some steps between guesses.
+const RUN: usize = 60;
+const SETTLING: usize = 60;
+const STRIDE: usize = 4;
 const DEAD_ENDS: usize = 50;
+
+#[derive(Clone, Copy, Default)]
+pub struct Guess {
+    pub hands: Hands,
+    /// The seats that play at random.
+    pub erratic: SeatSet,
+    /// The seed of whatever else is unknown about how the others play.
+    pub whims: u64,
+}
+
+/// How likely a seat was to play as it did, if it is sensible and if it is erratic.
+#[derive(Clone, Copy, Default)]
+struct Odds {
+    sensible: f32,
+    erratic: f32,
+}
+
+impl Odds {
+    fn total(self) -> f32 {
+        self.sensible + self.erratic
+    }
+}
 
 pub struct Sampler {
     seat: Seat,
@@ -42,12 +69,19 @@ pub struct Sampler {
     lacks: Hands,
     /// Cards that few seats can hold come first, to be dealt while those seats still have room.
     unseen: Vec<Card>,
-    /// Each card that a seat has played, with the board that it was played to.
-    plays: BySeat<Vec<(Board, Card)>, SEATS>,
+    /// Each card that a seat has played, with what it was played to.
+    plays: BySeat<Vec<(Board, Reading, Card)>, SEATS>,
+    /// Where the walk is.
+    hands: Hands,
+    odds: BySeat<Odds, SEATS>,
+    guesses: usize,
+    /// In cards played, or the like.
+    pub effort: usize,
 }
 
 impl Sampler {
-    pub fn new(view: &View, seat: Seat, board: &Board) -> Self {
+    /// It also returns the reading of the play so far.
+    pub fn new(view: &View, seat: Seat, board: &Board) -> (Self, Reading) {
         let View { hand, hakem, sides, hand_sizes: mut sizes, .. } = *view;
         let mut unseen: Vec<Card> = (CardSet::DECK - board.gone - hand).into_iter().collect();
         let mut holders: Vec<Seat> = (1..sides.players()).map(|steps| sides.after(seat, steps)).collect();
@@ -58,32 +92,48 @@ impl Sampler {
         }
         unseen.sort_by_key(|&card| holders.iter().filter(|&&other| !board.lacks[other].contains(card)).count());
         let mut plays: BySeat<Vec<_>, SEATS> = BySeat::default();
-        let mut past = remembered(view, Board::new(board.trump, hakem, sides));
-        for (player, card) in view.tricks.iter().chain([&board.trick]).flat_map(|trick| trick.plays()) {
-            if past.trick.is_complete() {
-                past.settle(player);
-            }
-            plays[player].push((past, card));
-            past.play(card);
-        }
-        Self { seat, hand, hakem, trump: board.trump, sides, holders, sizes, lacks: board.lacks, unseen, plays }
+        let reading =
+            Reading::of(view, board, |past, &reading, card| plays[past.trick.turn()].push((*past, reading, card)));
+        let (trump, lacks, (hands, odds, guesses, effort)) = (board.trump, board.lacks, Default::default());
+        (
+            Self {
+                seat,
+                hand,
+                hakem,
+                trump,
+                sides,
+                holders,
+                sizes,
+                lacks,
+                unseen,
+                plays,
+                hands,
+                odds,
+                guesses,
+                effort,
+            },
+            reading,
+        )
     }
 
-    /// About `count` guesses, by a Metropolis walk that exchanges two cards at a time.
-    pub fn samples(&self, count: usize, rng: &mut impl Rng) -> Vec<Hands> {
-        let mut samples = Vec::with_capacity(count);
-        for _ in 0..count.div_ceil(RUN) {
-            let Some(mut hands) = (0..DEAD_ENDS).find_map(|_| self.deal(rng)) else { continue };
-            let mut odds = BySeat::default();
-            self.holders.iter().for_each(|&other| odds[other] = self.odds(other, hands[other]));
-            for step in 1..=SETTLING + RUN * STRIDE {
-                self.step(&mut hands, &mut odds, rng);
-                if step > SETTLING && step % STRIDE == 0 {
-                    samples.push(hands);
-                }
+    /// The next guess of a Metropolis walk that exchanges two cards at a time.
+    pub fn guess(&mut self, rng: &mut impl Rng) -> Guess {
+        let mut steps = STRIDE;
+        if self.guesses.is_multiple_of(RUN) {
+            self.hands = (0..DEAD_ENDS).find_map(|_| self.deal(rng)).unwrap_or(self.hands);
+            for &other in &self.holders {
+                self.odds[other] = self.odds_of(other, self.hands[other]);
             }
+            steps += SETTLING;
         }
-        samples
+        for _ in 0..steps {
+            self.step(rng);
+        }
+        self.guesses += 1;
+        self.effort += steps * 2 * (1 + self.plays[self.holders[0]].len());
+        let is_erratic = |&other: &Seat| rng.random::<f32>() * self.odds[other].total() < self.odds[other].erratic;
+        let erratic = self.holders.iter().copied().filter(is_erratic).collect();
+        Guess { hands: self.hands, erratic, whims: rng.random() }
     }
 
     /// Gives each card to a seat that may hold it, with odds by the room in that hand. `None` at a dead end.
@@ -104,80 +154,44 @@ impl Sampler {
         Some(hands)
     }
 
-    fn step(&self, hands: &mut Hands, odds: &mut BySeat<f32, SEATS>, rng: &mut impl Rng) -> Option<()> {
-        let first = below(self.holders.len(), rng);
+    fn step(&mut self, rng: &mut impl Rng) -> Option<()> {
+        let (first, hands) = (below(self.holders.len(), rng), self.hands);
         let (one, other) = (self.holders[first], *self.holders.get(first + 1).unwrap_or(&self.holders[0]));
         let mut offer = |giver: Seat, taker: Seat| (hands[giver] - self.lacks[taker]).pick(rng).map(CardSet::from);
         let (given, taken) = (offer(one, other)?, offer(other, one)?);
         let exchanged = [(hands[one] - given) | taken, (hands[other] - taken) | given];
-        let new_odds = [self.odds(one, exchanged[0]), self.odds(other, exchanged[1])];
-        if rng.random::<f32>() * odds[one] * odds[other] <= new_odds[0] * new_odds[1] {
-            [hands[one], hands[other]] = exchanged;
-            [odds[one], odds[other]] = new_odds;
+        let odds = [self.odds_of(one, exchanged[0]), self.odds_of(other, exchanged[1])];
+        if rng.random::<f32>() * self.odds[one].total() / odds[0].total() <= odds[1].total() / self.odds[other].total()
+        {
+            [self.hands[one], self.hands[other]] = exchanged;
+            [self.odds[one], self.odds[other]] = odds;
         }
         Some(())
     }
 
-    /// How likely `seat` was to play as it did, if it still holds `hand`.
-    fn odds(&self, seat: Seat, mut hand: CardSet) -> f32 {
-        let mut odds = 1.0;
-        for &(ref board, card) in self.plays[seat].iter().rev() {
-            hand |= card.into();
-            if normal::play(board, hand) != Some(card) {
-                odds *= SURPRISE;
-            }
+    /// If `seat` still holds `hand`.
+    fn odds_of(&self, seat: Seat, mut hand: CardSet) -> Odds {
+        let mut odds = Odds { sensible: 1.0 - ERRATIC, erratic: ERRATIC };
+        for (board, reading, card) in self.plays[seat].iter().rev() {
+            hand |= (*card).into();
+            let at_random = 1.0 / board.trick.playable(hand).len() as f32;
+            let strays = if board.trick.played() == 0 { STRAYS_IN_LEADING } else { STRAYS_IN_FOLLOWING };
+            let by_habit = f32::from(normal::play(board, reading, hand) == Some(*card));
+            odds.sensible *= (1.0 - strays) * by_habit + strays * at_random;
+            odds.erratic *= at_random;
         }
-        match self.trump {
-            _ if seat.number() >= self.sides.players() => odds,
-            trump if self.sides.players() == 2 => odds * KEPT.powi((hand & drawing::wanted(trump)).len() as i32),
+        // How a hand came about: by the draw, or with a choice of trump. Both are scaled so that a usual hand has odds of 1.
+        odds.sensible *= match self.trump {
+            _ if seat.number() >= self.sides.players() => 1.0,
+            trump if self.sides.players() == 2 => {
+                KEPT.powi((hand & drawing::wanted(trump)).len() as i32 - USUALLY_KEPT)
+            }
             Trump::Suit(suit) if seat == self.hakem => {
                 let length = hand.of_suit(suit).len();
-                odds * NAMES_TRUMP[if self.sides.players() == 3 { length * 13 / 17 } else { length }]
+                4.0 * NAMES_TRUMP[if self.sides.players() == 3 { length * 13 / 17 } else { length }.min(13)]
             }
-            _ => odds,
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{
-        cards::{Key, Suit, notation::*},
-        games::{Phase, hokm::Options},
-    };
-
-    #[test]
-    fn no_sample_gives_a_seat_a_suit_that_it_has_failed_to_follow() {
-        let [host, second, third, fourth] = [0, 1, 2, 3].map(|steps| Seat::HOST.after::<SEATS>(steps));
-        let mut board = Board::new(Trump::Suit(Suit::Spades), host, Sides::new(4));
-        cards("AH 2C 2H 2D").into_iter().for_each(|card| board.play(card));
-        let trick = board.trick;
-        board.settle(host);
-        let view = View {
-            options: Options::default(),
-            sides: board.sides(),
-            pack: CardSet::DECK,
-            phase: Phase::Playing,
-            hakem: host,
-            trump: Some(board.trump),
-            thrown: CardSet::EMPTY,
-            offered: None,
-            to_move: Some(host),
-            hand: hand("KH QH JH TH AS KS QS AC KC AD KD QD"),
-            hand_sizes: BySeat([12; SEATS]),
-            deck_count: 0,
-            board: Some(board),
-            tricks: vec![trick],
-            points: Default::default(),
+            _ => 1.0,
         };
-        let (sampler, mut rng) = (Sampler::new(&view, host, &board), Key::from_seed(1).stream(0));
-        let samples = sampler.samples(200, &mut rng);
-        assert_eq!(samples.len(), 200);
-        for hands in samples {
-            assert_eq!(hands[third].of_suit(Suit::Hearts), hand("3H 4H 5H 6H 7H 8H 9H"));
-            assert_eq!(hands.0.map(CardSet::len), [12; SEATS]);
-            assert_eq!(hands[host] | hands[second] | hands[third] | hands[fourth], CardSet::DECK - board.gone);
-        }
+        odds
     }
 }

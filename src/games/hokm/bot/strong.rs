@@ -3,44 +3,144 @@
 
 use rand::Rng;
 
-use super::{drawing, normal, remembered, sampler::Sampler};
+use super::{
+    drawing, normal,
+    playout::Referee,
+    reading::Reading,
+    remembered,
+    sampler::{Guess, Sampler},
+};
 use crate::{
-    cards::{Card, CardSet, shuffle},
+    cards::{Card, CardSet, Suit, shuffle},
     games::{
         Hands,
-        hokm::{Board, NoTrump, Trump, View, board::hand_size, draw::discards, scoring},
+        hokm::{Board, NoTrump, Trump, View, board::hand_size, draw::discards, trump::higher_or_trump},
+        search::{self, Playouts},
     },
     seating::{BySeat, Seat},
 };
 
-/// Deals tried for one move. A count and not a time, so that a seeded game repeats.
-const SAMPLES: usize = 800;
+/// About how many cards are played, in playouts and in weighing guesses, for one choice.
+const BUDGET: usize = 100_000;
 
 pub fn name_trump(view: &View, seat: Seat, rng: &mut impl Rng) -> Trump {
-    let mut calls: Vec<(Trump, i32)> = Trump::calls(view.options.no_trump_calls).map(|call| (call, 0)).collect();
-    let mut deck: Vec<Card> = (view.pack - view.hand).into_iter().collect();
-    for _ in 0..SAMPLES {
-        shuffle(&mut deck, rng);
-        for (call, worth) in &mut calls {
-            *worth += match *call {
-                Trump::Suit(_) => deal_and_play_out(view, seat, *call, view.hand, &deck),
-                Trump::None(order) => {
-                    let mirror = |card: Card| order.mirror(card);
-                    let deck: Vec<Card> = deck.iter().copied().map(mirror).collect();
-                    deal_and_play_out(view, seat, Trump::None(NoTrump::Saras), view.hand.map(mirror), &deck)
-                }
-            };
+    let try_call = |referee: &mut Referee, deck: &[Card], call: Trump| match call {
+        Trump::Suit(_) => deal_and_play_out(view, referee, call, view.hand, deck),
+        Trump::None(order) => {
+            let mirror = |card: Card| order.mirror(card);
+            let deck: Vec<Card> = deck.iter().copied().map(mirror).collect();
+            deal_and_play_out(view, referee, Trump::None(NoTrump::Saras), view.hand.map(mirror), &deck)
         }
+    };
+    let (habit, calls) = (normal::name_trump(view.hand, view.options), Trump::calls(view.options.no_trump_calls));
+    search::choose(&mut Undealt::new(view, seat, rng, try_call), habit, calls, BUDGET)
+}
+
+/// Whether to keep `offered`, or to take the card under it instead.
+pub fn keeps(view: &View, seat: Seat, offered: Card, trump: Trump, rng: &mut impl Rng) -> bool {
+    let board = remembered(view, Board::new(trump, view.hakem, view.sides));
+    let try_answer = |referee: &mut Referee, deck: &[Card], keeps: bool| {
+        let Some((&next, rest)) = deck.split_first() else { return 0.0 };
+        let hand = view.hand | CardSet::from(if keeps { offered } else { next });
+        referee.play_out(board, draw_hands(view, seat, trump, hand, rest))
+    };
+    search::choose(
+        &mut Undealt::new(view, seat, rng, try_answer),
+        drawing::keeps(offered, trump),
+        [true, false],
+        BUDGET,
+    )
+}
+
+pub fn play(view: &View, seat: Seat, board: &Board, rng: &mut impl Rng) -> Option<Card> {
+    let (sampler, reading) = Sampler::new(view, seat, board);
+    let habit = normal::play(board, &reading, view.hand)?;
+    let mut position =
+        InPlay { board: *board, reading, sampler, guess: Guess::default(), referee: Referee::new(view, seat), rng };
+    Some(search::choose(&mut position, habit, sensible(board, view.hand), BUDGET))
+}
+
+/// The cards that are worth trying. A card that cannot win must be the lowest of its suit, or a fair discard; the last to
+/// play wins cheaply; and of cards with no live one between them, only the lowest is tried.
+pub fn sensible(board: &Board, hand: CardSet) -> CardSet {
+    let (trick, trumps) = (&board.trick, board.trump.cards());
+    let playable = trick.playable(hand);
+    let live = (CardSet::DECK - board.gone) | trick.plays().map(|(_, card)| card).collect();
+    let twins: CardSet = playable.into_iter().filter_map(|card| (live & CardSet::above(card)).first()).collect();
+    let Some((_, best)) = trick.winning() else { return playable - twins };
+    let (winners, spare) = (playable & higher_or_trump(best, trumps), normal::spare(playable, trumps));
+    let losers = Suit::ALL.into_iter().filter_map(|suit| spare.of_suit(suit).first()).collect();
+    let is_last = trick.played() + 1 == board.sides().players();
+    (if is_last { winners.first().into_iter().collect() } else { winners - twins }) | losers
+}
+
+struct InPlay<'a, R> {
+    board: Board,
+    reading: Reading,
+    sampler: Sampler,
+    guess: Guess,
+    referee: Referee,
+    rng: &'a mut R,
+}
+
+impl<R: Rng> Playouts for InPlay<'_, R> {
+    type Move = Card;
+
+    fn guess(&mut self) {
+        self.guess = self.sampler.guess(self.rng);
     }
-    calls
-        .into_iter()
-        .max_by_key(|&(_, worth)| worth)
-        .map_or(normal::name_trump(view.hand, view.options), |(call, _)| call)
+
+    fn worth(&mut self, card: Card) -> f32 {
+        let (mut board, mut reading, mut guess) = (self.board, self.reading, self.guess);
+        guess.hands[board.trick.turn()] -= card.into();
+        reading.note(&board, card);
+        board.play(card);
+        self.referee.play_on(board, reading, guess)
+    }
+
+    fn effort(&self) -> usize {
+        self.referee.effort + self.sampler.effort
+    }
+}
+
+/// A position before play, in which the unseen cards are as likely to lie in one order as in another.
+struct Undealt<'a, R, M> {
+    deck: Vec<Card>,
+    referee: Referee,
+    rng: &'a mut R,
+    try_move: Box<TryMove<'a, M>>,
+}
+
+type TryMove<'a, M> = dyn Fn(&mut Referee, &[Card], M) -> f32 + 'a;
+
+impl<'a, R, M> Undealt<'a, R, M> {
+    fn new(view: &View, seat: Seat, rng: &'a mut R, try_move: impl Fn(&mut Referee, &[Card], M) -> f32 + 'a) -> Self {
+        let deck = (view.pack - view.hand - view.thrown - view.offered.into_iter().collect()).into_iter().collect();
+        Self { deck, referee: Referee::new(view, seat), rng, try_move: Box::new(try_move) }
+    }
+}
+
+impl<R: Rng, M: Copy + PartialEq> Playouts for Undealt<'_, R, M> {
+    type Move = M;
+
+    fn guess(&mut self) {
+        shuffle(&mut self.deck, self.rng);
+        self.referee.whims = self.rng.next_u64();
+        self.referee.effort += 1 + self.deck.len() / 2;
+    }
+
+    fn worth(&mut self, play: M) -> f32 {
+        (self.try_move)(&mut self.referee, &self.deck, play)
+    }
+
+    fn effort(&self) -> usize {
+        self.referee.effort
+    }
 }
 
 /// The worth of a call to the Hakem, who holds `five`.
-fn deal_and_play_out(view: &View, hakem: Seat, trump: Trump, five: CardSet, deck: &[Card]) -> i32 {
-    let mut hands = Hands::default();
+fn deal_and_play_out(view: &View, referee: &mut Referee, trump: Trump, five: CardSet, deck: &[Card]) -> f32 {
+    let (hakem, mut hands) = (view.hakem, Hands::default());
     if view.sides.players() == 2 {
         hands = draw_hands(view, hakem, trump, drawing::final_hand(five, discards(true), &[], trump), deck);
     } else {
@@ -49,7 +149,7 @@ fn deal_and_play_out(view: &View, hakem: Seat, trump: Trump, five: CardSet, deck
             hands[view.sides.after(hakem, steps)] |= cards.iter().copied().collect();
         }
     }
-    play_out(view, hakem, Board::new(trump, hakem, view.sides), hands)
+    referee.play_out(Board::new(trump, hakem, view.sides), hands)
 }
 
 /// The two final hands, if `seat` has discarded down to `hand` and the cards that it has not seen lie as in `deck`.
@@ -62,52 +162,4 @@ fn draw_hands(view: &View, seat: Seat, trump: Trump, hand: CardSet, deck: &[Card
     hands[seat] = drawing::final_hand(hand, 0, ours, trump);
     hands[other] = drawing::final_hand(five.iter().copied().collect(), discards(other == view.hakem), drawn, trump);
     hands
-}
-
-/// Whether to keep `offered`, or to take the card under it instead.
-pub fn keeps(view: &View, seat: Seat, offered: Card, trump: Trump, rng: &mut impl Rng) -> bool {
-    let mut deck: Vec<Card> = (view.pack - view.hand - view.thrown - offered.into()).into_iter().collect();
-    let (board, mut gain) = (remembered(view, Board::new(trump, view.hakem, view.sides)), 0);
-    for _ in 0..SAMPLES {
-        shuffle(&mut deck, rng);
-        let Some((&next, rest)) = deck.split_first() else { break };
-        let worth =
-            |card: Card| play_out(view, seat, board, draw_hands(view, seat, trump, view.hand | card.into(), rest));
-        gain += worth(offered) - worth(next);
-    }
-    if gain == 0 { drawing::keeps(offered, trump) } else { gain > 0 }
-}
-
-pub fn play(view: &View, seat: Seat, board: &Board, rng: &mut impl Rng) -> Option<Card> {
-    let mut choices: Vec<(Card, i32)> = distinct(board, view.hand).map(|card| (card, 0)).collect();
-    if choices.len() > 1 {
-        for hands in Sampler::new(view, seat, board).samples(SAMPLES, rng) {
-            for (card, worth) in &mut choices {
-                let (mut board, mut hands) = (*board, hands);
-                hands[seat] -= (*card).into();
-                board.play(*card);
-                *worth += play_out(view, seat, board, hands);
-            }
-        }
-    }
-    // When nothing matters any more, play as anybody would.
-    let habit = normal::play(board, view.hand);
-    choices.into_iter().max_by_key(|&(card, worth)| (worth, Some(card) == habit)).map(|(card, _)| card)
-}
-
-/// The playable cards, less those that are only as good as a lower one, with no live card between.
-fn distinct(board: &Board, hand: CardSet) -> impl Iterator<Item = Card> {
-    let playable = board.trick.playable(hand);
-    let live = (CardSet::DECK - board.gone) | board.trick.plays().map(|(_, card)| card).collect();
-    let twins: CardSet = playable.into_iter().filter_map(|card| (live & CardSet::above(card)).first()).collect();
-    (playable - twins).into_iter()
-}
-
-/// What the hand's end is worth to `seat`: winning above all, then its points, then its tricks.
-fn play_out(view: &View, seat: Seat, mut board: Board, hands: Hands) -> i32 {
-    let Some(winners) = board.play_out(hands, view.options.baam, normal::play) else { return 0 };
-    let points = scoring::points(view.options, &board, winners, view.hakem);
-    let points = if board.has_taken_every_trick(winners) { points.max(view.options.target_points) } else { points };
-    let worth = 40 + 6 * i32::from(points) - i32::from(board.conceded_by(winners));
-    if winners == view.sides.of(seat) { worth } else { -worth }
 }

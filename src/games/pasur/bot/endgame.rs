@@ -1,10 +1,11 @@
 //! Exact play of the last batch, once every card that this seat has not seen must be in one other hand.
 
+use super::stakes;
 use crate::{
     cards::CardSet,
     games::{
         Hands,
-        pasur::{Move, Score, View, board::Board, capture},
+        pasur::{Move, View, board::Board, capture},
     },
     seating::{Seat, SeatSet, Side},
 };
@@ -21,37 +22,32 @@ pub fn solve(view: &View) -> Option<Move> {
     }
     hands[board.turn] = view.hand;
     holders.into_iter().for_each(|other| hands[other] = CardSet::DECK - board.seen() - view.hand);
-    Search { side: board.sides.of(board.turn), moves_left: MOST_MOVES }.best(board, hands, i32::MIN, i32::MAX)?.1
+    Search { view, side: board.sides.of(board.turn), moves_left: MOST_MOVES }.best(board, hands, f32::MIN, f32::MAX)?.1
 }
 
-/// The round's points for `side`, less its rivals' mean, times the number of rivals.
-pub fn lead(board: &Board, side: Side) -> i32 {
-    let points = |side: Side| Score::of(board, side).total();
-    board.sides.rivals(side).map(|rival| points(side) - points(rival)).sum()
-}
-
-struct Search {
+struct Search<'a> {
+    view: &'a View,
     side: Side,
     moves_left: usize,
 }
 
-impl Search {
-    /// The lead that best play comes to, and the move to make, by alpha-beta. `None` if it runs out of moves.
-    fn best(&mut self, board: &Board, hands: Hands, mut floor: i32, mut ceiling: i32) -> Option<(i32, Option<Move>)> {
+impl Search<'_> {
+    /// The worth that best play comes to, and the move to make, by alpha-beta. `None` if it runs out of moves.
+    fn best(&mut self, board: &Board, hands: Hands, mut floor: f32, mut ceiling: f32) -> Option<(f32, Option<Move>)> {
         let (is_ours, mut best) = (board.sides.of(board.turn) == self.side, None);
         for play in capture::moves(hands[board.turn], board.pool) {
             self.moves_left = self.moves_left.checked_sub(1)?;
             let mut hands = hands;
             hands[board.turn] -= play.card.into();
-            let (lead, _) = self.best(&board.after(play), hands, floor, ceiling)?;
-            if best.is_none_or(|(so_far, _)| if is_ours { lead > so_far } else { lead < so_far }) {
-                best = Some((lead, Some(play)));
+            let (worth, _) = self.best(&board.after(play), hands, floor, ceiling)?;
+            if best.is_none_or(|(so_far, _)| if is_ours { worth > so_far } else { worth < so_far }) {
+                best = Some((worth, Some(play)));
             }
-            (floor, ceiling) = if is_ours { (floor.max(lead), ceiling) } else { (floor, ceiling.min(lead)) };
+            (floor, ceiling) = if is_ours { (floor.max(worth), ceiling) } else { (floor, ceiling.min(worth)) };
             if floor >= ceiling {
                 break;
             }
         }
-        Some(best.unwrap_or_else(|| (lead(board, self.side), None)))
+        Some(best.unwrap_or_else(|| (stakes::worth(self.view, board), None)))
     }
 }

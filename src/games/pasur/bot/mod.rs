@@ -2,6 +2,7 @@
 
 mod endgame;
 mod normal;
+mod stakes;
 mod strong;
 #[cfg(test)]
 mod tests;

@@ -3,19 +3,15 @@
 
 use rand::{Rng, RngExt};
 
-use super::{endgame, normal};
+use super::{normal, stakes};
 use crate::{
     cards::{Card, CardSet, below},
     games::{
         Hands,
-        pasur::{
-            Move, View,
-            board::Board,
-            deal::FOUR,
-            scoring::{self, MOST_CLUBS, SUR},
-        },
+        pasur::{Move, View, board::Board, deal::FOUR},
+        search::{self, Playouts},
     },
-    seating::{Seat, Side},
+    seating::Seat,
 };
 
 /// How many moves the normal bots weigh for one choice. A count and not a time, so that a seeded game repeats.
@@ -33,27 +29,41 @@ pub fn play(view: &View, rng: &mut impl Rng) -> Option<Move> {
     let (board, player) = (&view.board, normal::Player::new(&view.board, view.hand));
     let mut moves = view.legal_moves();
     moves.sort_by(|&one, &other| player.worth(other).total_cmp(&player.worth(one)));
-    let mut choices: Vec<(Move, f32)> = moves.into_iter().take(TRIED).map(|play| (play, 0.0)).collect();
+    let unseen = (CardSet::DECK - board.seen() - view.hand).into_iter().collect();
+    let mut position = Position { view, unseen, guess: Guess::default(), effort: 0, rng };
+    Some(search::choose(&mut position, *moves.first()?, moves.into_iter().take(TRIED), EFFORT))
+}
 
-    let mut unseen: Vec<Card> = (CardSet::DECK - board.seen() - view.hand).into_iter().collect();
-    let (mut guess, mut effort) = (Guess::default(), 0);
-    while choices.len() > 1 && effort < EFFORT {
-        // A Metropolis walk, so that a guess is played out as often as it explains this batch's play.
+struct Position<'a, R> {
+    view: &'a View,
+    unseen: Vec<Card>,
+    guess: Guess,
+    effort: usize,
+    rng: &'a mut R,
+}
+
+impl<R: Rng> Playouts for Position<'_, R> {
+    type Move = Move;
+
+    /// A Metropolis walk, so that a guess is played out as often as it explains this batch's play.
+    fn guess(&mut self) {
         for _ in 0..PROPOSALS {
-            let proposal = Guess::new(view, &mut unseen, rng, &mut effort);
-            if rng.random::<f32>() * guess.odds <= proposal.odds {
-                guess = proposal;
+            let proposal = Guess::new(self.view, &mut self.unseen, self.rng, &mut self.effort);
+            if self.rng.random::<f32>() * self.guess.odds <= proposal.odds {
+                self.guess = proposal;
             }
         }
-        for (play, worth) in &mut choices {
-            let mut hands = guess.hands;
-            hands[board.turn] -= play.card.into();
-            let end = play_on(board.after(*play), [hands, guess.next_batch], &mut effort);
-            *worth += likely_lead(&end, board.sides.of(board.turn));
-        }
     }
-    // Of equals, the last is taken, so they are reversed to leave it to habit.
-    choices.into_iter().rev().max_by(|one, other| one.1.total_cmp(&other.1)).map(|(play, _)| play)
+
+    fn worth(&mut self, play: Move) -> f32 {
+        let (board, mut hands) = (self.view.board, self.guess.hands);
+        hands[board.turn] -= play.card.into();
+        stakes::worth(self.view, &play_on(board.after(play), [hands, self.guess.next_batch], &mut self.effort))
+    }
+
+    fn effort(&self) -> usize {
+        self.effort
+    }
 }
 
 #[derive(Default)]
@@ -114,22 +124,4 @@ fn play_on(mut board: Board, batches: [Hands; 2], effort: &mut usize) -> Board {
         }
     }
     board
-}
-
-/// As [`endgame::lead`], with the points for clubs shared by each side's chance of them.
-fn likely_lead(board: &Board, side: Side) -> f32 {
-    let (sides, clubs) = (board.sides, scoring::clubs(board));
-    if board.to_play == 0 {
-        return endgame::lead(board, side) as f32;
-    }
-    // For two sides this is close to the chance of winning, if each club that is left were tossed for.
-    let spread = (13.1 - f32::from(clubs.0.iter().sum::<u8>())).max(0.1).sqrt();
-    let strength = |side: Side| (1.7 * f32::from(clubs[side]) / spread).exp();
-    let all: f32 = sides.all().map(strength).sum();
-    let points = |side: Side| {
-        let certain =
-            f32::from(scoring::card_points(board.captured[side])) + f32::from(SUR) * f32::from(board.surs[side]);
-        certain + f32::from(MOST_CLUBS) * strength(side) / all
-    };
-    sides.rivals(side).map(|rival| points(side) - points(rival)).sum()
 }

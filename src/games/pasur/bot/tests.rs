@@ -3,7 +3,7 @@ use crate::{
     cards::{Key, notation::*},
     games::{
         self,
-        pasur::{Options, board::Board, capture, tests::*},
+        pasur::{Options, Score, board::Board, capture, tests::*},
     },
     seating::Side,
     table::{Setup, testing::*},
@@ -39,7 +39,8 @@ fn best_lead(board: &Board, hands: [crate::cards::CardSet; 2], side: Side) -> i3
     let after = |play: Move| best_lead(&board.after(play), [hands[1], hands[0] - play.card.into()], side);
     let leads = capture::moves(hands[0], board.pool).into_iter().map(after);
     let best = if board.sides.of(board.turn) == side { leads.max() } else { leads.min() };
-    best.unwrap_or_else(|| endgame::lead(board, side))
+    let points = |side| Score::of(board, side).total();
+    best.unwrap_or_else(|| board.sides.rivals(side).map(|rival| points(side) - points(rival)).sum())
 }
 
 #[test]
@@ -62,4 +63,21 @@ fn the_strong_bot_plays_the_last_batch_for_two_as_well_as_if_it_saw_both_hands()
         better_than_habit += usize::from(lead(Skill::Strong) > lead(Skill::Normal));
     }
     assert!(better_than_habit > 5, "{better_than_habit}");
+}
+
+#[test]
+fn a_round_is_judged_by_what_it_does_to_the_game() {
+    let game = Fixture::from(setup(games::Options::Pasur(Options::default()), 3, vec![]));
+    let mut view = view(&game, "b");
+    // The viewer's side is the second. Each ending gives it the ten of diamonds, and a rival the clubs.
+    let ending = |view: &View, rival: usize| {
+        let mut board = view.board;
+        board.to_play = 0;
+        (board.captured.0[1], board.captured.0[rival]) = (hand("TD"), hand("3C"));
+        stakes::worth(view, &board)
+    };
+    view.scorecard.points.0 = [58, 60, 20];
+    assert!(ending(&view, 0) < 0.1 && ending(&view, 2) > 0.9);
+    view.contenders = view.contenders.without(crate::seating::Seat::HOST);
+    assert!(ending(&view, 0) > 0.9, "a side that has resigned cannot win");
 }

@@ -1,0 +1,99 @@
+//! A strong bot's turn: it thinks during its pause, without the game's lock, and moves as the pause ends. So the
+//! time of its move does not tell whether it had anything to think about.
+
+use std::sync::Arc;
+
+use super::{
+    autoplay::Brain,
+    bots::{BotPool, Thread},
+    cache::Pin,
+    cached::CachedGame,
+    jobs::Job,
+    loader::Loader,
+};
+use crate::{
+    games::{Move, Skill, View},
+    seating::Seat,
+    store::Serial,
+    table::{Table, Time},
+};
+
+pub struct Thinker {
+    pub loader: Arc<Loader>,
+    pub pool: BotPool,
+    pub brain: Brain,
+}
+
+/// It is good for as long as its seat sees the same table, so nobody can make a bot late by changing another seat.
+pub struct Choice {
+    serial: Serial,
+    view: View,
+    pub seat: Seat,
+    /// `None` if the bot has failed.
+    pub play: Option<Move>,
+}
+
+impl Choice {
+    /// When it is to be played; `None` if it has gone stale.
+    pub fn due(&self, serial: Serial, table: &Table) -> Option<Time> {
+        let (at, seat) = strong_bot_to_move(table)?;
+        ((serial, seat) == (self.serial, self.seat) && table.view(Some(seat)) == self.view).then_some(at)
+    }
+}
+
+fn strong_bot_to_move(table: &Table) -> Option<(Time, Seat)> {
+    table.chores().find_map(|(at, chore)| if let Job::Think(seat) = chore.into() { Some((at, seat)) } else { None })
+}
+
+impl Thinker {
+    /// Returns when the move is due, or as soon as it is no longer wanted.
+    pub async fn choose(&self, game: &Pin) -> Option<Choice> {
+        let thread = self.thread(game).await?;
+        let (thought, mut choice) = self.look(game, |serial, table| {
+            let (_, seat) = strong_bot_to_move(table)?;
+            Some((
+                (self.brain)(table, seat, Skill::Strong),
+                Choice { serial, view: table.view(Some(seat)), seat, play: None },
+            ))
+        })?;
+        choice.play = thread.think(thought).await;
+        loop {
+            let changed = game.changed.notified();
+            let due = self.look(game, |serial, table| choice.due(serial, table))?;
+            if due <= self.loader.clock.now() {
+                return Some(choice);
+            }
+            tokio::select! {
+                biased;
+                () = changed => {}
+                () = self.loader.clock.sleep_towards(due) => {}
+            }
+        }
+    }
+
+    /// A table moves to the people's queue as soon as somebody comes back to it.
+    async fn thread(&self, game: &Pin) -> Option<Thread> {
+        let somebody_is_present = async {
+            loop {
+                let changed = game.changed.notified();
+                if self.look(game, |_, table| Some(table.present().is_empty())) != Some(true) {
+                    return;
+                }
+                changed.await;
+            }
+        };
+        tokio::select! {
+            biased;
+            () = somebody_is_present => {}
+            thread = self.pool.thread_for_bots_alone() => return thread,
+        }
+        self.pool.thread().await
+    }
+
+    /// `None` if the game has gone, or its chores have passed to another replica.
+    pub fn look<T>(&self, game: &Arc<CachedGame>, look: impl FnOnce(Serial, &Table) -> Option<T>) -> Option<T> {
+        let mut state = game.state.lock();
+        let serial = Some(state.serial).filter(|_| !state.standby)?;
+        look(serial, self.loader.ledger(game, &mut state).ok()?.table())
+    }
+}

@@ -1,0 +1,36 @@
+//! What a round's scores do to a seat's chance of winning the game.
+
+use crate::{
+    games::{golf::View, search::chance_of_winning},
+    seating::{BySeat, Seat, SeatSet},
+};
+
+/// The variance of what one round adds to a lead.
+const ROUND_VARIANCE: f32 = 100.0;
+/// What a point of lead is worth beside the whole game. It decides only once the game is as good as won or lost.
+const POINT: f32 = 0.0005;
+
+pub struct Stakes {
+    seat: Seat,
+    rivals: SeatSet,
+    totals: BySeat<f32>,
+    later_rounds: usize,
+}
+
+impl Stakes {
+    pub fn of(view: &View, seat: Seat) -> Self {
+        let mut totals = BySeat::default();
+        view.seating.open().iter().for_each(|seat| totals[seat] = view.scorecard.total(seat) as f32);
+        let later_rounds = usize::from(view.options.rounds).saturating_sub(view.scorecard.scores(seat).len() + 1);
+        Self { seat, rivals: view.seating.contenders().without(seat), totals, later_rounds }
+    }
+
+    /// If the round scores `scores`, give or take a `variance` in each lead. A lone player just wants a low score.
+    pub fn worth(&self, scores: &BySeat<f32>, variance: f32) -> f32 {
+        let total = |seat: Seat| self.totals[seat] + scores[seat];
+        let leads = self.rivals.iter().map(|rival| total(rival) - total(self.seat));
+        let deviation = (variance + ROUND_VARIANCE * self.later_rounds as f32).sqrt();
+        let others = self.rivals.iter().map(|rival| scores[rival]).sum::<f32>() / self.rivals.len().max(1) as f32;
+        chance_of_winning(leads, deviation) + POINT * (others - scores[self.seat])
+    }
+}
