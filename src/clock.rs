@@ -58,13 +58,9 @@ impl Clock {
         self.0.stepped.fetch_add(by, Relaxed);
     }
 
-    /// Returns at `time`, or after a minute if that is sooner, in case the clock has been stepped. The fraction of a
-    /// millisecond at which it is called has no effect on when it returns, and so cannot be read from it.
+    /// Returns at `time`, or after a minute if that is sooner, in case the clock has been stepped.
     pub async fn sleep_towards(&self, time: Time) {
-        let now = Instant::now();
-        let elapsed = now - self.0.started;
-        let millis = Duration::from_millis(time.since(self.after(elapsed)).clamp(0, 60_000).unsigned_abs());
-        let fraction = Duration::from_nanos(((self.0.since_epoch + elapsed).subsec_nanos() % 1_000_000).into());
-        tokio::time::sleep_until(now + millis.saturating_sub(fraction)).await;
+        let millis = time.since(self.now()).clamp(0, 60_000);
+        tokio::time::sleep(Duration::from_millis(millis.unsigned_abs())).await;
     }
 }

@@ -22,6 +22,8 @@ use crate::{
 const JOBS_AT_ONCE: usize = 128;
 /// How soon a job is tried again after the store has failed it.
 const RETRY: Millis = 500;
+/// How late a timer may ring on an idle machine.
+const TIMER_SLACK: Millis = 3;
 /// A chore that the rules refuse is tried again after a second, and then after twice as long each time, up to this often.
 const DOUBLINGS: u8 = 6;
 
@@ -170,10 +172,11 @@ impl Scheduler {
     async fn play(&self, lock: &GameLock, choice: Option<Choice>) -> Result<(), Error> {
         let (_admitted, now) = (self.committer.admit()?, self.now());
         let Some(choice) = choice else { return Ok(()) };
-        let is_due = |serial, table: &Table| choice.due(serial, table).is_some_and(|due| due <= now);
-        let Some(table) = self.thinker.look(lock, |serial, table| is_due(serial, table).then(|| table.clone())) else {
-            return Ok(());
-        };
-        self.commit(lock, autoplay::make_move(&table, choice.seat, choice.play, Actor::Bot, now)).await
+        let if_due =
+            |serial, table: &Table| Some((choice.due(serial, table).filter(|&due| due <= now)?, table.clone()));
+        let Some((due, table)) = self.thinker.look(lock, if_due) else { return Ok(()) };
+        // How late a timer rings depends a little on when it was set, which would give the thinking away.
+        let time = if now.since(due) <= TIMER_SLACK { due.max(table.updated().min(now)) } else { now };
+        self.commit(lock, autoplay::make_move(&table, choice.seat, choice.play, Actor::Bot, time)).await
     }
 }

@@ -15,8 +15,11 @@ use crate::{
     games::{Move, Skill, View},
     seating::Seat,
     store::Serial,
-    table::{Table, Time},
+    table::{Millis, Table, Time},
 };
+
+/// A bot that has to think afresh late in its pause, as after the game's own pause, is given up to this long again.
+const TIME_TO_THINK: Millis = 100;
 
 pub struct Thinker {
     pub loader: Arc<Loader>,
@@ -24,10 +27,11 @@ pub struct Thinker {
     pub brain: Brain,
 }
 
-/// It is good for as long as its seat sees the same table, so nobody can make a bot late by changing another seat.
+/// It is good for as long as its seat sees the same table, whoever comes and goes on autopilot meanwhile.
 pub struct Choice {
     serial: Serial,
     view: View,
+    not_before: Time,
     pub seat: Seat,
     /// `None` if the bot has failed.
     pub play: Option<Move>,
@@ -37,7 +41,8 @@ impl Choice {
     /// When it is to be played; `None` if it has gone stale.
     pub fn due(&self, serial: Serial, table: &Table) -> Option<Time> {
         let (at, seat) = strong_bot_to_move(table)?;
-        ((serial, seat) == (self.serial, self.seat) && table.view(Some(seat)) == self.view).then_some(at)
+        ((serial, seat) == (self.serial, self.seat) && table.view(Some(seat)) == self.view)
+            .then_some(at.max(self.not_before))
     }
 }
 
@@ -51,9 +56,11 @@ impl Thinker {
         let thread = self.thread(game).await?;
         let (thought, mut choice) = self.look(game, |serial, table| {
             let (_, seat) = strong_bot_to_move(table)?;
+            let not_before =
+                table.updated().min(self.loader.clock.now()) + table.setup().clocks.bot_delay.min(TIME_TO_THINK);
             Some((
                 (self.brain)(table, seat, Skill::Strong),
-                Choice { serial, view: table.view(Some(seat)), seat, play: None },
+                Choice { serial, view: table.view(Some(seat)), not_before, seat, play: None },
             ))
         })?;
         choice.play = thread.think(thought).await;
@@ -76,15 +83,15 @@ impl Thinker {
         let somebody_is_present = async {
             loop {
                 let changed = game.changed.notified();
-                if self.look(game, |_, table| Some(table.present().is_empty())) != Some(true) {
-                    return;
+                if self.look(game, |_, table| Some(!table.present().is_empty()))? {
+                    return Some(());
                 }
                 changed.await;
             }
         };
         tokio::select! {
             biased;
-            () = somebody_is_present => {}
+            is_wanted = somebody_is_present => is_wanted?,
             thread = self.pool.thread_for_bots_alone() => return thread,
         }
         self.pool.thread().await

@@ -16,7 +16,7 @@ use crate::{
     engine::{Brain, Engine, Limits, Request},
     games::{Options, Skill, pasur},
     store::{Inventory, Storage},
-    table::{Actor, Clocks, Command, Millis, Player, Setup, testing::*},
+    table::{Actor, Clocks, Command, Millis, Player, Setup, Time, testing::*},
 };
 
 fn engine(brain: Brain) -> Arc<Engine> {
@@ -31,12 +31,13 @@ async fn start(engine: &Engine, id: &str, host: Option<Skill>, bot_delay: Millis
     engine.start_game(setup, None).await.unwrap();
 }
 
+async fn change(engine: &Engine, id: &str, command: Command) -> Time {
+    let request = Request { command, actor: Actor::Gateway, receipt: None, expected: Default::default() };
+    engine.change(id, request).await.unwrap().table.updated()
+}
+
 async fn replace(engine: &Engine, id: &str, player: &str, successor: Player) {
-    let command = Command::Replace { player: player.into(), successor };
-    engine
-        .change(id, Request { command, actor: Actor::Gateway, receipt: None, expected: Default::default() })
-        .await
-        .unwrap();
+    change(engine, id, Command::Replace { player: player.into(), successor }).await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -57,6 +58,18 @@ async fn a_bot_thinks_once_during_its_pause_and_moves_as_it_ends() {
     replace(&engine, "game", "a", person("a")).await;
     sleep(Duration::from_millis(10)).await;
     assert_eq!((THOUGHTS.load(Relaxed), state().await), (1, (3, started + 500)));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_pause_at_the_last_moment_leaves_a_bot_time_to_think_again() {
+    let engine = engine(|table, seat, _| Box::new(table.thought(seat, Skill::Normal)));
+    start(&engine, "game", None, 500).await;
+    sleep(Duration::from_millis(499)).await;
+    change(&engine, "game", Command::Pause).await;
+    sleep(Duration::from_millis(10)).await;
+    let resumed = change(&engine, "game", Command::Resume).await;
+    sleep(Duration::from_secs(1)).await;
+    assert_eq!(engine.read("game", |table| Ok((table.version(), table.updated()))).await, Ok((4, resumed + 100)));
 }
 
 #[tokio::test(start_paused = true)]
@@ -104,9 +117,12 @@ async fn tables_with_a_person_think_before_tables_of_bots_alone() {
     drop(release);
     holder.join().unwrap();
 
-    while ORDER.lock().len() < thinking + 3 {
-        tokio::task::yield_now().await;
-    }
+    let three_more = async {
+        while ORDER.lock().len() < thinking + 3 {
+            tokio::task::yield_now().await;
+        }
+    };
+    tokio::time::timeout(Duration::from_secs(60), three_more).await.unwrap();
     let next = ORDER.lock()[thinking..][..3].to_vec();
     assert!(next.contains(&"with a person".into()) && next.contains(&"999".into()), "{next:?}");
 }

@@ -29,7 +29,7 @@ pub fn choose(normal: &Normal, stakes: &Stakes, sight: &Sight, asked: Asked) -> 
     match asked {
         Asked::Start => {
             let after_drawing = |face: Face| best_place(face).map_or(as_it_is, |(_, worth)| worth.max(as_it_is));
-            let draw: f32 = Face::all().map(|face| normal.odds.of(face) * after_drawing(face)).sum();
+            let draw: f32 = Face::all().map(|face| normal.stock.of(face) * after_drawing(face)).sum();
             Some(
                 best_place(sight.top)
                     .filter(|&(_, worth)| worth > draw)

@@ -13,7 +13,11 @@ mod tests;
 use rand::Rng;
 
 use self::{normal::Normal, prices::Odds, sight::Sight, stakes::Stakes};
-use super::{Move, Slot, View, face::Face, round::Step};
+use super::{
+    Move, Slot, View,
+    face::{Face, Tally},
+    round::{Memory, Step},
+};
 use crate::{cards::below, games::Skill, seating::Seat};
 
 /// After this many turns each, a bot stops waiting for better cards, so that every round ends.
@@ -25,11 +29,16 @@ pub fn choose(view: &View, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
     if skill == Skill::Easy {
         return easy(view, seat, sight.out_of_patience(), rng);
     }
-    let normal = Normal::new(view.options, Odds::among(view.remembered().unseen.faces()));
+    let Memory { unseen, restocked } = view.remembered();
+    let stock = if view.stock_count == 0 { Tally::of(&view.pile) } else { restocked.unwrap_or(unseen) };
+    let normal = Normal::new(view.options, Odds::among(unseen.faces()), Odds::among(stock.faces()));
     let worked_out = sight.last_turns.and_then(|_| last_turn::choose(&normal, &Stakes::of(view, seat), &sight, asked));
     let habit = worked_out.unwrap_or_else(|| normal.choose(&sight, asked));
     // The opening flips give a search nothing to go on, and late in a round it might put off going out for ever.
-    let searches = skill == Skill::Strong && !view.opening && !sight.out_of_patience();
+    // The round's very last turn has been worked out better than playouts would play it.
+    let is_settled =
+        view.opening || sight.out_of_patience() || sight.last_turns.is_some_and(|last| last.owed.is_empty());
+    let searches = skill == Skill::Strong && !is_settled;
     Some(if searches { strong::choose(view, &normal, sight, asked, habit, rng) } else { habit })
 }
 

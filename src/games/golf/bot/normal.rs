@@ -23,7 +23,7 @@ const FINALITY: f32 = 1.0;
 const GIFT: f32 = 0.5;
 /// Nobody goes out this far above a rival, until the round has dragged on.
 const FAR_BEHIND: f32 = 7.0;
-/// A swap that adds more than this spoils a grid, and costs so much more that only a worse fate excuses it.
+/// A swap that adds more than `SPOILS` to a grid is charged `SPOILING` extra, so that it is made only to avoid something worse.
 const SPOILS: f32 = 2.0;
 const SPOILING: f32 = 6.0;
 /// The cost of a move that is made only if there is no other.
@@ -31,7 +31,9 @@ const NEVER: f32 = 100.0;
 
 pub struct Normal {
     pub options: Options,
-    pub odds: Odds,
+    /// For a face-down card, and for one that is drawn. They differ once the stock has been made from the pile.
+    hidden: Odds,
+    pub stock: Odds,
     /// By the time left: for a grid that is final; for one last turn; and while the fewest cards that anybody has down are 1, 2, or more.
     prices: [Prices; 5],
     shown: Prices,
@@ -48,16 +50,16 @@ struct Costs {
 }
 
 impl Normal {
-    pub fn new(options: Options, odds: Odds) -> Self {
-        let mut prices = Prices::at_the_end(&options, &odds);
+    pub fn new(options: Options, hidden: Odds, stock: Odds) -> Self {
+        let mut prices = Prices::at_the_end(&options, &hidden);
         let shown = prices.as_shown(&options);
         let prices = array::from_fn(|time| {
             if time > 0 {
-                prices = prices.hoping(&odds, HOPE);
+                prices = prices.hoping(&stock, HOPE);
             }
             prices.clone()
         });
-        Self { options, odds, prices, shown }
+        Self { options, hidden, stock, prices, shown }
     }
 
     pub fn choose(&self, sight: &Sight, asked: Asked) -> Move {
@@ -85,7 +87,7 @@ impl Normal {
             array::from_fn(|face| least(best[face], place(slot, face)))
         });
         let takes = Slot::all().map(|slot| (Move::TakeDiscard(slot), place(slot, sight.top.index())));
-        let mut best = takes.fold((Move::Draw, self.odds.mean(&drawing)), cheapest);
+        let mut best = takes.fold((Move::Draw, self.stock.mean(&drawing)), cheapest);
         if self.options.flip_as_action {
             best = cheapest(best, (flip.0, flip.1 + gifts[sight.top.index()]));
         }
@@ -158,7 +160,7 @@ impl Normal {
                     Face::all()
                         .for_each(|face| costs[face.index()] = going_out(self.score(&sight.own_with(slot, face))));
                 }
-                flipping[slot.index()] = self.odds.mean(costs);
+                flipping[slot.index()] = self.hidden.mean(costs);
                 continue;
             }
             let (prices, cost) =
@@ -168,7 +170,7 @@ impl Normal {
                 Face::all().for_each(|face| changes[face.index()] += self.bonuses(&sight.own_with(slot, face)));
             }
             if old == Face::DOWN {
-                flipping[slot.index()] = cost + self.odds.mean(&changes);
+                flipping[slot.index()] = cost + self.hidden.mean(&changes);
             }
             *costs = array::from_fn(|face| cost + changes[face] + if adds[face] > SPOILS { SPOILING } else { 0.0 });
         }
@@ -199,9 +201,9 @@ impl Normal {
             let changes = prices.change(grid[slot.mate().index()], grid[slot.index()]);
             array::from_fn(|face| least(best[face], changes[face]))
         });
-        let (by_drawing, share) = (self.odds.mean(&changes), GIFT / (sight.seats.len() - 1) as f32);
+        let (by_drawing, share) = (self.stock.mean(&changes), GIFT / (sight.seats.len() - 1) as f32);
         let mut gifts = changes.map(|change| -share * least(0.0, change - by_drawing));
-        gifts[Face::DOWN.index()] = self.odds.mean(&gifts);
+        gifts[Face::DOWN.index()] = self.hidden.mean(&gifts);
         gifts
     }
 }

@@ -35,7 +35,7 @@ impl Odds {
     }
 }
 
-/// Unlike `f32::min` it ignores NaN, and so takes one instruction.
+/// Unlike `f32::min` it makes no allowance for NaN, and so takes one instruction.
 pub fn least(one: f32, other: f32) -> f32 {
     if one < other { one } else { other }
 }

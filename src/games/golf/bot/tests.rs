@@ -24,7 +24,8 @@ fn sight(own: &str, rival: &str, top: &str) -> Sight {
 }
 
 fn normal(options: Options) -> Normal {
-    Normal::new(options, Odds::among(options.pack().into_iter().map(Face::from)))
+    let odds = || Odds::among(options.pack().into_iter().map(Face::from));
+    Normal::new(options, odds(), odds())
 }
 
 /// What the normal bot does with a drawn card.
@@ -110,6 +111,18 @@ fn a_certain_win_of_the_game_is_taken_over_a_better_average() {
         assert_eq!(choice(1), Some(games::Move::Golf(Move::TakeDiscard(5.try_into().unwrap()))), "{skill:?}");
         assert_eq!(choice(9), Some(games::Move::Golf(Move::Draw)), "{skill:?}");
     }
+}
+
+#[test]
+fn after_a_reshuffle_a_draw_is_judged_by_the_old_pile() {
+    let games::View::Golf(mut view) = last_turn_of_the_first_round(9).table.view(Some(Seat::HOST)) else {
+        unreachable!()
+    };
+    view.memory.restocked = Some(Tally::of(&cards("QC QD TS TD")));
+    assert_eq!(
+        choose(&view, Skill::Normal, &mut Key::from_seed(1).stream(0)),
+        Some(Move::TakeDiscard(5.try_into().unwrap()))
+    );
 }
 
 #[test]

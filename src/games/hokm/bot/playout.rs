@@ -25,7 +25,7 @@ pub struct Referee {
     side: Side,
     /// Our chance of the game after each side has scored each number of points, in units of what this hand has at stake.
     pub chances: BySide<[f32; BAAM + 1]>,
-    /// For [`Self::play_out`], as in a [`Guess`].
+    /// The seed of the rivals' eagerness in [`Self::play_out`].
     pub whims: u64,
     /// The cards played so far.
     pub effort: usize,

@@ -28,7 +28,11 @@ pub fn worth(view: &View, board: &Board) -> f32 {
 
     let unplayed = board.to_play as f32 / CardSet::DECK.len() as f32;
     let to_go = f32::from(view.options.target_points) - rivals.map(total).fold(total(side), f32::max);
-    let later_rounds = (to_go * sides.count() as f32 / ROUND_POINTS - unplayed).max(0.0);
+    let later_rounds = match to_go * sides.count() as f32 / ROUND_POINTS - unplayed {
+        // One point short of the target is a whole round short. Earlier in a round, it is less sure to be short at all.
+        rounds if rounds > 0.0 => rounds.max(1.0 - unplayed),
+        _ => 0.0,
+    };
     let deviation = (ROUND_VARIANCE * (unplayed + later_rounds)).sqrt();
     chance_of_winning(leads.clone(), deviation) + POINT * leads.sum::<f32>()
 }

@@ -78,6 +78,9 @@ fn a_round_is_judged_by_what_it_does_to_the_game() {
     };
     view.scorecard.points.0 = [58, 60, 20];
     assert!(ending(&view, 0) < 0.1 && ending(&view, 2) > 0.9);
+    view.scorecard.points.0 = [45, 58, 20];
+    assert!(ending(&view, 0) < 0.85, "61 points have not won yet");
+    view.scorecard.points.0 = [58, 60, 20];
     view.contenders = view.contenders.without(crate::seating::Seat::HOST);
     assert!(ending(&view, 0) > 0.9, "a side that has resigned cannot win");
 }
