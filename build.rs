@@ -2,6 +2,8 @@
 
 use std::{env, error::Error, fs, path::PathBuf};
 
+use protox::prost_reflect::prost_types::{DescriptorProto, FieldDescriptorProto};
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
     let mut compiler = protox::Compiler::new(["proto"])?;
@@ -28,12 +30,31 @@ fn main() -> Result<(), Box<dyn Error>> {
         .compile_fds(compiler.file_descriptor_set())?;
 
     // The service trait is generated apart and kept private: were it public, a new RPC would be a break.
+    // Whoever includes it says what `messages` are, so the server can answer with bytes that it has written itself.
     fs::create_dir_all(out_dir.join("server"))?;
     tonic_prost_build::configure()
         .build_client(false)
-        .extern_path(".croupier.v1", "crate::proto")
+        .extern_path(".croupier.v1", "messages")
         .codec_path("super::Codec")
         .out_dir(out_dir.join("server"))
         .compile_fds(compiler.file_descriptor_set())?;
+
+    let files = compiler.file_descriptor_set().file;
+    fs::write(
+        out_dir.join("fields.rs"),
+        files.iter().flat_map(|file| &file.message_type).map(field_numbers).collect::<String>(),
+    )?;
     Ok(())
+}
+
+/// A module named after `message`, with a constant for each field and a module for each message within it.
+fn field_numbers(message: &DescriptorProto) -> String {
+    let underscored =
+        message.name().chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain([c])).collect::<String>();
+    let constant = |field: &FieldDescriptorProto| {
+        format!("pub const {}: u32 = {};\n", field.name().to_uppercase(), field.number())
+    };
+    let contents: String =
+        message.field.iter().map(constant).chain(message.nested_type.iter().map(field_numbers)).collect();
+    format!("pub mod r#{} {{\n{contents}}}\n", underscored.trim_start_matches('_').to_lowercase())
 }

@@ -23,6 +23,8 @@ use crate::{process::Process, proto::*, transport};
 mod generated {
     use tonic_prost::ProstCodec as Codec;
 
+    use crate::proto as messages;
+
     include!(concat!(env!("OUT_DIR"), "/server/croupier.v1.rs"));
 }
 
@@ -73,11 +75,12 @@ struct Floor {
 type Reply<T> = Result<Response<T>, Status>;
 
 macro_rules! floor {
-    (changes: $($change:ident($asked:ident) -> $answer:ident),+; unused: $($unused:ident($request:ident) -> $reply:ty),+) => {
+    (changes: $($change:ident($asked:ident) -> $answer:ident),+; unused: $($unused:ident($request:ty) -> $reply:ty),+) => {
         #[tonic::async_trait]
         impl GameEngine for Floor {
             type WatchGameStream = BoxStream<'static, Result<WatchGameResponse, Status>>;
             type WatchTableStream = stream::Empty<Result<WatchTableResponse, Status>>;
+            type MultiplexStream = stream::Empty<Result<MultiplexResponse, Status>>;
             type WatchGamesStream = stream::Empty<Result<WatchGamesResponse, Status>>;
             type WatchResultsStream = stream::Empty<Result<WatchResultsResponse, Status>>;
 
@@ -126,6 +129,7 @@ floor! {
         watch_games(WatchGamesRequest) -> Self::WatchGamesStream,
         watch_results(WatchResultsRequest) -> Self::WatchResultsStream,
         watch_table(WatchTableRequest) -> Self::WatchTableStream,
+        multiplex(tonic::Streaming<MultiplexRequest>) -> Self::MultiplexStream,
         suggest_move(SuggestMoveRequest) -> SuggestMoveResponse,
         list_games(ListGamesRequest) -> ListGamesResponse,
         delete_game(DeleteGameRequest) -> DeleteGameResponse

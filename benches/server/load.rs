@@ -67,7 +67,18 @@ impl Cost {
 
     /// Does `work` `times` for each table, with [`IN_FLIGHT`] calls out and never two for one table.
     pub async fn flat_out(&mut self, server: &Process, tables: &mut [Table], work: Work, times: usize) {
-        let lanes = tables.len().min(IN_FLIGHT);
+        self.with_in_flight(IN_FLIGHT, server, tables, work, times).await;
+    }
+
+    pub async fn with_in_flight(
+        &mut self,
+        most: usize,
+        server: &Process,
+        tables: &mut [Table],
+        work: Work,
+        times: usize,
+    ) {
+        let lanes = tables.len().min(most);
         let mut shares: Vec<Vec<&mut Table>> = (0..lanes).map(|_| Vec::new()).collect();
         tables.iter_mut().enumerate().for_each(|(nth, table)| shares[nth % lanes].push(table));
         let lane = async |mut share: Vec<&mut Table>| {
@@ -98,7 +109,7 @@ impl Cost {
 impl fmt::Display for Cost {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (p50, p99) = (self.percentile(50), self.percentile(99));
-        write!(f, "{:5.1} µs of CPU, {:6.0} a second, p50 {p50:.2} ms, p99 {p99:.2} ms", self.cpu(), self.rate())
+        write!(f, "{:5.1} µs of CPU, {:6.0} a second, p50 {p50:.3} ms, p99 {p99:.2} ms", self.cpu(), self.rate())
     }
 }
 

@@ -6,6 +6,7 @@
 mod abuse;
 mod feeds;
 mod floor;
+mod link;
 mod load;
 mod process;
 mod scenarios;
@@ -13,6 +14,7 @@ mod script;
 mod stores;
 #[path = "../../src/transport.rs"]
 mod transport;
+mod watches;
 
 use croupier::proto;
 
@@ -52,9 +54,9 @@ fn main() {
             println!("\n## {name}");
             match name.as_str() {
                 "calls" => scenarios::calls().await,
-                "watches" => scenarios::watches().await,
+                "watches" => watches::watches().await,
                 "memory" => scenarios::memory().await,
-                "watchers" => scenarios::watch_memory().await,
+                "watchers" => watches::memory().await,
                 "many" => scenarios::many_games().await,
                 "long" => scenarios::long_game().await,
                 "bots" => scenarios::beside_bots().await,

@@ -5,16 +5,13 @@ use std::{sync::Arc, time::Duration};
 use futures_util::future::join_all;
 use prost::Message;
 use rand::seq::SliceRandom;
-use tokio::task::JoinSet;
-use tonic::{Request, client::Grpc, codegen::http::uri::PathAndQuery};
-use tonic_prost::ProstCodec;
 
 use crate::{
     floor,
     load::{Cost, Work, prepare, start_tables},
     process::Process,
     proto::{game_engine_client::GameEngineClient, start_game_request::Rules, *},
-    script::{Script, Step, Table, golf, hokm},
+    script::{Script, Step, Table, golf, hokm, pasur},
 };
 
 pub const GAMES: usize = 1_000;
@@ -30,11 +27,15 @@ pub async fn scripts(rules: Rules, steps: usize) -> Vec<Arc<Script>> {
     join_all((1..=8).map(|seed| Script::record(rules, seed, steps))).await
 }
 
-fn replies(scripts: &[Arc<Script>]) -> Vec<View> {
+pub fn each_game() -> [(&'static str, Rules); 3] {
+    [("Hokm", hokm(99)), ("Golf", golf(99)), ("Pasur", pasur(250))]
+}
+
+pub fn replies(scripts: &[Arc<Script>]) -> Vec<View> {
     scripts.iter().flat_map(|script| script.replies.clone()).collect()
 }
 
-fn mean_size(views: &[View]) -> usize {
+pub fn mean_size(views: &[View]) -> usize {
     views.iter().map(Message::encoded_len).sum::<usize>() / views.len()
 }
 
@@ -83,7 +84,7 @@ async fn compare_with_floor(what: &str, sides: &mut [Side], work: Work) {
 }
 
 pub async fn calls() {
-    for (name, rules) in [("Hokm", hokm(99)), ("Golf", golf(99))] {
+    for (name, rules) in each_game() {
         let scripts = scripts(rules, STEPS + PACED).await;
         let canned = replies(&scripts);
         let what = format!("{name} MakeMove, {} bytes", mean_size(&canned));
@@ -103,71 +104,11 @@ pub async fn calls() {
     }
 }
 
-/// Opens a watch, and reads a message for each step of the script.
-async fn follow(readers: &mut JoinSet<()>, server: &Process, path: &'static str, request: impl Message + 'static) {
-    let mut grpc = Grpc::new(server.channel.clone());
-    grpc.ready().await.expect("a connection");
-    let watch =
-        grpc.server_streaming(Request::new(request), PathAndQuery::from_static(path), ProstCodec::<_, ()>::default());
-    let mut watch = watch.await.expect("a watch").into_inner();
-    readers.spawn(async move {
-        for _ in 0..STEPS {
-            watch.message().await.expect("a message").expect("no early end");
-        }
-    });
-}
-
-pub async fn watches() {
-    const WATCHED: usize = 256;
-    for (name, rules) in [("Hokm", hokm(99)), ("Golf", golf(99))] {
-        let scripts = scripts(rules, STEPS).await;
-        let mut recorder = Side::new("", Process::engine(&[]).await, &scripts, scripts.len()).await;
-        prepare(&recorder.server, &mut recorder.tables, Work::Move, STEPS).await;
-        let mut pushes = Vec::new();
-        for table in &recorder.tables {
-            let request = WatchTableRequest { game_id: table.id(), after_version: Some(1), ..Default::default() };
-            let mut watch =
-                GameEngineClient::new(recorder.server.channel.clone()).watch_table(request).await.expect("a watch");
-            for _ in 0..STEPS {
-                pushes
-                    .extend(watch.get_mut().message().await.expect("a message").expect("a version").views.split_off(1));
-            }
-        }
-
-        let what = format!("{name}: a move pushed to four players, {} bytes each", mean_size(&pushes));
-        let mut sides = [
-            Side::new("floor", floor::start(replies(&scripts), pushes).await, &scripts, WATCHED).await,
-            Side::new("four WatchGame", Process::engine(&[]).await, &scripts, WATCHED).await,
-            Side::new("one WatchTable", Process::engine(&[]).await, &scripts, WATCHED).await,
-        ];
-        let mut readers = JoinSet::new();
-        for Side { server, tables, .. } in &sides[..2] {
-            for (table, seat) in tables.iter().flat_map(|table| (0..4).map(move |seat| (table, seat))) {
-                let request = WatchGameRequest {
-                    game_id: table.id(),
-                    player_id: table.player(seat),
-                    after_version: Some(1),
-                    ..Default::default()
-                };
-                follow(&mut readers, server, "/croupier.v1.GameEngine/WatchGame", request).await;
-            }
-        }
-        for table in &sides[2].tables {
-            let request = WatchTableRequest { game_id: table.id(), after_version: Some(1), ..Default::default() };
-            follow(&mut readers, &sides[2].server, "/croupier.v1.GameEngine/WatchTable", request).await;
-        }
-        take_turns(&mut sides, Work::Move).await;
-        readers.join_all().await;
-        let saving = 100.0 * (1.0 - sides[2].cost.cpu() / sides[1].cost.cpu());
-        report(&what, &mut sides);
-        println!("  WatchTable takes {saving:.0}% less CPU than four WatchGame");
-    }
-}
-
 pub async fn memory() {
     for (name, rules, games, steps) in [
         ("a fresh Hokm game", hokm(7), 100_000, 0),
         ("a fresh Golf game", golf(9), 100_000, 0),
+        ("a fresh Pasur game", pasur(62), 100_000, 0),
         ("a finished Hokm match", hokm(7), 3_000, usize::MAX),
     ] {
         let (scripts, server) = (scripts(rules, steps).await, Process::engine(&[]).await);
@@ -186,23 +127,6 @@ pub async fn memory() {
         let versions = 1 + scripts.iter().map(|script| script.steps.len()).sum::<usize>() / scripts.len();
         println!("{name}, at version {versions}: {:.0} bytes resident", (resident[1] - resident[0]) / games as f64);
     }
-}
-
-pub async fn watch_memory() {
-    let server = Process::engine(&[]).await;
-    let mut tables = start_tables(&server, &scripts(hokm(7), 10).await, 2_500).await;
-    let (before, mut readers) = (server.resident_bytes(), JoinSet::new());
-    for (table, seat) in tables.iter().flat_map(|table| (0..4).map(move |seat| (table, seat))) {
-        let request = WatchGameRequest {
-            game_id: table.id(),
-            player_id: table.player(seat),
-            after_version: Some(1),
-            ..Default::default()
-        };
-        follow(&mut readers, &server, "/croupier.v1.GameEngine/WatchGame", request).await;
-    }
-    prepare(&server, &mut tables, Work::Move, 10).await;
-    println!("a watch in use: {:.0} bytes resident", (server.resident_bytes() - before) / readers.len() as f64);
 }
 
 pub async fn many_games() {

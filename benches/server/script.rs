@@ -12,6 +12,7 @@ use tonic::{Request, Status, client::Grpc, codegen::http::uri::PathAndQuery, tra
 use tonic_prost::ProstCodec;
 
 use crate::{
+    link::{self, Arrivals, Link},
     process::Process,
     proto::{game_engine_client::GameEngineClient, start_game_request::Rules, *},
 };
@@ -22,6 +23,10 @@ pub fn hokm(target_points: i32) -> Rules {
 
 pub fn golf(rounds: i32) -> Rules {
     Rules::Golf(GolfRules { rounds: Some(rounds), ..Default::default() })
+}
+
+pub fn pasur(target_points: i32) -> Rules {
+    Rules::Pasur(PasurRules { target_points: Some(target_points), ..Default::default() })
 }
 
 #[derive(Clone, Copy)]
@@ -91,6 +96,10 @@ pub struct Table {
     pub script: Arc<Script>,
     /// How many steps have been played.
     pub played: usize,
+    /// Where its moves go, if not in calls of their own.
+    pub link: Option<Link>,
+    /// A step is over when each of these has had its message.
+    pub watches: Vec<Arrivals>,
 }
 
 impl Table {
@@ -99,12 +108,16 @@ impl Table {
         // Scattered, as real ids are.
         let number = (NEXT.fetch_add(1, Ordering::Relaxed) + (u64::from(std::process::id()) << 32))
             .wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        Self { number, script, played: 0 }
+        Self { number, script, played: 0, link: None, watches: Vec::new() }
     }
 
     /// 32 bytes, like those that the engine makes.
     pub fn id(&self) -> String {
         format!("{0:016x}{0:016x}", self.number)
+    }
+
+    pub fn tag(&self) -> i64 {
+        self.number as i64
     }
 
     /// 16 bytes.
@@ -161,7 +174,7 @@ impl Table {
                 let request = StartNextRoundRequest { game_id, request_id, expected_version, abandon_round: false };
                 call(channel, "/croupier.v1.GameEngine/StartNextRound", request).await?
             }
-            Step::Move(seat, play) => {
+            Step::Move(seat, play) => 'sent: {
                 let request = MakeMoveRequest {
                     game_id,
                     request_id,
@@ -170,9 +183,16 @@ impl Table {
                     r#move: Some(play),
                     expected_turn: None,
                 };
-                call(channel, "/croupier.v1.GameEngine/MakeMove", request).await?
+                let Some(stream) = &self.link else {
+                    break 'sent call(channel, "/croupier.v1.GameEngine/MakeMove", request).await?;
+                };
+                link::next(&stream.send(self.tag(), multiplex_command::Kind::MakeMove(request))).await;
+                Reply::default()
             }
         };
+        for watch in &self.watches {
+            link::next(watch).await;
+        }
         self.played += 1;
         Ok(reply)
     }

@@ -6,11 +6,12 @@ use futures_util::{StreamExt, stream};
 use tempfile::TempDir;
 
 use crate::{
-    load::{Cost, Work, prepare},
+    load::{Cost, IN_FLIGHT, Work, prepare},
     process::{self, Process},
     proto::{game_engine_client::GameEngineClient, *},
     scenarios::{GAMES, STEPS, Side, report, scripts, take_turns},
     script::{Table, hokm},
+    watches,
 };
 
 /// A close comparison is the median of this many runs, in which the sides take turns.
@@ -31,6 +32,25 @@ pub async fn stores() {
     report("Hokm MakeMove", &mut sides);
     take_turns(&mut sides, Work::Look).await;
     report("Hokm GetState", &mut sides);
+    drop(sides);
+
+    let folders = [process::folder(), process::folder()];
+    for ((name, one), (_, other)) in
+        process::stores(&folders[0]).await.into_iter().zip(process::stores(&folders[1]).await)
+    {
+        let calls = Side::new("MakeMove", Process::engine(&["--store", &one]).await, &scripts, GAMES).await;
+        let mut sides =
+            [calls, Side::new("Multiplex", Process::engine(&["--store", &other]).await, &scripts, GAMES).await];
+        watches::multiplex(&sides[1].server, &mut sides[1].tables, false).await;
+        for in_flight in [IN_FLIGHT, GAMES] {
+            for _ in 0..20 {
+                for Side { server, tables, cost, .. } in &mut sides {
+                    cost.with_in_flight(in_flight, server, tables, Work::Move, 5).await;
+                }
+            }
+            report(&format!("{name}, {in_flight} moves in flight"), &mut sides);
+        }
+    }
 }
 
 /// Prints what moves cost on the second of two servers against the first, on each store.

@@ -26,6 +26,7 @@ const STORE: u64 = 40_000_000;
 const PLAYED_OUT: u32 = 11_000;
 /// Between what a watch takes while it is read, and the most that it takes while it is not.
 pub const WATCH: u32 = 16_000;
+pub const MULTIPLEXED_WATCH: u32 = 1_200;
 
 pub struct MemoryBudget {
     limit: u64,

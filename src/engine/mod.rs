@@ -203,6 +203,11 @@ impl Engine {
         self.watchers.open(id, options).await
     }
 
+    /// Something to wait on for the start of shutdown; an error if that has come.
+    pub fn shutdown_begins(&self) -> Result<impl Future<Output = ()> + use<>, Error> {
+        self.committer.check_open().map(|()| self.stop.clone().cancelled_owned())
+    }
+
     /// The strong bot's move for `player`, and the version that it is for.
     pub async fn suggest(&self, id: &str, player: &str) -> Result<(Move, u32), Error> {
         let (seat, table) = self.read(id, |table| Ok((table.seat_to_move(player)?, table.clone()))).await?;

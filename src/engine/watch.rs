@@ -27,6 +27,8 @@ pub struct WatchOptions {
     pub after: Option<u32>,
     /// Whether to send the present again when an outage has moved its deadline.
     pub deadline_updates: bool,
+    /// A stream and its buffers take far more memory than the watch itself.
+    pub has_own_stream: bool,
 }
 
 /// The games that are being watched, and by how many.
@@ -42,7 +44,8 @@ impl Watchers {
     }
 
     pub async fn open(self: &Arc<Self>, id: &str, options: WatchOptions) -> Result<Watch, Error> {
-        let (WatchOptions { viewer, after, deadline_updates }, loader) = (options, &self.loader);
+        let (WatchOptions { viewer, after, deadline_updates, has_own_stream }, loader) = (options, &self.loader);
+        let cost = if has_own_stream { memory::WATCH } else { memory::MULTIPLEXED_WATCH };
         loader.cache.memory().admit()?;
         let open = loader.read(id, |game, state| {
             let (serial, rewinds) = (state.serial, state.rewinds);
@@ -52,17 +55,17 @@ impl Watchers {
                 return Err(TableRefusal::PlayerNotFound(stranger.clone()).into());
             }
             let cursor = ledger.cursor_at(after.unwrap_or(ledger.table().version()))?;
-            self.join(serial, game)?;
+            self.join(serial, game, cost)?;
             let game = loader.cache.pin(game, state);
             let opening = after.is_none();
             let known_deadline = if opening { cursor.table().deadline() } else { cursor.table().recorded_deadline() };
             let known_deadline = deadline_updates.then_some(known_deadline);
-            Ok(Watch { watchers: self.clone(), game, serial, rewinds, cursor, viewer, opening, known_deadline })
+            Ok(Watch { watchers: self.clone(), game, serial, rewinds, cost, cursor, viewer, opening, known_deadline })
         });
         open.await
     }
 
-    fn join(&self, serial: Serial, game: &Arc<CachedGame>) -> Result<(), Error> {
+    fn join(&self, serial: Serial, game: &Arc<CachedGame>, cost: u32) -> Result<(), Error> {
         let mut games = self.games.lock();
         let (_, watches) = games.entry(serial).or_insert_with(|| (game.clone(), 0));
         if *watches >= WATCHES_PER_GAME {
@@ -70,12 +73,12 @@ impl Watchers {
             return Err(Error::LimitReached(limit));
         }
         *watches += 1;
-        self.loader.cache.memory().recharge(0, memory::WATCH);
+        self.loader.cache.memory().recharge(0, cost);
         Ok(())
     }
 
-    fn leave(&self, serial: Serial) {
-        self.loader.cache.memory().recharge(memory::WATCH, 0);
+    fn leave(&self, serial: Serial, cost: u32) {
+        self.loader.cache.memory().recharge(cost, 0);
         let mut games = self.games.lock();
         match games.get_mut(&serial) {
             Some((_, watches)) if *watches > 1 => *watches -= 1,
@@ -108,6 +111,8 @@ pub struct Watch {
     /// Which history this is a position in. While both stay the same, it only grows.
     serial: Serial,
     rewinds: u32,
+    /// What it is charged against the memory limit.
+    cost: u32,
     cursor: Cursor,
     viewer: Option<String>,
     /// Whether the version at the cursor is itself still to be sent.
@@ -170,6 +175,6 @@ impl Watch {
 
 impl Drop for Watch {
     fn drop(&mut self) {
-        self.watchers.leave(self.serial);
+        self.watchers.leave(self.serial, self.cost);
     }
 }

@@ -16,9 +16,6 @@ use http_body_util::BodyExt;
 use tokio::sync::OwnedSemaphorePermit;
 use tonic::{Status, body::Body, codegen::Bytes};
 
-/// A stream makes no more while this much of it is unsent.
-const UNSENT: usize = 4_096;
-
 /// Bytes, and something that is dropped with them.
 struct Held<T> {
     bytes: Bytes,
@@ -39,9 +36,9 @@ pub fn hold_until_sent(reply: Body, place: OwnedSemaphorePermit) -> Body {
     )
 }
 
-/// Makes a stream's messages only as fast as they are sent.
-pub fn pace(stream: Body) -> Body {
-    Body::new(Paced { stream, unsent: Arc::default() })
+/// Makes a stream's messages only as fast as they are sent: none while `most` bytes of it are unsent.
+pub fn pace(stream: Body, most: usize) -> Body {
+    Body::new(Paced { stream, unsent: Arc::new(Unsent { most, ..Unsent::default() }) })
 }
 
 struct Paced {
@@ -51,6 +48,7 @@ struct Paced {
 
 #[derive(Default)]
 struct Unsent {
+    most: usize,
     bytes: AtomicUsize,
     waiting: AtomicWaker,
 }
@@ -60,7 +58,7 @@ struct Share(Arc<Unsent>, usize);
 impl Drop for Share {
     fn drop(&mut self) {
         let Self(unsent, bytes) = self;
-        if unsent.bytes.fetch_sub(*bytes, Ordering::SeqCst) >= UNSENT {
+        if unsent.bytes.fetch_sub(*bytes, Ordering::SeqCst) >= unsent.most {
             unsent.waiting.wake();
         }
     }
@@ -71,7 +69,7 @@ impl http_body::Body for Paced {
     type Error = Status;
 
     fn poll_frame(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
-        let is_full = || self.unsent.bytes.load(Ordering::SeqCst) >= UNSENT;
+        let is_full = || self.unsent.bytes.load(Ordering::SeqCst) >= self.unsent.most;
         if is_full() {
             self.unsent.waiting.register(context.waker());
             if is_full() {

@@ -6,7 +6,7 @@ use std::{
     task::{Context, Poll},
 };
 
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
+use tokio::sync::{OwnedSemaphorePermit, SemaphorePermit};
 use tonic::{
     Code, Status,
     body::Body,
@@ -23,23 +23,24 @@ use tonic_health::{
 };
 use tracing::Instrument;
 
-use super::{Tokens, flow, generated::game_engine_server::GameEngineServer, service::Service};
+use super::{
+    Tokens, admission::Admission, flow, generated::game_engine_server::GameEngineServer, multiplex::FULL_BATCH,
+    service::Service,
+};
 use crate::{
-    engine::{Engine, Error},
-    telemetry::{Call, Meter, Metrics},
+    engine::Engine,
+    telemetry::{Call, Meter, Metrics, trace_id},
 };
 
 const DESCRIPTOR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptor.bin"));
 const MAX_REQUEST: usize = 256 * 1024;
-/// Calls that have yet to be answered. An open watch is not one.
-const CALLS_AT_ONCE: usize = 10_000;
-/// A page can be a thousand times the size of any other reply, so these count until it has been sent.
-const LISTS_AT_ONCE: usize = 256;
+/// A watch makes no more messages while this much of it is unsent.
+const WATCH_UNSENT: usize = 4_096;
 
 const ENGINE: &str = "/croupier.v1.GameEngine/";
 const HEALTH: &str = "health";
 /// The only values of the `method` label, whatever paths are asked for.
-const METHODS: [&str; 24] = [
+const METHODS: [&str; 25] = [
     "MakeMove",
     "GetState",
     "StartGame",
@@ -56,6 +57,7 @@ const METHODS: [&str; 24] = [
     "ResumeGame",
     "WatchGame",
     "WatchTable",
+    "Multiplex",
     "SuggestMove",
     "ListGames",
     "WatchGames",
@@ -74,8 +76,7 @@ struct Inner {
     /// Health and reflection.
     others: Routes,
     tokens: Tokens,
-    admission: Semaphore,
-    lists: Arc<Semaphore>,
+    admission: Arc<Admission>,
     /// One for each of `METHODS`, in that order.
     meters: [Meter; METHODS.len()],
 }
@@ -101,14 +102,12 @@ impl Gate {
         )
         .add_service(reflection().build_v1()?.max_decoding_message_size(MAX_REQUEST).accept_compressed(Gzip))
         .add_service(reflection().build_v1alpha()?.max_decoding_message_size(MAX_REQUEST).accept_compressed(Gzip));
+        let service = Service::new(engine, metrics);
         Ok(Self(Arc::new(Inner {
-            engine: GameEngineServer::new(Service(engine))
-                .max_decoding_message_size(MAX_REQUEST)
-                .accept_compressed(Gzip),
+            admission: service.admission.clone(),
+            engine: GameEngineServer::new(service).max_decoding_message_size(MAX_REQUEST).accept_compressed(Gzip),
             others: others.prepare(),
             tokens,
-            admission: Semaphore::new(CALLS_AT_ONCE),
-            lists: Arc::new(Semaphore::new(LISTS_AT_ONCE)),
             meters: METHODS.map(|method| metrics.meter(method)),
         })))
     }
@@ -126,12 +125,7 @@ impl Inner {
             return Ok((None, None));
         }
         self.tokens.check(headers)?;
-        let busy = |limit: usize, what: &str| {
-            Error::LimitReached(format!("{limit} {what} are already under way; try again in a moment"))
-        };
-        let call = self.admission.try_acquire().map_err(|_| busy(CALLS_AT_ONCE, "calls"))?;
-        let listing = (method == "ListGames").then(|| self.lists.clone().try_acquire_owned());
-        Ok((Some(call), listing.transpose().map_err(|_| busy(LISTS_AT_ONCE, "lists"))?))
+        Ok((Some(self.admission.call()?), (method == "ListGames").then(|| self.admission.list()).transpose()?))
     }
 
     async fn answer(&self, method: &str, request: Request<Body>) -> Result<Response<Body>, Status> {
@@ -144,7 +138,8 @@ impl Inner {
         };
         Ok(match listing {
             Some(place) => response.map(|page| flow::hold_until_sent(page, place)),
-            None if method.starts_with("Watch") => response.map(flow::pace),
+            None if method.starts_with("Watch") => response.map(|stream| flow::pace(stream, WATCH_UNSENT)),
+            None if method == "Multiplex" => response.map(|stream| flow::pace(stream, FULL_BATCH)),
             None => response,
         })
     }
@@ -186,12 +181,6 @@ fn method(path: &str) -> usize {
     found.unwrap_or(of_engine.len() + others.len() - 1)
 }
 
-/// The trace id of a W3C `traceparent` header, if it is well formed.
-fn trace_id(headers: &HeaderMap) -> Option<&str> {
-    let id = headers.get("traceparent")?.to_str().ok()?.split('-').nth(1)?;
-    (id.len() == 32 && id.bytes().all(|digit| digit.is_ascii_hexdigit())).then_some(id)
-}
-
 #[cfg(test)]
 mod tests {
     use prost::Message;
@@ -202,7 +191,7 @@ mod tests {
     fn every_call_has_its_own_label() {
         let files = prost_types::FileDescriptorSet::decode(DESCRIPTOR).unwrap().file;
         let methods: Vec<_> = files.iter().flat_map(|file| &file.service).flat_map(|service| &service.method).collect();
-        assert_eq!(methods.len(), 21);
+        assert_eq!(methods.len(), 22);
         let others = ["/grpc.health.v1.Health/Check", "/grpc.reflection.v1.X/Y", "/croupier.v1.GameEngine/health"];
         assert_eq!(others.map(|path| METHODS[method(path)]), ["health", "reflection", "unknown"]);
         for described in methods {

@@ -2,9 +2,13 @@
 
 pub mod wire;
 
+mod admission;
 mod auth;
 mod codec;
 mod flow;
+mod watching;
+
+mod multiplex;
 
 pub mod service;
 
@@ -15,6 +19,23 @@ pub use gate::Gate;
 
 pub mod generated {
     use super::codec::Codec;
+
+    /// What the service is given and answers with. A reply that holds a state is written straight into bytes.
+    pub mod messages {
+        pub use crate::proto::*;
+        use crate::{grpc::wire::Encoded, proto};
+
+        macro_rules! encoded {
+            ($($reply:ident),+) => { $(pub type $reply = Encoded<proto::$reply>;)+ };
+        }
+
+        encoded! {
+            StartGameResponse, CutDeckResponse, DealFirstBatchResponse, SelectTrumpResponse, MakeMoveResponse,
+            StartNextRoundResponse, RemovePlayerResponse, ReplacePlayerResponse, AddPlayerResponse, ResignResponse,
+            EndGameResponse, PauseGameResponse, ResumeGameResponse, GetStateResponse, WatchGameResponse,
+            WatchTableResponse, MultiplexResponse
+        }
+    }
 
     include!(concat!(env!("OUT_DIR"), "/server/croupier.v1.rs"));
 }

@@ -1,63 +1,75 @@
 //! The calls of `GameEngine`: parse, ask the engine, render.
 
-use std::{iter, sync::Arc};
+use std::sync::Arc;
 
 use futures_util::stream::{self, BoxStream, StreamExt};
-use tonic::{Request, Response, Status};
+use tonic::{Request, Response, Status, Streaming};
 
 use super::{
-    generated::game_engine_server::GameEngine,
+    admission::Admission,
+    generated::{game_engine_server::GameEngine, messages::*},
+    multiplex::{self, Multiplex},
+    watching::Watching,
     wire::{
-        Viewpoint, cursor, expose_hidden_cards, fields,
+        Encoded, Viewpoint, cursor,
+        fields::{self, game_id, traced},
         paging::Page,
         render, render_move,
         requests::{self, ChangeRequest},
     },
 };
 use crate::{
-    engine::{Engine, News, Watch, WatchOptions},
-    proto::*,
-    table::{Command, Entry},
+    engine::{Engine, News},
+    table::{Change, Command},
+    telemetry::{Metrics, trace_id},
 };
 
-pub struct Service(pub Arc<Engine>);
+pub struct Service {
+    pub engine: Arc<Engine>,
+    pub(super) admission: Arc<Admission>,
+    commands: Arc<multiplex::Meters>,
+}
 
 type Reply<T> = Result<Response<T>, Status>;
 type Stream<T> = BoxStream<'static, Result<T, Status>>;
 
-/// Names the game in the call's span.
-fn trace(game_id: &str) {
-    tracing::Span::current().record("game", game_id);
-}
-
-fn game_id(id: &str) -> Result<&str, Status> {
-    fields::id("game_id", id)?;
-    trace(id);
-    Ok(id)
-}
-
-/// A message for each version that `watch` reaches. Nothing is made until the transport asks for it.
-fn follow<T: Send + 'static>(
-    watch: Watch,
-    render: impl Fn(&Watch, Option<&Entry>) -> T + Copy + Send + 'static,
-) -> Response<Stream<T>> {
-    let versions = stream::try_unfold(Box::new(watch), move |mut watch| async move {
-        Ok(watch.next().await?.map(|entry| (render(&watch, entry.as_ref()), watch)))
+/// A message for each version that a watch reaches. Nothing is made until the transport asks for it.
+fn follow<T: Send + 'static>(watching: Watching) -> Response<Stream<Encoded<T>>> {
+    let versions = stream::try_unfold(Box::new(watching), |mut watching| async move {
+        let next = watching.watch.next().await?;
+        Ok(next.map(|entry| (Encoded::new(|out| watching.write(entry.as_ref(), out)), watching)))
     });
     Response::new(versions.boxed())
 }
 
+/// A move is answered with its player's view, and any other change with a spectator's.
+pub fn reply_to<T>(change: &Change, mover: Option<&str>) -> Encoded<T> {
+    Encoded::new(|out| Viewpoint::new(&change.table, mover).write_view(Some(&change.entry), out))
+}
+
 impl Service {
-    /// A move is answered with its player's view, and any other change with a spectator's.
-    async fn change(&self, request: Request<impl ChangeRequest>) -> Result<View, Status> {
-        let (id, request) = request.get_ref().parse()?;
-        trace(id);
+    pub fn new(engine: Arc<Engine>, metrics: &Metrics) -> Self {
+        Self { engine, admission: Arc::new(Admission::new()), commands: Arc::new(multiplex::Meters::new(metrics)) }
+    }
+
+    async fn change<T>(&self, request: impl ChangeRequest) -> Reply<Encoded<T>> {
+        let (id, request) = request.parse()?;
         let mover = match &request.command {
             Command::Move { player, .. } => Some(player.clone()),
             _ => None,
         };
-        let change = self.0.change(id, request).await?;
-        Ok(Viewpoint::new(&change.table, mover.as_deref()).view(Some(&change.entry)))
+        let change = self.engine.change(traced(id), request).await?;
+        Ok(Response::new(reply_to(&change, mover.as_deref())))
+    }
+
+    /// Multiplex, from any source of requests.
+    pub fn open_multiplex(
+        &self,
+        trace_id: Option<String>,
+        requests: Stream<MultiplexRequest>,
+    ) -> Result<Stream<MultiplexResponse>, Status> {
+        let (engine, admission, meters) = (self.engine.clone(), self.admission.clone(), self.commands.clone());
+        Ok(Multiplex::open(multiplex::Runner { engine, admission, meters, trace_id }, requests)?.boxed())
     }
 }
 
@@ -65,132 +77,106 @@ impl Service {
 impl GameEngine for Service {
     type WatchGameStream = Stream<WatchGameResponse>;
     type WatchTableStream = Stream<WatchTableResponse>;
+    type MultiplexStream = Stream<MultiplexResponse>;
     type WatchGamesStream = Stream<WatchGamesResponse>;
     type WatchResultsStream = Stream<WatchResultsResponse>;
 
     async fn start_game(&self, request: Request<StartGameRequest>) -> Reply<StartGameResponse> {
-        let (setup, receipt) = requests::start_game(request.get_ref(), self.0.storage().secret())?;
+        let (setup, receipt) = requests::start_game(request.get_ref(), self.engine.storage().secret())?;
         if request.get_ref().validate_only {
             return Ok(Response::new(StartGameResponse::default()));
         }
-        trace(&setup.id);
-        let change = self.0.start_game(setup, receipt).await?;
-        let View { state, events } = Viewpoint::new(&change.table, None).view(Some(&change.entry));
-        Ok(Response::new(StartGameResponse { state, events }))
+        traced(&setup.id);
+        let change = self.engine.start_game(setup, receipt).await?;
+        Ok(Response::new(reply_to(&change, None)))
     }
 
     async fn cut_deck(&self, request: Request<CutDeckRequest>) -> Reply<CutDeckResponse> {
-        let View { state, events } = self.change(request).await?;
-        Ok(Response::new(CutDeckResponse { state, events }))
+        self.change(request.into_inner()).await
     }
 
     async fn deal_first_batch(&self, request: Request<DealFirstBatchRequest>) -> Reply<DealFirstBatchResponse> {
-        let View { state, events } = self.change(request).await?;
-        Ok(Response::new(DealFirstBatchResponse { state, events }))
+        self.change(request.into_inner()).await
     }
 
     async fn select_trump(&self, request: Request<SelectTrumpRequest>) -> Reply<SelectTrumpResponse> {
-        let View { state, events } = self.change(request).await?;
-        Ok(Response::new(SelectTrumpResponse { state, events }))
+        self.change(request.into_inner()).await
     }
 
     async fn make_move(&self, request: Request<MakeMoveRequest>) -> Reply<MakeMoveResponse> {
-        let View { state, events } = self.change(request).await?;
-        Ok(Response::new(MakeMoveResponse { state, events }))
+        self.change(request.into_inner()).await
     }
 
     async fn start_next_round(&self, request: Request<StartNextRoundRequest>) -> Reply<StartNextRoundResponse> {
-        let View { state, events } = self.change(request).await?;
-        Ok(Response::new(StartNextRoundResponse { state, events }))
+        self.change(request.into_inner()).await
     }
 
     async fn remove_player(&self, request: Request<RemovePlayerRequest>) -> Reply<RemovePlayerResponse> {
-        let View { state, events } = self.change(request).await?;
-        Ok(Response::new(RemovePlayerResponse { state, events }))
+        self.change(request.into_inner()).await
     }
 
     async fn replace_player(&self, request: Request<ReplacePlayerRequest>) -> Reply<ReplacePlayerResponse> {
-        let View { state, events } = self.change(request).await?;
-        Ok(Response::new(ReplacePlayerResponse { state, events }))
+        self.change(request.into_inner()).await
     }
 
     async fn add_player(&self, request: Request<AddPlayerRequest>) -> Reply<AddPlayerResponse> {
-        let View { state, events } = self.change(request).await?;
-        Ok(Response::new(AddPlayerResponse { state, events }))
+        self.change(request.into_inner()).await
     }
 
     async fn resign(&self, request: Request<ResignRequest>) -> Reply<ResignResponse> {
-        let View { state, events } = self.change(request).await?;
-        Ok(Response::new(ResignResponse { state, events }))
+        self.change(request.into_inner()).await
     }
 
     async fn end_game(&self, request: Request<EndGameRequest>) -> Reply<EndGameResponse> {
-        let View { state, events } = self.change(request).await?;
-        Ok(Response::new(EndGameResponse { state, events }))
+        self.change(request.into_inner()).await
     }
 
     async fn pause_game(&self, request: Request<PauseGameRequest>) -> Reply<PauseGameResponse> {
-        let View { state, events } = self.change(request).await?;
-        Ok(Response::new(PauseGameResponse { state, events }))
+        self.change(request.into_inner()).await
     }
 
     async fn resume_game(&self, request: Request<ResumeGameRequest>) -> Reply<ResumeGameResponse> {
-        let View { state, events } = self.change(request).await?;
-        Ok(Response::new(ResumeGameResponse { state, events }))
+        self.change(request.into_inner()).await
     }
 
     async fn get_state(&self, request: Request<GetStateRequest>) -> Reply<GetStateResponse> {
         let request = request.into_inner();
         let (id, viewer) = (game_id(&request.game_id)?, fields::optional_id("player_id", request.player_id)?);
-        let state = self.0.read(id, |table| {
+        let state = self.engine.read(id, |table| {
             let viewer = viewer.map(|id| table.seat_of(&id)).transpose()?;
-            Ok(Viewpoint { table, viewer }.state())
+            Ok(Encoded::new(|out| Viewpoint { table, viewer }.write_view(None, out)))
         });
-        Ok(Response::new(GetStateResponse { state: Some(state.await?) }))
+        Ok(Response::new(state.await?))
     }
 
     async fn watch_game(&self, request: Request<WatchGameRequest>) -> Reply<Self::WatchGameStream> {
-        let request = request.into_inner();
-        let (id, viewer) = (game_id(&request.game_id)?, fields::optional_id("player_id", request.player_id)?);
-        let after = fields::version("after_version", request.after_version)?;
-        let watch =
-            self.0.watch(id, WatchOptions { viewer, after, deadline_updates: request.deadline_updates }).await?;
-        Ok(follow(watch, |watch, entry| {
-            let View { state, events } = Viewpoint::new(watch.table(), watch.viewer()).view(entry);
-            WatchGameResponse { state, events }
-        }))
+        Ok(follow(Watching::game(&self.engine, request.into_inner(), true).await?))
     }
 
     async fn watch_table(&self, request: Request<WatchTableRequest>) -> Reply<Self::WatchTableStream> {
-        let request = request.into_inner();
-        let id = game_id(&request.game_id)?;
-        let after = fields::version("after_version", request.after_version)?;
-        let watch =
-            self.0.watch(id, WatchOptions { viewer: None, after, deadline_updates: request.deadline_updates }).await?;
-        let open_hands = request.open_hands;
-        Ok(follow(watch, move |watch, entry| {
-            let table = watch.table();
-            let viewers = iter::once(None).chain(table.people().iter().map(Some));
-            let views = viewers.map(|viewer| Viewpoint { table, viewer }.view(entry)).collect();
-            WatchTableResponse { views, hidden: open_hands.then(|| expose_hidden_cards(table)) }
-        }))
+        Ok(follow(Watching::table(&self.engine, request.into_inner(), true).await?))
+    }
+
+    async fn multiplex(&self, request: Request<Streaming<MultiplexRequest>>) -> Reply<Self::MultiplexStream> {
+        let trace_id = trace_id(request.metadata().as_ref()).map(String::from);
+        Ok(Response::new(self.open_multiplex(trace_id, request.into_inner().boxed())?))
     }
 
     async fn suggest_move(&self, request: Request<SuggestMoveRequest>) -> Reply<SuggestMoveResponse> {
         let request = request.get_ref();
         let id = game_id(&request.game_id)?;
         fields::id("player_id", &request.player_id)?;
-        let (play, version) = self.0.suggest(id, &request.player_id).await?;
+        let (play, version) = self.engine.suggest(id, &request.player_id).await?;
         Ok(Response::new(SuggestMoveResponse { r#move: Some(render_move(play)), version: version as i32 }))
     }
 
     async fn list_games(&self, request: Request<ListGamesRequest>) -> Reply<ListGamesResponse> {
         let page = Page::parse(request.into_inner())?;
-        Ok(Response::new(page.reply(&self.0.list(&page.filter, &page.after, page.games_to_find()).await?)))
+        Ok(Response::new(page.reply(&self.engine.list(&page.filter, &page.after, page.games_to_find()).await?)))
     }
 
     async fn watch_games(&self, request: Request<WatchGamesRequest>) -> Reply<Self::WatchGamesStream> {
-        let watch = self.0.watch_games(fields::labels(&request.get_ref().labels)?)?;
+        let watch = self.engine.watch_games(fields::labels(&request.get_ref().labels)?)?;
         let messages = stream::try_unfold(Box::new(watch), |mut watch| async {
             let News { games, removed, caught_up } = watch.next().await?;
             let games = games.iter().map(|game| render::summary(game)).collect();
@@ -200,7 +186,7 @@ impl GameEngine for Service {
     }
 
     async fn watch_results(&self, request: Request<WatchResultsRequest>) -> Reply<Self::WatchResultsStream> {
-        let watch = self.0.watch_results(requests::after_cursor(&request.get_ref().after_cursor)?).await?;
+        let watch = self.engine.watch_results(requests::after_cursor(&request.get_ref().after_cursor)?).await?;
         let messages = stream::try_unfold(Box::new(watch), |mut watch| async {
             let (result, at) = watch.next().await?;
             Ok(Some((
@@ -212,7 +198,7 @@ impl GameEngine for Service {
     }
 
     async fn delete_game(&self, request: Request<DeleteGameRequest>) -> Reply<DeleteGameResponse> {
-        self.0.delete_game(game_id(&request.get_ref().game_id)?).await?;
+        self.engine.delete_game(game_id(&request.get_ref().game_id)?).await?;
         Ok(Response::new(DeleteGameResponse {}))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use tonic::Code;
+use tonic::{Code, codegen::http::HeaderMap};
 use tracing::{Span, field::Empty};
 
 use super::Meter;
@@ -40,6 +40,12 @@ impl Drop for Call<'_> {
         self.span.record("outcome", code);
         tracing::debug!(parent: &self.span, micros = took.as_micros() as u64, "answered");
     }
+}
+
+/// The trace id of a W3C `traceparent` header, if it is well formed.
+pub fn trace_id(headers: &HeaderMap) -> Option<&str> {
+    let id = headers.get("traceparent")?.to_str().ok()?.split('-').nth(1)?;
+    (id.len() == 32 && id.bytes().all(|digit| digit.is_ascii_hexdigit())).then_some(id)
 }
 
 fn name(code: Code) -> &'static str {

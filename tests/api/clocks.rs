@@ -152,7 +152,7 @@ async fn a_move_that_races_the_clock_counts_once() {
 async fn a_seeded_table_of_bots_plays_the_same_game_every_time() {
     let client = serve(&[]).await.client;
     let players = vec![bot("a", Bot::Strong), bot("b", Bot::Easy), bot("c", Bot::Normal), bot("d", Bot::Strong)];
-    for request in [golf(&FOUR, 2), hokm(2)] {
+    for request in [golf(&FOUR, 2), hokm(4)] {
         let request = StartGameRequest { players: players.clone(), seed: Some(7), auto_advance: millis(0), ..request };
         let play = async || {
             let views = Game::start(&client, request.clone()).await.watch("a", Some(0)).await.unwrap().rest().await;

@@ -8,6 +8,7 @@ mod hokm;
 mod joining;
 mod keeping;
 mod limits;
+mod multiplex;
 mod open_hands;
 mod operation;
 mod pasur;

@@ -12,7 +12,7 @@ use crate::support::*;
 
 const ENGINE_CALLS: &str = "StartGame DealFirstBatch SelectTrump MakeMove StartNextRound RemovePlayer ReplacePlayer \
     GetState WatchGame WatchTable SuggestMove ListGames DeleteGame AddPlayer Resign EndGame PauseGame ResumeGame \
-    WatchGames WatchResults CutDeck";
+    WatchGames WatchResults CutDeck Multiplex";
 
 fn guarded_paths() -> Vec<String> {
     let engine = ENGINE_CALLS.split(' ').map(|method| format!("/croupier.v1.GameEngine/{method}"));

@@ -24,6 +24,16 @@ pub fn id(field: &str, value: &str) -> Result<(), Invalid> {
     if value.is_empty() { Err(Invalid::field(field, "is required")) } else { text(field, value) }
 }
 
+pub fn game_id(value: &str) -> Result<&str, Invalid> {
+    id("game_id", value).map(|()| traced(value))
+}
+
+/// Names the game in the call's span.
+pub fn traced(game_id: &str) -> &str {
+    tracing::Span::current().record("game", game_id);
+    game_id
+}
+
 pub fn optional_id(field: &str, value: String) -> Result<Option<String>, Invalid> {
     text(field, &value)?;
     Ok(Some(value).filter(|value| !value.is_empty()))

@@ -1,9 +1,9 @@
 //! Hands each message to its game's own file. A new game adds its name to the list at the end.
 
-use super::{Viewpoint, status::Invalid};
+use super::{Viewpoint, status::Invalid, writer::Writer};
 use crate::{
     games::{Game, GameEvent, Move, Options, View},
-    proto::{self, game_state, r#move, start_game_request::Rules},
+    proto::{self, r#move, start_game_request::Rules},
 };
 
 macro_rules! wire {
@@ -32,8 +32,19 @@ macro_rules! wire {
             proto::Move { game: Some(game) }
         }
 
-        pub fn render_state(at: Viewpoint<'_>, view: &View) -> game_state::Game {
-            match view { $(View::$game(view) => game_state::Game::$game(super::$file::render_state(at, view))),+ }
+        /// The field of `GameState` that holds the game's own state.
+        pub fn state_field(view: &View) -> u32 {
+            match view { $(View::$game(_) => super::$file::STATE),+ }
+        }
+
+        /// The fields of that state which are the same for every viewer.
+        pub fn write_public(at: Viewpoint<'_>, view: &View, out: &mut Writer) {
+            match view { $(View::$game(view) => super::$file::write_public(at, view, out)),+ }
+        }
+
+        /// The rest.
+        pub fn write_private(view: &View, out: &mut Writer) {
+            match view { $(View::$game(view) => super::$file::write_private(view, out)),+ }
         }
 
         pub fn render_event(at: Viewpoint<'_>, event: &GameEvent) -> proto::event::Kind {

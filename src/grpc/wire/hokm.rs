@@ -1,13 +1,19 @@
 //! Hokm on the wire.
 
-use super::{Viewpoint, cards, fields, status::Invalid};
+use super::{
+    Viewpoint, cards, fields,
+    status::Invalid,
+    writer::{
+        Writer,
+        field::{game_state, hokm_state, hokm_team, played_card},
+    },
+};
 use crate::{
     games::{
         Private,
         hokm::{Event, Move, NoTrump, Options, Trick, Trump, View},
     },
     proto::{self, hokm_event, hokm_move},
-    seating::Side,
 };
 
 pub fn parse_rules(rules: proto::HokmRules, _: &proto::StartGameRequest) -> Result<Options, Invalid> {
@@ -81,30 +87,41 @@ pub fn render_move(play: Move) -> proto::HokmMove {
     proto::HokmMove { kind: Some(kind) }
 }
 
-pub fn render_state(at: Viewpoint<'_>, view: &View) -> proto::HokmState {
-    let trick =
-        |trick: Option<Trick>| trick.map_or_else(Vec::new, |trick| trick.plays().map(|play| at.played(play)).collect());
-    let team = |side: Side| proto::HokmTeam {
-        player_ids: at.ids(view.sides.seats(side)),
-        tricks: view.board.map_or(0, |board| board.tricks[side].into()),
-        points: view.points[side].into(),
-    };
+pub const STATE: u32 = game_state::HOKM;
+
+pub fn write_public(at: Viewpoint<'_>, view: &View, out: &mut Writer) {
     let (trump, no_trump) = view.trump.map(call).unwrap_or_default();
-    proto::HokmState {
-        rules: Some(render_rules(&view.options)),
-        hakem_id: at.id(view.hakem),
-        trump,
-        no_trump,
-        hand: cards::list(view.hand),
-        offered_card: view.offered.map(cards::card),
-        thrown_cards: cards::list(view.thrown),
-        hand_sizes: view.hand_sizes.0[..view.sides.players()].iter().map(|&size| size as i32).collect(),
-        deck_count: view.deck_count as i32,
-        trick: trick(view.board.map(|board| board.trick)),
-        last_trick: trick(view.tricks.last().copied()),
-        teams: view.sides.all().map(team).collect(),
-        last_trick_winner_id: at.id_or_empty(view.last_trick_winner()),
+    out.message(hokm_state::RULES, &render_rules(&view.options));
+    at.write_ids(hokm_state::HAKEM_ID, [view.hakem], out);
+    out.number(hokm_state::TRUMP, trump);
+    out.number(hokm_state::NO_TRUMP, no_trump);
+    out.numbers(hokm_state::HAND_SIZES, view.hand_sizes.0[..view.sides.players()].iter().map(|&size| size as i32));
+    out.number(hokm_state::DECK_COUNT, view.deck_count as i32);
+    write_trick(at, hokm_state::TRICK, view.board.map(|board| board.trick), out);
+    write_trick(at, hokm_state::LAST_TRICK, view.tricks.last().copied(), out);
+    at.write_ids(hokm_state::LAST_TRICK_WINNER_ID, view.last_trick_winner(), out);
+    for side in view.sides.all() {
+        out.nested(hokm_state::TEAMS, |out| {
+            at.write_ids(hokm_team::PLAYER_IDS, view.sides.seats(side).iter(), out);
+            out.number(hokm_team::TRICKS, view.board.map_or(0, |board| board.tricks[side]));
+            out.number(hokm_team::POINTS, view.points[side]);
+        });
     }
+}
+
+fn write_trick(at: Viewpoint<'_>, field: u32, trick: Option<Trick>, out: &mut Writer) {
+    for (seat, card) in trick.into_iter().flat_map(Trick::plays) {
+        out.nested(field, |out| {
+            at.write_ids(played_card::PLAYER_ID, [seat], out);
+            cards::write(played_card::CARD, [card], out);
+        });
+    }
+}
+
+pub fn write_private(view: &View, out: &mut Writer) {
+    cards::write(hokm_state::HAND, view.hand, out);
+    cards::write(hokm_state::OFFERED_CARD, view.offered, out);
+    cards::write(hokm_state::THROWN_CARDS, view.thrown, out);
 }
 
 pub fn render_event(at: Viewpoint<'_>, event: &Event) -> proto::event::Kind {

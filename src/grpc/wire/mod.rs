@@ -2,6 +2,7 @@
 
 // What all games share.
 pub mod cursor;
+mod writer;
 
 mod status;
 
@@ -25,10 +26,12 @@ pub mod render;
 pub mod requests;
 
 pub mod paging;
+mod state;
 
 pub use games::render_move;
 #[cfg(any(test, fuzzing))]
 pub use games::render_rules;
-pub use open_hands::expose_hidden_cards;
-pub use status::status;
+pub use state::write_table;
+pub use status::{Invalid, status};
 pub use viewpoint::Viewpoint;
+pub use writer::{Encoded, Writer, field};

@@ -1,5 +1,5 @@
-//! States and events out, built from nothing for one viewer. Cards reach this module only through a
-//! game's view, in an event that says who may see them, or in the proof of a deal that is over.
+//! Events, summaries and results out. Cards reach this module only in an event that says who may see them, or in the
+//! proof of a deal that is over.
 
 use std::sync::Arc;
 
@@ -9,56 +9,15 @@ use super::{Viewpoint, cards, games};
 use crate::{
     games::{Phase, Skill},
     proto::{self, event::Kind},
-    seating::{Seat, SeatSet},
+    seating::SeatSet,
     table::{Actor, Cut, EndReason, Entry, Event, Exit, GameResult, Pause, Player, Proof, Standing, Summary, Time},
 };
 
 impl Viewpoint<'_> {
-    pub fn state(self) -> proto::GameState {
-        let Self { table, viewer } = self;
-        let view = table.view(viewer);
-        let index = |seat: Option<Seat>| table.seating().index_of(seat?).map(|index| index as i32);
-        let (dealer, turn, waiting_for) = (self.dealer(), table.turn(), table.waiting_for());
-        let may_move = viewer.is_some_and(|seat| waiting_for.contains(seat));
-        proto::GameState {
-            game_id: String::from(&**table.id()),
-            version: table.version() as i32,
-            update_time: Some(timestamp(table.updated())),
-            viewer_id: self.id_or_empty(viewer),
-            phase: phase(table.phase()).into(),
-            round: table.round() as i32,
-            players: table.seated().map(player).collect(),
-            dealer_id: self.id_or_empty(dealer),
-            dealer_idx: index(dealer),
-            current_player_id: self.id_or_empty(turn),
-            current_player_idx: index(turn),
-            waiting_for: self.ids(waiting_for),
-            legal_moves: if may_move {
-                view.legal_moves().into_iter().map(games::render_move).collect()
-            } else {
-                Vec::new()
-            },
-            turn_deadline: table.deadline().map(timestamp),
-            winner_ids: self.ids(table.ending().map_or(SeatSet::EMPTY, |ending| ending.winners)),
-            fixed_deal: table.is_fixed_deal(),
-            autopilot_ids: self.ids(table.people().iter().filter(|&seat| table.player(seat).bot.is_some()).collect()),
-            end_reason: table.ending().map_or(proto::EndReason::Unspecified, |ending| end_reason(ending.reason)).into(),
-            turn: table.turns() as i32,
-            paused: table.is_paused(),
-            standings: if table.is_over() { table.standings().iter().map(standing).collect() } else { Vec::new() },
-            deal_proof: table.proof().map(proof),
-            game: Some(games::render_state(self, &view)),
-        }
-    }
-
     /// `entry` must be the one that made this version of the table.
-    pub fn events(self, entry: &Entry) -> Vec<proto::Event> {
+    pub fn events(self, entry: &Entry) -> impl Iterator<Item = proto::Event> {
         let actor = actor(entry.actor).into();
-        entry.events.iter().map(|event| proto::Event { actor, kind: Some(self.event(event)) }).collect()
-    }
-
-    pub fn view(self, entry: Option<&Entry>) -> proto::View {
-        proto::View { state: Some(self.state()), events: entry.map(|entry| self.events(entry)).unwrap_or_default() }
+        entry.events.iter().map(move |event| proto::Event { actor, kind: Some(self.event(event)) })
     }
 
     fn event(self, event: &Event) -> Kind {
@@ -102,7 +61,7 @@ impl Viewpoint<'_> {
     }
 }
 
-fn proof(Proof { commitment, cuts, key, pack }: &Proof) -> Box<proto::DealProof> {
+pub(super) fn proof(Proof { commitment, cuts, key, pack }: &Proof) -> Box<proto::DealProof> {
     Box::new(proto::DealProof {
         commitment: commitment.into(),
         cuts: cuts.iter().map(cut).collect(),
@@ -157,7 +116,7 @@ pub fn ids(ids: &[Arc<str>]) -> Vec<String> {
     ids.iter().map(|id| String::from(&**id)).collect()
 }
 
-fn standing(standing: &Standing) -> proto::Standing {
+pub(super) fn standing(standing: &Standing) -> proto::Standing {
     let exit = match standing.exit {
         Exit::Stayed => proto::Exit::Stayed,
         Exit::Left => proto::Exit::Left,
@@ -179,7 +138,7 @@ fn player(player: &Player) -> proto::Player {
     proto::Player { id: String::from(&*player.id), name: String::from(&*player.name), bot: bot(player.bot).into() }
 }
 
-fn bot(skill: Option<Skill>) -> proto::Bot {
+pub(super) fn bot(skill: Option<Skill>) -> proto::Bot {
     match skill {
         None => proto::Bot::Unspecified,
         Some(Skill::Easy) => proto::Bot::Easy,
@@ -188,11 +147,11 @@ fn bot(skill: Option<Skill>) -> proto::Bot {
     }
 }
 
-fn timestamp(Time(millis): Time) -> Timestamp {
+pub(super) fn timestamp(Time(millis): Time) -> Timestamp {
     Timestamp { seconds: millis.div_euclid(1_000), nanos: millis.rem_euclid(1_000) as i32 * 1_000_000 }
 }
 
-fn phase(phase: Phase) -> proto::Phase {
+pub(super) fn phase(phase: Phase) -> proto::Phase {
     match phase {
         Phase::AwaitingDeal => proto::Phase::AwaitingDeal,
         Phase::TrumpSelection => proto::Phase::TrumpSelection,
@@ -216,7 +175,7 @@ fn actor(actor: Actor) -> proto::Actor {
     }
 }
 
-fn end_reason(reason: EndReason) -> proto::EndReason {
+pub(super) fn end_reason(reason: EndReason) -> proto::EndReason {
     match reason {
         EndReason::PlayedOut => proto::EndReason::PlayedOut,
         EndReason::Deserted => proto::EndReason::Deserted,

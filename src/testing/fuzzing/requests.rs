@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use futures_util::StreamExt;
+use futures_util::{FutureExt, StreamExt, stream};
 use prost::Message;
 use tonic::{Request, Status};
 use tonic_types::StatusExt;
@@ -20,6 +20,7 @@ use crate::{
     proto::*,
     store::{Inventory, Storage},
     table::{Setup, testing::assert_playable},
+    telemetry::Metrics,
 };
 
 const GAME: &str = "g";
@@ -31,7 +32,8 @@ pub fn requests(input: &[u8]) {
     // Unconstrained, so that bots and clocks move only when the input lets time pass.
     runtime.block_on(tokio::task::coop::unconstrained(async {
         let limits = Limits { max_games: 2, keep: Keep { idle: Some(200), finished: Some(100) }, ..Limits::NONE };
-        let service = Service(Engine::start(Storage::memory(u64::MAX), Inventory::default(), Clock::start(), limits));
+        let engine = Engine::start(Storage::memory(u64::MAX), Inventory::default(), Clock::start(), limits);
+        let service = Service::new(engine, &Metrics::new());
         let input = &mut Input(input);
         while !input.0.is_empty() {
             step(&service, input).await;
@@ -45,14 +47,14 @@ pub fn requests(input: &[u8]) {
             };
             let mut replay = service.watch_table(Request::new(watch)).await.unwrap().into_inner();
             let last = replay.by_ref().skip(end.version as usize - 1).next().await.unwrap().unwrap();
-            assert_eq!(last.views[0].state, Some(end));
+            assert_eq!(last.decoded().views[0].state, Some(end));
         }
     }));
 }
 
 async fn state(service: &Service, viewer: &str) -> Option<GameState> {
     let request = GetStateRequest { game_id: GAME.into(), player_id: viewer.into() };
-    service.get_state(Request::new(request)).await.ok()?.into_inner().state
+    service.get_state(Request::new(request)).await.ok()?.into_inner().decoded().state
 }
 
 /// Lays raw protobuf over a sound request, one time in four.
@@ -105,8 +107,28 @@ async fn start(service: &Service, input: &mut Input<'_>) -> Result<(), Status> {
     if !request.get_ref().verifiable_deals {
         return service.start_game(request).await.map(drop);
     }
-    let (setup, receipt) = start_game(request.get_ref(), service.0.storage().secret())?;
-    Ok(service.0.start_game(Setup { key: Key::from_seed(0), ..setup }, receipt).await.map(drop)?)
+    let (setup, receipt) = start_game(request.get_ref(), service.engine.storage().secret())?;
+    Ok(service.engine.start_game(Setup { key: Key::from_seed(0), ..setup }, receipt).await.map(drop)?)
+}
+
+/// Sends a move between the opening of a watch and its cancelling, and reads for as long as there is anything to read.
+async fn multiplex(service: &Service, play: MakeMoveRequest, input: &mut Input<'_>) {
+    use multiplex_command::{Cancel, Kind};
+    let watch =
+        WatchTableRequest { game_id: GAME.into(), after_version: input.one_of(&[0, 1, 9]), ..Default::default() };
+    let kinds = [Kind::WatchTable(watch), Kind::MakeMove(play), Kind::Cancel(Cancel {})];
+    let commands =
+        kinds.into_iter().map(|kind| MultiplexCommand { tag: (input.byte() % 3).into(), kind: Some(kind) }).collect();
+    let request = garble(MultiplexRequest { commands }, input).into_inner();
+    let mut responses = service.open_multiplex(None, stream::iter([Ok(request)]).boxed()).unwrap();
+    while let Some(Some(Ok(response))) = responses.next().now_or_never() {
+        for reply in response.decoded().replies {
+            assert!(
+                !matches!(&reply.kind, Some(multiplex_reply::Kind::Error(error)) if error.reason.is_empty()),
+                "{reply:?}"
+            );
+        }
+    }
 }
 
 async fn step(service: &Service, input: &mut Input<'_>) {
@@ -176,6 +198,12 @@ async fn step(service: &Service, input: &mut Input<'_>) {
                 commitment: proof.commitment
             }))
         }
+        108..=123 => {
+            let r#move = state(service, &player_id).await.and_then(|state| input.one_of(&state.legal_moves));
+            multiplex(service, MakeMoveRequest { game_id, request_id, player_id, r#move, ..Default::default() }, input)
+                .await;
+            return;
+        }
         _ => {
             let r#move = state(service, &player_id).await.and_then(|state| input.one_of(&state.legal_moves));
             call!(make_move(MakeMoveRequest { game_id, request_id, player_id, r#move }))
@@ -191,6 +219,6 @@ async fn step(service: &Service, input: &mut Input<'_>) {
         assert_eq!(after, before);
     } else if let (Some(before), Some(after)) = (before, after) {
         assert!(after == before || after.version == before.version + 1);
-        assert_playable(&service.0.read(GAME, |table| Ok(table.clone())).await.unwrap());
+        assert_playable(&service.engine.read(GAME, |table| Ok(table.clone())).await.unwrap());
     }
 }

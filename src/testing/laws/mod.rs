@@ -16,7 +16,7 @@ use super::Rng;
 use crate::{
     format::{self, Head},
     games::{Phase, golf::Golf, hokm::Hokm, lawful::Lawful, pasur::Pasur},
-    grpc::wire::{Viewpoint, requests::ChangeRequest},
+    grpc::wire::{Encoded, Viewpoint, requests::ChangeRequest, write_table},
     proto,
     seating::Seat,
     table::{testing::*, *},
@@ -102,8 +102,21 @@ fn viewers(table: &Table) -> Vec<Option<Seat>> {
     table.seating().open().iter().map(Some).chain([None]).collect()
 }
 
+/// The very bytes that go to `viewer`. There are two ways to write them, each used by calls and by Multiplex: alone, and
+/// among a table's views, which share some. The two must agree byte for byte.
 fn sent_to(viewer: Option<Seat>, change: &Change) -> Vec<u8> {
-    Viewpoint { table: &change.table, viewer }.view(Some(&change.entry)).encode_to_vec()
+    /// A `WatchTableResponse`, with each view left as it was written.
+    #[derive(Message)]
+    struct Views(#[prost(bytes = "vec", repeated, tag = 1)] Vec<Vec<u8>>);
+
+    let Change { table, entry } = change;
+    let alone = Encoded::<proto::View>::new(|out| Viewpoint { table, viewer }.write_view(Some(entry), out));
+    let Views(views) = Encoded::new(|out| write_table(table, Some(entry), false, out)).decoded();
+    let viewers = Vec::from_iter([None].into_iter().chain(table.people().iter().map(Some)));
+    assert_eq!(views.len(), viewers.len());
+    let (sent, _) = (alone.encode_to_vec(), alone.decoded());
+    assert!(viewers.iter().zip(views).all(|(&each, view)| each != viewer || view == sent), "{viewer:?} of {table:?}");
+    sent
 }
 
 fn somebody_can_act(table: &Table) {

@@ -8,6 +8,7 @@ mod finding;
 mod folder;
 mod forms;
 mod migration;
+mod multiplex;
 mod outages;
 mod replicas;
 mod results;

@@ -1,7 +1,7 @@
 //! A club player's rules of thumb, from one hand and what has been played.
 //!
 //! Where several cards could be right, each is given points, and the one with the most is played. The points were fitted
-//! to the hands that they win, as `docs/bots.md` describes; only their differences mean anything.
+//! to the hands that they win, by playing each such card out in half a million deals. Only their differences mean anything.
 
 use super::reading::Reading;
 use crate::{
@@ -39,6 +39,11 @@ pub fn play_eagerly(board: &Board, reading: &Reading, hand: CardSet, eagerness: 
 /// The cards that a discard comes from: no trump, ace or king while there is anything else.
 pub fn spare(hand: CardSet, trumps: CardSet) -> CardSet {
     ((hand - trumps) & CardSet::ranks(2..=12)).or(hand - trumps).or(hand)
+}
+
+/// Whether the third of four is to play, and `best` is below a ten.
+pub fn is_third_over_small_card(board: &Board, best: Card) -> bool {
+    board.sides().players() == 4 && board.trick.played() == 2 && best.rank() < Rank::TEN
 }
 
 /// Of one card from each suit, that with the most points. Both are packed into one number, to be compared without a branch.
@@ -175,8 +180,8 @@ impl<const PLAYERS: usize> Player<'_, PLAYERS> {
     /// Second hand plays low unless it is sure of the trick. Third hand plays high, over its partner too if that
     /// shuts out two or more cards.
     fn follow(&self, led: Suit, best: Card, is_ours: bool) -> Option<Card> {
-        // A small card is not left to hold the trick on the strength of a reading.
-        let is_cheap = PLAYERS == 4 && self.board.trick.played() == 2 && best.rank() < Rank::TEN;
+        // Third hand does not leave the trick to a small card on the strength of a reading.
+        let is_cheap = is_third_over_small_card(self.board, best);
         let to_come =
             if is_cheap { self.unseen - self.board.lacks[self.seat.after::<PLAYERS>(1)] } else { self.to_come() };
         let cards = self.hand.of_suit(led);
@@ -188,7 +193,7 @@ impl<const PLAYERS: usize> Player<'_, PLAYERS> {
         let shut_out = (to_come & CardSet::above(best)) - CardSet::above(top);
         let contests = match (is_ours, is_master(top, to_come)) {
             (true, true) => !shut_out.is_empty(),
-            (true, false) => shut_out.len() >= 2,
+            (true, false) => shut_out.len() >= if is_cheap { 1 } else { 2 },
             (false, is_sure) => is_sure || !self.is_second_hand(),
         };
         if contests { lowest_equal(top, winners, to_come) } else { cards.first() }

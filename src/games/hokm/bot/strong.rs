@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// About how many cards are played, in playouts and in weighing guesses, for one choice.
-const BUDGET: usize = 100_000;
+const BUDGET: usize = 130_000;
 
 pub fn name_trump(view: &View, seat: Seat, rng: &mut impl Rng) -> Trump {
     let try_call = |referee: &mut Referee, deck: &[Card], call: Trump| match call {
@@ -60,16 +60,19 @@ pub fn play(view: &View, seat: Seat, board: &Board, rng: &mut impl Rng) -> Optio
     Some(search::choose(&mut position, habit, sensible(board, view.hand), BUDGET))
 }
 
-/// The cards that are worth trying. A card that cannot win must be the lowest of its suit, or a fair discard; the last to
+/// The cards that are worth trying. A card that cannot win must be the lowest of its suit, or a fair discard; third hand
+/// beats a small card; the last to
 /// play wins cheaply; and of cards with no live one between them, only the lowest is tried.
 pub fn sensible(board: &Board, hand: CardSet) -> CardSet {
     let (trick, trumps) = (&board.trick, board.trump.cards());
     let playable = trick.playable(hand);
     let live = (CardSet::DECK - board.gone) | trick.plays().map(|(_, card)| card).collect();
     let twins: CardSet = playable.into_iter().filter_map(|card| (live & CardSet::above(card)).first()).collect();
-    let Some((_, best)) = trick.winning() else { return playable - twins };
+    let Some(((_, best), led)) = trick.winning().zip(trick.led()) else { return playable - twins };
     let (winners, spare) = (playable & higher_or_trump(best, trumps), normal::spare(playable, trumps));
-    let losers = Suit::ALL.into_iter().filter_map(|suit| spare.of_suit(suit).first()).collect();
+    let must_contest = normal::is_third_over_small_card(board, best) && !winners.of_suit(led).is_empty();
+    let losers =
+        Suit::ALL.into_iter().filter_map(|suit| spare.of_suit(suit).first()).filter(|_| !must_contest).collect();
     let is_last = trick.played() + 1 == board.sides().players();
     (if is_last { winners.first().into_iter().collect() } else { winners - twins }) | losers
 }

@@ -104,6 +104,7 @@ fn the_search_tries_no_card_that_is_thrown_away() {
     let tried = |played, held| strong::sensible(&view(played, held).board.unwrap(), hand(held));
     assert_eq!(tried("AH JH 2C", "KH 8H 3S"), hand("8H"));
     assert_eq!(tried("AH 9S", "KC 3D 7D 2S 5S JS QS AS"), hand("3D JS AS"));
+    assert_eq!(tried("4H 2H", "KH 9H 3H"), hand("9H KH"));
     assert_eq!(tried("4H 9H 5H", "2H 8H TH KH"), hand("2H TH"));
 }
 

@@ -1,0 +1,67 @@
+//! The replies that are to go out together.
+
+use std::mem;
+
+use tonic::Status;
+use tonic_types::StatusExt;
+
+use super::commands::OpenWatch;
+use crate::{
+    grpc::{
+        watching::Shown,
+        wire::{
+            Encoded, Writer,
+            field::{multiplex_reply::*, multiplex_response::REPLIES},
+        },
+    },
+    proto::{MultiplexResponse, multiplex_reply::Error},
+    table::Entry,
+};
+
+/// A batch takes no further reply once it has this many bytes. No one reply comes near the 4 MB that clients allow.
+pub const FULL: usize = 64 * 1_024;
+
+#[derive(Default)]
+pub struct Batch(Writer);
+
+impl Batch {
+    fn reply(&mut self, tag: i64, kind: u32, write: impl FnOnce(&mut Writer)) {
+        self.0.nested(REPLIES, |out| {
+            out.number(TAG, tag);
+            out.nested(kind, write);
+        });
+    }
+
+    pub fn moved(&mut self, tag: i64, version: u32) {
+        self.reply(tag, MOVED, |out| out.number(moved::VERSION, version as i32));
+    }
+
+    pub fn version(&mut self, OpenWatch { tag, watching, .. }: &OpenWatch, entry: Option<&Entry>) {
+        let kind = if matches!(watching.shown, Shown::Game) { GAME } else { TABLE };
+        self.reply(*tag, kind, |out| watching.write(entry, out));
+    }
+
+    pub fn ended(&mut self, tag: i64) {
+        self.reply(tag, ENDED, |_| {});
+    }
+
+    pub fn error(&mut self, tag: i64, status: &Status) {
+        let reason = status.get_details_error_info().map(|info| info.reason).unwrap_or_default();
+        let error = Error { code: status.code().into(), reason, message: status.message().into() };
+        self.0.nested(REPLIES, |out| {
+            out.number(TAG, tag);
+            out.message(ERROR, &error);
+        });
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.0.bytes().len() >= FULL
+    }
+
+    /// `None` if there is nothing to send.
+    pub fn take(&mut self) -> Option<Encoded<MultiplexResponse>> {
+        // The next is likely to be about as large, and a buffer that grew to it would be copied several times.
+        let length = Some(self.0.bytes().len()).filter(|&length| length > 0)?;
+        Some(mem::replace(&mut self.0, Writer::with_capacity(length + length / 8)).finish())
+    }
+}

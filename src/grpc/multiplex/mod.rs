@@ -1,0 +1,217 @@
+//! Multiplex: many tables' moves and watches on one stream.
+//!
+//! A stream has no task and no queue of replies. When the transport asks for a response, it starts the commands that have
+//! come, takes a version from each watch that has one, in turn, and answers with whatever that gave. So a client that
+//! stops reading stops being read from.
+
+mod batch;
+mod commands;
+mod queue;
+mod tags;
+
+use std::{
+    pin::Pin,
+    sync::Arc,
+    task::{Context, Poll, Waker},
+};
+
+pub use batch::FULL as FULL_BATCH;
+pub use commands::{Meters, Runner};
+use futures_util::{
+    FutureExt, Stream, StreamExt,
+    future::BoxFuture,
+    stream::{BoxStream, FuturesUnordered},
+};
+use tokio::{
+    sync::OwnedSemaphorePermit,
+    task::{JoinSet, coop},
+};
+use tonic::Status;
+
+use self::{
+    batch::Batch,
+    commands::{Command, Done, OpenWatch},
+    queue::Queue,
+    tags::Tags,
+};
+use super::wire::Encoded;
+use crate::{
+    engine::Error,
+    proto::{MultiplexRequest, MultiplexResponse},
+    table::Entry,
+};
+
+/// The most commands that wait for the store or a lock, and that wait behind those. Past either, no more are read.
+const UNDER_WAY: usize = 1_024;
+const QUEUED: usize = 10_000;
+/// For each command started, this many watches have a turn: enough for all who watch a table.
+const WATCHES_A_TURN: usize = 8;
+/// After this many turns the thread is given up, even if they have made no reply.
+const TURNS: usize = 512;
+
+/// What [`crate::engine::Watch::next`] gave.
+type Next = Result<Option<Option<Entry>>, Error>;
+
+pub struct Multiplex {
+    runner: Arc<Runner>,
+    /// `None` once the client has finished, or the engine is shutting down.
+    requests: Option<BoxStream<'static, Result<MultiplexRequest, Status>>>,
+    /// `None` once it has begun.
+    shutdown: Option<BoxFuture<'static, ()>>,
+    tags: Tags,
+    queue: Queue,
+    under_way: JoinSet<(i64, Arc<str>, Result<Done, Status>)>,
+    /// Each gives one version, and then goes to the back.
+    watches: FuturesUnordered<BoxFuture<'static, (Box<OpenWatch>, Next)>>,
+    batch: Batch,
+    /// What ends the stream, once the batch has gone.
+    failure: Option<Status>,
+    _place: OwnedSemaphorePermit,
+}
+
+impl Multiplex {
+    pub fn open(runner: Runner, requests: BoxStream<'static, Result<MultiplexRequest, Status>>) -> Result<Self, Error> {
+        Ok(Self {
+            _place: runner.admission.multiplex()?,
+            shutdown: Some(runner.engine.shutdown_begins()?.boxed()),
+            runner: Arc::new(runner),
+            requests: Some(requests),
+            tags: Tags::default(),
+            queue: Queue::default(),
+            under_way: JoinSet::new(),
+            watches: FuturesUnordered::new(),
+            batch: Batch::default(),
+            failure: None,
+        })
+    }
+
+    /// Does what can be done without waiting. Returns whether it stopped with more to do.
+    fn fill(&mut self, context: &mut Context<'_>) -> Result<bool, Status> {
+        if self.shutdown.take_if(|shutdown| shutdown.poll_unpin(context).is_ready()).is_some() {
+            self.requests = None;
+        }
+        for _ in 0..TURNS {
+            let busy = self.read(context)? | self.start() | self.collect(context)? | self.advance_watches(context);
+            if !busy || self.batch.is_full() {
+                return Ok(busy);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Takes one request, if there is room. This and the next three return whether they did anything.
+    fn read(&mut self, context: &mut Context<'_>) -> Result<bool, Status> {
+        let has_room = !self.queue.has_arrivals() && self.queue.len() < QUEUED;
+        let Some(requests) = self.requests.as_mut().filter(|_| has_room) else { return Ok(false) };
+        let Poll::Ready(request) = requests.poll_next_unpin(context) else { return Ok(false) };
+        match request.transpose()? {
+            Some(MultiplexRequest { commands }) => {
+                for command in commands {
+                    self.tags.claim(command)?.into_iter().for_each(|command| self.queue.push(command));
+                }
+            }
+            None => self.requests = None,
+        }
+        Ok(true)
+    }
+
+    /// In memory a command is done at once. One that has to wait gets a task, since it may be given a game's lock,
+    /// and must not hold that for as long as this client fails to read.
+    fn start(&mut self) -> bool {
+        let had_arrivals = self.queue.has_arrivals();
+        if self.under_way.len() >= UNDER_WAY {
+            return false;
+        }
+        let Some(Command { tag, game, kind }) = self.queue.pop() else { return had_arrivals };
+        let mut running = Box::pin(self.runner.clone().run(tag, kind));
+        match running.poll_unpin(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(outcome) => self.finish(tag, game, outcome),
+            Poll::Pending => {
+                self.queue.hold(game.clone());
+                self.under_way.spawn(async move { (tag, game, running.await) });
+            }
+        }
+        true
+    }
+
+    fn collect(&mut self, context: &mut Context<'_>) -> Result<bool, Status> {
+        if self.under_way.is_empty() {
+            return Ok(false);
+        }
+        let Poll::Ready(Some(joined)) = self.under_way.poll_join_next(context) else { return Ok(false) };
+        let (tag, game, outcome) = joined.map_err(|_| Error::ShuttingDown)?;
+        self.finish(tag, game, outcome);
+        Ok(true)
+    }
+
+    fn finish(&mut self, tag: i64, game: Arc<str>, outcome: Result<Done, Status>) {
+        self.queue.finished(game);
+        match outcome {
+            Ok(Done::Cancelled) => return,
+            Ok(Done::Opened(watch)) => return self.watches.push(next_version(watch)),
+            Ok(Done::Moved(version)) => self.batch.moved(tag, version),
+            Err(status) => self.batch.error(tag, &status),
+        }
+        self.tags.end(tag);
+    }
+
+    fn advance_watches(&mut self, context: &mut Context<'_>) -> bool {
+        for nth in 0..WATCHES_A_TURN {
+            let Poll::Ready(Some((watch, next))) = self.watches.poll_next_unpin(context) else { return nth > 0 };
+            match next {
+                Ok(Some(entry)) => {
+                    self.batch.version(&watch, entry.as_ref());
+                    self.watches.push(next_version(watch));
+                    continue;
+                }
+                Ok(None) => self.batch.ended(watch.tag),
+                Err(error) => self.batch.error(watch.tag, &error.into()),
+            }
+            self.tags.end(watch.tag);
+        }
+        true
+    }
+}
+
+fn next_version(mut watch: Box<OpenWatch>) -> BoxFuture<'static, (Box<OpenWatch>, Next)> {
+    Box::pin(async move {
+        let next = tokio::select! {
+            biased;
+            _ = &mut watch.cancel => Ok(None),
+            next = watch.watching.watch.next() => next,
+        };
+        (watch, next)
+    })
+}
+
+impl Stream for Multiplex {
+    type Item = Result<Encoded<MultiplexResponse>, Status>;
+
+    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+        if let Some(failure) = &self.failure {
+            return Poll::Ready(Some(Err(failure.clone())));
+        }
+        // A batch counts as one step of the task's budget. Were that to run out within one, each watch would be put off in turn.
+        let budget = std::task::ready!(coop::poll_proceed(context));
+        let fill = coop::unconstrained(std::future::poll_fn(|context| Poll::Ready(self.fill(context))));
+        let has_more = std::task::ready!(std::pin::pin!(fill).poll(context));
+        budget.made_progress();
+
+        self.tags.release();
+        let is_finished = self.requests.is_none() && self.tags.is_empty();
+        self.failure = match &has_more {
+            Err(status) => Some(status.clone()),
+            Ok(_) => (is_finished && self.shutdown.is_none()).then(|| Error::ShuttingDown.into()),
+        };
+        match self.batch.take() {
+            Some(batch) => Poll::Ready(Some(Ok(batch))),
+            None if is_finished || self.failure.is_some() => Poll::Ready(self.failure.clone().map(Err)),
+            None => {
+                if matches!(has_more, Ok(true)) {
+                    context.waker().wake_by_ref();
+                }
+                Poll::Pending
+            }
+        }
+    }
+}

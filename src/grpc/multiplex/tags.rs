@@ -1,0 +1,71 @@
+//! The tags that are in use on a stream.
+
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    sync::Arc,
+};
+
+use tokio::sync::oneshot;
+use tonic::{Code, Status};
+
+use super::commands::{Command, Kind};
+use crate::{
+    grpc::wire::status,
+    proto::{MultiplexCommand, multiplex_command as asked},
+};
+
+#[derive(Default)]
+pub struct Tags {
+    /// A watch's has its game and the means to end it, until a cancel takes them.
+    live: HashMap<i64, Option<Cancel>>,
+    /// Those whose last reply is in the batch that is being made.
+    ending: Vec<i64>,
+}
+
+type Cancel = (Arc<str>, oneshot::Sender<()>);
+
+impl Tags {
+    /// Gives a command its tag. `None` for a cancel that has nothing to cancel.
+    pub fn claim(&mut self, MultiplexCommand { tag, kind }: MultiplexCommand) -> Result<Option<Command>, Status> {
+        let watch = |game: &str| {
+            let (game, (cancel, cancelled)) = (Arc::<str>::from(game), oneshot::channel());
+            (game.clone(), Some((game, cancel)), cancelled)
+        };
+        let (game, cancel, kind) = match kind {
+            Some(asked::Kind::Cancel(_)) => {
+                let cancel = self.live.get_mut(&tag).and_then(Option::take);
+                return Ok(cancel.map(|(game, watch)| Command { tag, game, kind: Kind::Cancel(watch) }));
+            }
+            Some(asked::Kind::MakeMove(request)) => (request.game_id.as_str().into(), None, Kind::Move(request)),
+            Some(asked::Kind::WatchGame(request)) => {
+                let (game, cancel, cancelled) = watch(&request.game_id);
+                (game, cancel, Kind::WatchGame(request, cancelled))
+            }
+            Some(asked::Kind::WatchTable(request)) => {
+                let (game, cancel, cancelled) = watch(&request.game_id);
+                (game, cancel, Kind::WatchTable(request, cancelled))
+            }
+            None => (Arc::default(), None, Kind::Unknown),
+        };
+        let Entry::Vacant(place) = self.live.entry(tag) else {
+            let message = format!("tag {tag} is in use; a tag is free only after its last reply");
+            return Err(status(Code::InvalidArgument, "TAG_IN_USE", message));
+        };
+        place.insert(cancel);
+        Ok(Some(Command { tag, game, kind }))
+    }
+
+    /// `tag` has been given its last reply.
+    pub fn end(&mut self, tag: i64) {
+        self.ending.push(tag);
+    }
+
+    /// The batch is on its way, so the tags that it ends are free.
+    pub fn release(&mut self) {
+        self.ending.drain(..).for_each(|tag| drop(self.live.remove(&tag)));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.live.is_empty()
+    }
+}
