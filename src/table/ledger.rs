@@ -162,6 +162,10 @@ impl Ledger {
     pub fn advance(&self, cursor: &mut Cursor) -> Option<Entry> {
         let entry = self.history.read(&mut cursor.mark)?;
         cursor.table.apply(&entry);
+        // A cursor that has caught up need not keep a copy of its own.
+        if cursor.table.version == self.table.version && !Arc::ptr_eq(&cursor.table.players, &self.table.players) {
+            cursor.table.players = self.table.players.clone();
+        }
         Some(entry)
     }
 

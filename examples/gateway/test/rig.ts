@@ -36,6 +36,11 @@ async function launch(
   return [child, await found];
 }
 
+/** The process, and its address. */
+export function launchEngine(flags: string[], settings = {}): Promise<[ChildProcess, string]> {
+  return launch(env.CROUPIER_BIN ?? "../../target/release/croupier", flags, settings, /address=(\S+)/);
+}
+
 export class Rig {
   url = "";
   engine!: Engine;
@@ -60,13 +65,7 @@ export class Rig {
   }
 
   async startEngine(): Promise<void> {
-    const program = env.CROUPIER_BIN ?? "../../target/release/croupier";
-    [this.#server, this.#address] = await launch(
-      program,
-      ["--listen", this.#address, "--store", this.#store],
-      {},
-      /address=(\S+)/,
-    );
+    [this.#server, this.#address] = await launchEngine(["--listen", this.#address, "--store", this.#store]);
   }
 
   async killEngine(): Promise<void> {

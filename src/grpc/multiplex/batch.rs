@@ -25,33 +25,33 @@ pub const FULL: usize = 64 * 1_024;
 pub struct Batch(Writer);
 
 impl Batch {
-    fn reply(&mut self, tag: i64, kind: u32, write: impl FnOnce(&mut Writer)) {
+    fn reply(&mut self, tag: i64, write: impl FnOnce(&mut Writer)) {
         self.0.nested(REPLIES, |out| {
             out.number(TAG, tag);
-            out.nested(kind, write);
+            write(out);
         });
     }
 
     pub fn moved(&mut self, tag: i64, version: u32) {
-        self.reply(tag, MOVED, |out| out.number(moved::VERSION, version as i32));
+        self.reply(tag, |out| out.nested(MOVED, |out| out.number(moved::VERSION, version as i32)));
     }
 
     pub fn version(&mut self, OpenWatch { tag, watching, .. }: &OpenWatch, entry: Option<&Entry>) {
         let kind = if matches!(watching.shown, Shown::Game) { GAME } else { TABLE };
-        self.reply(*tag, kind, |out| watching.write(entry, out));
+        self.0.large(REPLIES, |out| {
+            out.number(TAG, *tag);
+            out.large(kind, |out| watching.write(entry, out));
+        });
     }
 
     pub fn ended(&mut self, tag: i64) {
-        self.reply(tag, ENDED, |_| {});
+        self.reply(tag, |out| out.nested(ENDED, |_| {}));
     }
 
     pub fn error(&mut self, tag: i64, status: &Status) {
         let reason = status.get_details_error_info().map(|info| info.reason).unwrap_or_default();
         let error = Error { code: status.code().into(), reason, message: status.message().into() };
-        self.0.nested(REPLIES, |out| {
-            out.number(TAG, tag);
-            out.message(ERROR, &error);
-        });
+        self.reply(tag, |out| out.message(ERROR, &error));
     }
 
     pub fn is_full(&self) -> bool {

@@ -47,6 +47,11 @@ macro_rules! wire {
             match view { $(View::$game(view) => super::$file::write_private(view, out)),+ }
         }
 
+        /// Whether some viewer is shown more of `event` than a spectator is.
+        pub fn is_private(event: &GameEvent) -> bool {
+            match event { $(GameEvent::$game(event) => super::$file::is_private(event)),+ }
+        }
+
         pub fn render_event(at: Viewpoint<'_>, event: &GameEvent) -> proto::event::Kind {
             match event { $(GameEvent::$game(event) => super::$file::render_event(at, event)),+ }
         }

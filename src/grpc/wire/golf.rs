@@ -150,6 +150,10 @@ pub fn write_private(view: &View, out: &mut Writer) {
     cards::write(golf_state::DRAWN_CARD, view.drawn_card(), out);
 }
 
+pub fn is_private(event: &Event) -> bool {
+    matches!(event, Event::Drew(_))
+}
+
 pub fn render_event(at: Viewpoint<'_>, event: &Event) -> proto::event::Kind {
     use golf_event::*;
     let up = |card: Card| Some(cards::card(card));

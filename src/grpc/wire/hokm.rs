@@ -124,6 +124,10 @@ pub fn write_private(view: &View, out: &mut Writer) {
     cards::write(hokm_state::THROWN_CARDS, view.thrown, out);
 }
 
+pub fn is_private(event: &Event) -> bool {
+    matches!(event, Event::BatchDealt(_) | Event::Discarded(_) | Event::CardOffered(_) | Event::OfferAnswered { .. })
+}
+
 pub fn render_event(at: Viewpoint<'_>, event: &Event) -> proto::event::Kind {
     use hokm_event::*;
     let private = |card: Private| PrivateCard { player_id: at.id(card.seat), card: at.seen(card) };

@@ -72,6 +72,10 @@ pub fn write_private(view: &View, out: &mut Writer) {
     cards::write(pasur_state::HAND, view.hand, out);
 }
 
+pub fn is_private(event: &Event) -> bool {
+    matches!(event, Event::BatchDealt(_))
+}
+
 pub fn render_event(at: Viewpoint<'_>, event: &Event) -> proto::event::Kind {
     use pasur_event::*;
     let kind = match *event {

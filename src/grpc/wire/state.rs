@@ -14,8 +14,8 @@ use super::{
 };
 use crate::{
     games::View,
-    seating::{Seat, SeatSet},
-    table::{Entry, Table, Time},
+    seating::Seat,
+    table::{Entry, Event, Table, Time},
 };
 
 impl Viewpoint<'_> {
@@ -23,7 +23,7 @@ impl Viewpoint<'_> {
     /// `entry` must be the one that made this version of the table.
     pub fn write_view(self, entry: Option<&Entry>, out: &mut Writer) {
         let view = self.table.view(self.viewer);
-        out.nested(view::STATE, |out| {
+        out.large(view::STATE, |out| {
             self.write_table_fields(out);
             self.write_viewers_fields(&view, out, |out| games::write_public(self, &view, out));
         });
@@ -57,7 +57,7 @@ impl Viewpoint<'_> {
         self.write_ids(WAITING_FOR, table.waiting_for().iter(), out);
         write_time(TURN_DEADLINE, table.deadline(), out);
         out.number(FIXED_DEAL, table.is_fixed_deal());
-        self.write_ids(AUTOPILOT_IDS, SeatSet::except(table.people(), table.present()).iter(), out);
+        self.write_ids(AUTOPILOT_IDS, table.people().except(table.present()).iter(), out);
         out.number(TURN, table.turns() as i32);
         out.number(PAUSED, table.is_paused());
         if let Some(ending) = table.ending() {
@@ -74,7 +74,7 @@ impl Viewpoint<'_> {
         if self.viewer.is_some_and(|seat| self.table.waiting_for().contains(seat)) {
             view.legal_moves().into_iter().for_each(|play| out.message(LEGAL_MOVES, &games::render_move(play)));
         }
-        out.nested(games::state_field(view), |out| {
+        out.large(games::state_field(view), |out| {
             write_public(out);
             games::write_private(view, out);
         });
@@ -88,16 +88,22 @@ pub fn write_table(table: &Table, entry: Option<&Entry>, open_hands: bool, out: 
     spectator.write_table_fields(&mut shared);
     let of_table = shared.bytes().len();
     games::write_public(spectator, &public_view, &mut shared);
-    let (of_table, of_game) = shared.bytes().split_at(of_table);
+    let of_state = shared.bytes().len();
+    spectator.write_events(entry, &mut shared);
+    let (state, public_events) = shared.bytes().split_at(of_state);
+    let (of_table, of_game) = state.split_at(of_table);
+    let has_private_cards = entry.is_some_and(|entry| {
+        entry.events.iter().any(|event| matches!(event, Event::Game(event) if games::is_private(event)))
+    });
 
     for viewer in iter::once(None).chain(table.people().iter().map(Some)) {
         let (at, own_view) = (Viewpoint { table, viewer }, viewer.map(|seat| table.view(Some(seat))));
-        out.nested(watch_table_response::VIEWS, |out| {
-            out.nested(view::STATE, |out| {
+        out.large(watch_table_response::VIEWS, |out| {
+            out.large(view::STATE, |out| {
                 out.copy(of_table);
                 at.write_viewers_fields(own_view.as_ref().unwrap_or(&public_view), out, |out| out.copy(of_game));
             });
-            at.write_events(entry, out);
+            if has_private_cards { at.write_events(entry, out) } else { out.copy(public_events) }
         });
     }
     if open_hands {

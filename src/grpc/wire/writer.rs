@@ -1,7 +1,7 @@
 //! Writing protobuf straight into a buffer. States go out this way, since building one as prost's tree of strings and
 //! lists, only to measure and encode it, costs more than the move that made it. The laws hold these bytes to prost's own.
 
-use std::marker::PhantomData;
+use std::{marker::PhantomData, ops::Range};
 
 use prost::{
     DecodeError, Message,
@@ -43,6 +43,10 @@ impl Writer {
     }
 
     fn long_varint(&mut self, mut value: u64) {
+        // A negative number takes ten bytes, and a long game of Golf has a hundred small ones in each state.
+        if value >= !0x7f {
+            return self.0.extend([value as u8, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 1]);
+        }
         while value >= 0x80 {
             self.0.push(value as u8 | 0x80);
             value >>= 7;
@@ -89,7 +93,7 @@ impl Writer {
         self.nested(field, |out| message.encode_raw(&mut out.0));
     }
 
-    /// A message whose fields `write` writes.
+    /// A message whose fields `write` writes, most likely in under 128 bytes.
     #[inline]
     pub fn nested(&mut self, field: u32, write: impl FnOnce(&mut Self)) {
         self.key(field, WireType::LengthDelimited);
@@ -98,19 +102,34 @@ impl Writer {
         write(self);
         match self.0.len() - start {
             length @ ..0x80 => self.0[start - 1] = length as u8,
-            length => self.widen_length(start, length),
+            _ => self.refit_length(start - 1..start),
         }
     }
 
-    /// One byte was left for the length of what begins at `start`, and it needs more.
-    fn widen_length(&mut self, start: usize, length: usize) {
+    /// The same, for one that is likely to be longer.
+    #[inline]
+    pub fn large(&mut self, field: u32, write: impl FnOnce(&mut Self)) {
+        self.key(field, WireType::LengthDelimited);
+        self.0.extend([0; 2]);
+        let start = self.0.len();
+        write(self);
+        match self.0.len() - start {
+            length @ 0x80..0x4000 => {
+                self.0[start - 2..start].copy_from_slice(&[length as u8 | 0x80, (length >> 7) as u8])
+            }
+            _ => self.refit_length(start - 2..start),
+        }
+    }
+
+    /// Puts the length of all that follows `room` in its place, which is not of the right size.
+    fn refit_length(&mut self, room: Range<usize>) {
         let (end, mut prefix) = (self.0.len(), [0; 10]);
-        self.long_varint(length as u64);
+        self.long_varint((end - room.end) as u64);
         let width = self.0.len() - end;
         prefix[..width].copy_from_slice(&self.0[end..]);
-        self.0.pop();
-        self.0.copy_within(start..end, start + width - 1);
-        self.0[start - 1..][..width].copy_from_slice(&prefix[..width]);
+        self.0.copy_within(room.end..end, room.start + width);
+        self.0.truncate(end + width - room.len());
+        self.0[room.start..][..width].copy_from_slice(&prefix[..width]);
     }
 
     pub fn finish<T>(self) -> Encoded<T> {
@@ -172,7 +191,7 @@ mod tests {
 
     #[test]
     fn it_writes_what_prost_would_at_every_width_of_length_and_number() {
-        for (length, number) in [0, 1, 120, 127, 128, 16_300, 16_384, 2_100_000].into_iter().zip([
+        for (length, number) in [0, 1, 120, 127, 128, 16_300, 16_384, 2_100_000, 3, 4].into_iter().zip([
             0,
             1,
             127,
@@ -181,6 +200,8 @@ mod tests {
             i32::MIN,
             i32::MAX,
             -2,
+            -128,
+            -129,
         ]) {
             let grid = GolfGrid {
                 player_id: "x".repeat(length),
@@ -188,14 +209,16 @@ mod tests {
                 total_score: number,
                 ..Default::default()
             };
+            let write = |out: &mut Writer| {
+                out.text(golf_grid::PLAYER_ID, &grid.player_id);
+                out.numbers(golf_grid::ROUND_SCORES, grid.round_scores.iter().copied());
+                out.number(golf_grid::TOTAL_SCORE, number);
+            };
             let written = Encoded::<GolfState>::new(|out| {
-                out.nested(golf_state::GRIDS, |out| {
-                    out.text(golf_grid::PLAYER_ID, &grid.player_id);
-                    out.numbers(golf_grid::ROUND_SCORES, grid.round_scores.iter().copied());
-                    out.number(golf_grid::TOTAL_SCORE, number);
-                });
+                out.nested(golf_state::GRIDS, write);
+                out.large(golf_state::GRIDS, write);
             });
-            assert!(written.0 == GolfState { grids: vec![grid], ..Default::default() }.encode_to_vec(), "{length}");
+            assert!(written.0 == GolfState { grids: vec![grid; 2], ..Default::default() }.encode_to_vec(), "{length}");
         }
     }
 }

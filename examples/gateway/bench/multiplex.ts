@@ -1,0 +1,108 @@
+// What a Node gateway itself spends on tables, with a call for each move and watch, and with Multiplex: `npm run bench`.
+
+import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { promisify } from "node:util";
+import * as grpc from "@grpc/grpc-js";
+import type { MakeMoveRequest } from "../generated/croupier/v1/MakeMoveRequest.js";
+import type { MultiplexCommand } from "../generated/croupier/v1/MultiplexCommand.js";
+import type { MultiplexResponse__Output } from "../generated/croupier/v1/MultiplexResponse.js";
+import { GameEngine } from "../src/engine.js";
+import { launchEngine } from "../test/rig.js";
+
+const TABLES = 10_000;
+const MOVES = 20_000;
+const IN_FLIGHT = 64;
+const PLAYERS = ["north", "east", "south", "west"];
+
+type Client = InstanceType<typeof GameEngine>;
+/** Each table is known by its number. `arrived` is called for each reply to a move, and each version. */
+interface Way {
+  watch(table: number, gameId: string): void;
+  move(table: number, request: MakeMoveRequest): void;
+}
+type Arrived = (table: number) => void;
+
+function separateCalls(client: Client, arrived: Arrived): Way {
+  return {
+    watch: (table, gameId) => void client.WatchTable({ gameId }).on("data", () => arrived(table)),
+    move: (table, request) =>
+      void client.MakeMove(request, (error) => {
+        if (error) throw error;
+        arrived(table);
+      }),
+  };
+}
+
+function multiplex(client: Client, arrived: Arrived): Way {
+  const [stream, commands] = [client.Multiplex(), [] as MultiplexCommand[]];
+  stream.on("data", ({ replies }: MultiplexResponse__Output) => {
+    for (const { tag, error } of replies) {
+      if (error) throw new Error(error.message);
+      arrived(tag % TABLES);
+    }
+  });
+  const send = (command: MultiplexCommand): void => {
+    if (commands.push(command) === 1) setImmediate(() => stream.write({ commands: commands.splice(0) }));
+  };
+  return {
+    watch: (tag, gameId) => send({ tag, watchTable: { gameId } }),
+    move: (table, makeMove) => send({ tag: TABLES + table, makeMove }),
+  };
+}
+
+/** Does `work` for each number below `count`, a few at a time. */
+async function each(count: number, work: (nth: number) => Promise<unknown>): Promise<void> {
+  let next = 0;
+  const lane = async (): Promise<void> => {
+    while (next < count) await work(next++);
+  };
+  await Promise.all(Array.from({ length: IN_FLIGHT }, lane));
+}
+
+/** Live objects and buffers, and all that is resident. */
+function memory(): [number, number] {
+  gc?.();
+  const { heapUsed, external, rss } = process.memoryUsage();
+  return [heapUsed + external, rss];
+}
+
+async function measure(name: string): Promise<void> {
+  const [server, address] = await launchEngine(["--listen", "127.0.0.1:0"], { CROUPIER_TOKEN: undefined });
+  const client = new GameEngine(address, grpc.credentials.createInsecure(), { "grpc-node.max_session_memory": 1_000 });
+  const waiting = new Map<number, () => void>();
+  const way = (name === "Multiplex" ? multiplex : separateCalls)(client, (table) => waiting.get(table)?.());
+  const arrivals = (table: number, count: number): Promise<unknown> =>
+    new Promise((resolve) => waiting.set(table, () => --count === 0 && resolve(waiting.delete(table))));
+
+  const [players, golf] = [PLAYERS.map((id) => ({ id })), { initialFlips: 0 }];
+  const start = promisify((gameId: string, done: grpc.requestCallback<unknown>) => {
+    client.StartGame({ gameId, players, golf }, done);
+  });
+  await each(TABLES, (table) => start(`${table}`));
+
+  const [live, resident] = memory();
+  await each(TABLES, (table) => (way.watch(table, `${table}`), arrivals(table, 1)));
+  const grown = memory().map((bytes, nth) => ((bytes - (nth === 0 ? live : resident)) / 1e6).toFixed(1));
+
+  const began = process.cpuUsage();
+  await each(MOVES, (nth) => {
+    const [table, golf] = [nth % TABLES, nth < TABLES ? { draw: {} } : { discard: {} }];
+    way.move(table, { gameId: `${table}`, requestId: randomUUID(), playerId: "east", move: { golf } });
+    return arrivals(table, 2);
+  });
+  const { user, system } = process.cpuUsage(began);
+  const micros = ((user + system) / MOVES).toFixed(0);
+  console.log(
+    `${name}: ${micros} µs for a move and its five views; watching took ${grown.join(" MB live, ")} MB resident`,
+  );
+  server.kill("SIGKILL");
+  process.exit();
+}
+
+// Each way has a process of its own, so that neither inherits the other's heap.
+const [, script, asked] = process.argv;
+if (asked) await measure(asked);
+for (const name of Array<string[]>(3).fill(["Separate calls", "Multiplex"]).flat()) {
+  execFileSync(process.execPath, ["--expose-gc", script!, name], { stdio: "inherit" });
+}
