@@ -49,13 +49,28 @@ fn main() {
     let hands = |pack: Vec<Card>| BySeat(std::array::from_fn(|seat| pack[13 * seat..][..13].iter().copied().collect()));
     let deals: Vec<games::Hands> = (1..=1_000).map(shuffled).map(hands).collect();
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
-    measure("Hokm, random playouts", "card", || {
+    measure("Hokm, unchecked playouts", "card", || {
         let play_out = |(&hands, &trump)| {
             let mut board = hokm::Board::new(hokm::Trump::Suit(trump), Seat::HOST, black_box(Sides::new(4)));
             board.play_out(hands, false, |board, hand| board.trick.playable(hand).pick(&mut rng));
             black_box(&board).gone.len()
         };
         deals.iter().zip(Suit::ALL.iter().cycle()).map(play_out).sum()
+    });
+
+    let mut seeds = 0..;
+    measure("Hokm, whole hands, checked", "card", || {
+        let options = Options::Hokm(hokm::Options::default());
+        let (mut table, mut cards) = (pure::start(options, seeds.next().unwrap_or(0), &[Skill::Easy; 4]).table, 0);
+        while table.phase() != Phase::RoundOver {
+            cards += usize::from(table.phase() == Phase::Playing);
+            let command = table.waiting_for().iter().next().map_or(Command::Deal { redeal: false }, |seat| {
+                let moves = table.view(Some(seat)).legal_moves();
+                table.move_for(seat, moves[cards::below(moves.len(), &mut rng)])
+            });
+            table = table.decide(&command, Actor::Player, Time(0)).expect("a legal move").table;
+        }
+        cards
     });
 
     for (name, options) in

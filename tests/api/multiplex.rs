@@ -123,8 +123,9 @@ async fn a_replay_of_50_000_versions_delays_none_of_10_000_other_watches() {
     while others < 12_500 {
         *if stream.one().await.0 == -1 { &mut replayed } else { &mut others } += 1;
     }
-    // The others wait for what was already on its way, which the client's window of 2 MB bounds, and then share the stream.
-    assert!(replayed < 25_000, "{replayed}");
+    // The others wait for what was already on its way, which the client's window of 2 MB bounds, and then for one
+    // version at most with each move.
+    assert!(replayed < 8_000, "{replayed}");
     for version in replayed + 1..=50_000 {
         assert_eq!(views_of(&stream.one().await.1)[0].state().version, version);
     }
@@ -140,7 +141,7 @@ async fn the_largest_tables_make_no_response_near_4_mb() {
         start(verifiable(StartGameRequest { players: (0..6).map(player).collect(), ..golf_with(&[], rules) })).await;
     game.deal(false).await.unwrap();
     for nth in 10..80 {
-        game.replace(&game.state("").await.players[0].id, Player { id: nth.to_string().repeat(64), ..player(0) })
+        game.replace(&game.state("").await.players[0].id, Player { id: format!("{nth:0128}"), ..player(0) })
             .await
             .unwrap();
     }

@@ -22,9 +22,10 @@ pub struct Command {
     /// Commands for one game take effect in order.
     pub game: Arc<str>,
     pub kind: Kind,
+    /// About how much memory it takes.
+    pub bytes: usize,
 }
 
-/// A watch ends when it is sent something on its channel.
 pub enum Kind {
     Move(MakeMoveRequest),
     WatchGame(WatchGameRequest, oneshot::Receiver<()>),
@@ -44,6 +45,7 @@ pub enum Done {
 pub struct OpenWatch {
     pub tag: i64,
     pub watching: Watching,
+    /// A cancel sends on this.
     pub cancel: oneshot::Receiver<()>,
 }
 

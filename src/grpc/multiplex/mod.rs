@@ -41,9 +41,8 @@ use crate::{
     table::Entry,
 };
 
-/// The most commands that wait for the store or a lock, and that wait behind those. Past either, no more are read.
+/// The most commands that wait for the store or a lock.
 const UNDER_WAY: usize = 1_024;
-const QUEUED: usize = 10_000;
 /// For each command started, this many watches have a turn: enough for all who watch a table.
 const WATCHES_A_TURN: usize = 8;
 /// After this many turns the thread is given up, even if they have made no reply.
@@ -101,8 +100,7 @@ impl Multiplex {
 
     /// Takes one request, if there is room. This and the next three return whether they did anything.
     fn read(&mut self, context: &mut Context<'_>) -> Result<bool, Status> {
-        let has_room = !self.queue.has_arrivals() && self.queue.len() < QUEUED;
-        let Some(requests) = self.requests.as_mut().filter(|_| has_room) else { return Ok(false) };
+        let Some(requests) = self.requests.as_mut().filter(|_| self.queue.has_room()) else { return Ok(false) };
         let Poll::Ready(request) = requests.poll_next_unpin(context) else { return Ok(false) };
         match request.transpose()? {
             Some(MultiplexRequest { commands }) => {
@@ -122,7 +120,7 @@ impl Multiplex {
         if self.under_way.len() >= UNDER_WAY {
             return false;
         }
-        let Some(Command { tag, game, kind }) = self.queue.pop() else { return had_arrivals };
+        let Some(Command { tag, game, kind, .. }) = self.queue.pop() else { return had_arrivals };
         let mut running = Box::pin(self.runner.clone().run(tag, kind));
         match running.poll_unpin(&mut Context::from_waker(Waker::noop())) {
             Poll::Ready(outcome) => self.finish(tag, game, outcome),
@@ -155,13 +153,16 @@ impl Multiplex {
         self.tags.end(tag);
     }
 
+    /// No watch gives more than one version in a turn, however far behind it is.
     fn advance_watches(&mut self, context: &mut Context<'_>) -> bool {
-        for nth in 0..WATCHES_A_TURN {
-            let Poll::Ready(Some((watch, next))) = self.watches.poll_next_unpin(context) else { return nth > 0 };
+        let (mut advanced, mut any) = ([const { None }; WATCHES_A_TURN], false);
+        for place in &mut advanced {
+            let Poll::Ready(Some((watch, next))) = self.watches.poll_next_unpin(context) else { break };
+            any = true;
             match next {
                 Ok(Some(entry)) => {
                     self.batch.version(&watch, entry.as_ref());
-                    self.watches.push(next_version(watch));
+                    *place = Some(watch);
                     continue;
                 }
                 Ok(None) => self.batch.ended(watch.tag),
@@ -169,7 +170,8 @@ impl Multiplex {
             }
             self.tags.end(watch.tag);
         }
-        true
+        self.watches.extend(advanced.into_iter().flatten().map(next_version));
+        any
     }
 }
 

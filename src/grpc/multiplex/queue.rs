@@ -7,6 +7,9 @@ use std::{
 
 use super::commands::Command;
 
+/// About what 10,000 ordinary commands take.
+const FULL: usize = 4_000_000;
+
 #[derive(Default)]
 pub struct Queue {
     /// In the order sent.
@@ -17,12 +20,13 @@ pub struct Queue {
     ready: VecDeque<Arc<str>>,
     /// Whether a ready game has the next turn, or else an arrival. They alternate.
     ready_first: bool,
-    len: usize,
+    bytes: usize,
 }
 
 impl Queue {
-    pub fn len(&self) -> usize {
-        self.len
+    /// Whether to read another request: not while some of the last is still to be looked at, or too much is held back.
+    pub fn has_room(&self) -> bool {
+        !self.has_arrivals() && self.bytes < FULL
     }
 
     pub fn has_arrivals(&self) -> bool {
@@ -30,8 +34,8 @@ impl Queue {
     }
 
     pub fn push(&mut self, command: Command) {
+        self.bytes += command.bytes;
         self.arrived.push_back(command);
-        self.len += 1;
     }
 
     /// A command that may start. Unless [`Self::finished`] follows at once, [`Self::hold`] must.
@@ -41,7 +45,7 @@ impl Queue {
             true => self.pop_ready().or_else(|| self.pop_arrival()),
             false => self.pop_arrival().or_else(|| self.pop_ready()),
         };
-        command.inspect(|_| self.len -= 1)
+        command.inspect(|command| self.bytes -= command.bytes)
     }
 
     fn pop_ready(&mut self) -> Option<Command> {
@@ -67,5 +71,30 @@ impl Queue {
             Some(_) => self.ready.push_back(game),
             None => {}
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{super::tags::Tags, *};
+    use crate::proto::{MakeMoveRequest, MultiplexCommand, multiplex_command::Kind};
+
+    /// How many moves with such a `player_id` are taken, while their game is held.
+    fn room_for(player_id: &str) -> i64 {
+        let (mut queue, mut tags, mut tag) = (Queue::default(), Tags::default(), 0);
+        queue.hold("game".into());
+        while queue.has_room() && tag < 100_000 {
+            let request = MakeMoveRequest { game_id: "game".into(), player_id: player_id.into(), ..Default::default() };
+            queue.push(tags.claim(MultiplexCommand { tag, kind: Some(Kind::MakeMove(request)) }).unwrap().unwrap());
+            assert!(queue.pop().is_none());
+            tag += 1;
+        }
+        tag
+    }
+
+    #[test]
+    fn what_is_held_back_is_bounded_in_bytes() {
+        assert!((10_000..20_000).contains(&room_for("north")));
+        assert_eq!(room_for(&"x".repeat(250_000)), 16);
     }
 }

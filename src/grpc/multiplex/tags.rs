@@ -5,6 +5,7 @@ use std::{
     sync::Arc,
 };
 
+use prost::Message;
 use tokio::sync::oneshot;
 use tonic::{Code, Status};
 
@@ -26,7 +27,8 @@ type Cancel = (Arc<str>, oneshot::Sender<()>);
 
 impl Tags {
     /// Gives a command its tag. `None` for a cancel that has nothing to cancel.
-    pub fn claim(&mut self, MultiplexCommand { tag, kind }: MultiplexCommand) -> Result<Option<Command>, Status> {
+    pub fn claim(&mut self, command: MultiplexCommand) -> Result<Option<Command>, Status> {
+        let (bytes, MultiplexCommand { tag, kind }) = (2 * size_of::<Command>() + command.encoded_len(), command);
         let watch = |game: &str| {
             let (game, (cancel, cancelled)) = (Arc::<str>::from(game), oneshot::channel());
             (game.clone(), Some((game, cancel)), cancelled)
@@ -34,7 +36,7 @@ impl Tags {
         let (game, cancel, kind) = match kind {
             Some(asked::Kind::Cancel(_)) => {
                 let cancel = self.live.get_mut(&tag).and_then(Option::take);
-                return Ok(cancel.map(|(game, watch)| Command { tag, game, kind: Kind::Cancel(watch) }));
+                return Ok(cancel.map(|(game, watch)| Command { tag, game, kind: Kind::Cancel(watch), bytes }));
             }
             Some(asked::Kind::MakeMove(request)) => (request.game_id.as_str().into(), None, Kind::Move(request)),
             Some(asked::Kind::WatchGame(request)) => {
@@ -52,7 +54,7 @@ impl Tags {
             return Err(status(Code::InvalidArgument, "TAG_IN_USE", message));
         };
         place.insert(cancel);
-        Ok(Some(Command { tag, game, kind }))
+        Ok(Some(Command { tag, bytes: bytes + game.len(), game, kind }))
     }
 
     /// `tag` has been given its last reply.

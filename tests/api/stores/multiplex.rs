@@ -97,10 +97,13 @@ async fn a_client_that_sends_without_reading_is_held_back_and_holds_up_nobody(pl
     game.replace("a", person("a")).await.unwrap();
 
     // On PostgreSQL each refusal asks the database, so reading them all would take long.
+    if place.is_postgres() {
+        return;
+    }
     drop(requests);
     let mut last_replies = 0;
-    while let Some((_, answer)) = stream.next().await.unwrap().filter(|_| !place.is_postgres()) {
+    while let Some((_, answer)) = stream.next().await.unwrap() {
         last_replies += i64::from(!matches!(answer, Answer::Table(_)));
     }
-    assert!(last_replies == sent || place.is_postgres());
+    assert_eq!(last_replies, sent);
 }

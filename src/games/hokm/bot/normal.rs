@@ -178,7 +178,7 @@ impl<const PLAYERS: usize> Player<'_, PLAYERS> {
     }
 
     /// Second hand plays low unless it is sure of the trick. Third hand plays high, over its partner too if that
-    /// shuts out two or more cards.
+    /// shuts out two cards, or one if the best so far is small.
     fn follow(&self, led: Suit, best: Card, is_ours: bool) -> Option<Card> {
         // Third hand does not leave the trick to a small card on the strength of a reading.
         let is_cheap = is_third_over_small_card(self.board, best);

@@ -60,9 +60,9 @@ pub fn play(view: &View, seat: Seat, board: &Board, rng: &mut impl Rng) -> Optio
     Some(search::choose(&mut position, habit, sensible(board, view.hand), BUDGET))
 }
 
-/// The cards that are worth trying. A card that cannot win must be the lowest of its suit, or a fair discard; third hand
-/// beats a small card; the last to
-/// play wins cheaply; and of cards with no live one between them, only the lowest is tried.
+/// The cards that are worth trying. A card that cannot win must be the lowest of its suit, or a fair discard. Third hand
+/// must beat a card below ten if it can, and the last to play wins cheaply. Of cards with no live one between them, only
+/// the lowest is tried.
 pub fn sensible(board: &Board, hand: CardSet) -> CardSet {
     let (trick, trumps) = (&board.trick, board.trump.cards());
     let playable = trick.playable(hand);
