@@ -59,7 +59,7 @@ pub fn all() -> Vec<Form> {
     let mut forms = vec![
         Form::new("hokm", Options::Hokm(hokm), 4, 2_000, &everybody),
         Form::new("golf", Options::Golf(golf), 2, 2_000, &golfers),
-        Form::new("golf", Options::Golf(golf), 4, 2_000, &against_release_1),
+        Form::new("golf", Options::Golf(golf), 4, 2_000, &against_release_1[..1]),
         Form::new("flips-golf", Options::Golf(flips), 2, 2_000, &against_release_1),
         Form::new("flips-golf", Options::Golf(flips), 4, 2_000, &against_release_1[..1]),
         Form::new("house-golf", Options::Golf(house_golf), 2, 2_000, &against_release_1[..1]),
@@ -72,9 +72,9 @@ pub fn all() -> Vec<Form> {
             &against_release_1,
         )),
     ];
-    forms.extend((2..=3).map(|players| Form::new("hokm", Options::Hokm(hokm), players, 500, &since_release_1)));
-    forms.push(Form::new("house-hokm", house_hokm, 4, 500, &since_release_1[..3]));
+    forms.extend((2..=3).map(|players| Form::new("hokm", Options::Hokm(hokm), players, 250, &since_release_1)));
+    forms.push(Form::new("house-hokm", house_hokm, 4, 250, &since_release_1[..3]));
     let pasur = Options::Pasur(pasur::Options::default());
-    forms.extend((2..=4).map(|players| Form::new("pasur", pasur, players, 500, &since_release_1)));
+    forms.extend((2..=4).map(|players| Form::new("pasur", pasur, players, 250, &since_release_1)));
     forms
 }

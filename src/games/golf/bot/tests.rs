@@ -47,8 +47,8 @@ fn the_normal_bot_pairs_its_nines_but_not_its_twos() {
 #[test]
 fn the_normal_bot_values_cards_by_the_house_rules() {
     let standard = Options::standard(2);
-    assert_eq!(placing(standard, "TH", "8C KC -- -- -- --", "--"), Move::Discard);
-    assert_eq!(placing(Options { ten_penny: true, ..standard }, "TH", "8C KC -- -- -- --", "--"), swap(0));
+    assert_eq!(placing(standard, "TH", "8C KC AC 3D KD --", "--"), Move::Discard);
+    assert_eq!(placing(Options { ten_penny: true, ..standard }, "TH", "8C KC AC 3D KD --", "--"), swap(0));
 }
 
 #[test]
