@@ -14,7 +14,7 @@ use crate::{
     process::Process,
     proto::{game_engine_client::GameEngineClient, multiplex_command::Kind, *},
     scenarios::{GAMES, Side, each_game, mean_size, replies, report, scripts},
-    script::{Script, Table, golf, hokm},
+    script::{Script, Table, golf, hokm, pasur},
 };
 
 const TURNS: usize = 22;
@@ -118,6 +118,8 @@ pub async fn memory() {
         ("a WatchGame", hokm(7), false),
         ("a Hokm table on Multiplex", hokm(7), true),
         ("a Golf table on Multiplex", golf(9), true),
+        ("a Pasur table on Multiplex", pasur(62), true),
+        ("a Pasur table on Multiplex", pasur(62), true),
     ] {
         let (server, scripts) = (Process::engine(&[]).await, scripts(rules, 20).await);
         let count = if is_multiplexed { 50_000 } else { 2_500 };

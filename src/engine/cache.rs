@@ -128,17 +128,18 @@ impl Cache {
         let old = std::mem::replace(&mut state.content, content);
         if old.is_loaded() || state.content.is_loaded() {
             let mut catalog = self.catalog.lock();
-            if let (Content::Game(ledger), None) = (&old, self.capacity) {
-                catalog.unlist(ledger);
+            match self.capacity {
+                Some(_) if state.content.is_loaded() => drop(catalog.games.insert(game.id.clone())),
+                Some(_) => drop(catalog.games.remove(&game.id)),
+                None => {
+                    if let Content::Game(ledger) = &old {
+                        catalog.unlist(ledger);
+                    }
+                    if let Content::Game(ledger) = &state.content {
+                        catalog.list(ledger);
+                    }
+                }
             }
-            if let (Content::Game(ledger), None) = (&state.content, self.capacity) {
-                catalog.list(ledger);
-            }
-            if state.content.is_loaded() {
-                catalog.games.insert(game.id.clone())
-            } else {
-                catalog.games.remove(&game.id)
-            };
         }
         game.changed.notify_waiters();
     }
@@ -146,7 +147,7 @@ impl Cache {
     /// Adds a version to a locked game, or gives it its first. Its watches are for the caller to wake.
     pub fn append(&self, game: &CachedGame, state: &mut State, change: &Change, receipt: Option<Receipt>) {
         let Content::Game(ledger) = &state.content else {
-            return self.set(game, state, Content::Game(Ledger::open(change, receipt)));
+            return self.set(game, state, Content::Game(Ledger::open(change, receipt).into()));
         };
         if self.capacity.is_none() && (change.table.is_over() || change.entry.events.iter().any(Event::changes_seats)) {
             self.catalog.lock().relist(ledger, &change.table);

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Instant};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use super::Error;
+use super::{Error, folded::Foldable};
 use crate::{
     format::{Head, Unreadable},
     store::Serial,
@@ -45,12 +45,11 @@ pub struct State {
 }
 
 #[derive(Default)]
-#[expect(clippy::large_enum_variant, reason = "nearly always a game")]
 pub enum Content {
     /// Not loaded yet, or there is no such game. Only the holder of the write lock leaves it so.
     #[default]
     Empty,
-    Game(Ledger),
+    Game(Foldable),
     Unreadable {
         why: Unreadable,
         head: Head,
@@ -68,7 +67,7 @@ impl CachedGame {
 
 impl Content {
     pub fn is_loaded(&self) -> bool {
-        self.head().is_some()
+        !matches!(self, Self::Empty | Self::Removed)
     }
 
     pub fn head(&self) -> Option<Head> {
@@ -76,6 +75,13 @@ impl Content {
             Self::Game(ledger) => Some(Head::of(ledger.table())),
             Self::Unreadable { head, .. } => Some(*head),
             Self::Empty | Self::Removed => None,
+        }
+    }
+
+    /// See [`Foldable::fold`].
+    pub fn fold(&mut self) {
+        if let Self::Game(ledger) = self {
+            ledger.fold();
         }
     }
 
@@ -90,11 +96,11 @@ impl Content {
 
 #[cfg(test)]
 mod tests {
-    /// With the two counts of its `Arc`. The allocator's next size is 768, which every game would then cost.
+    /// Each is the most that one of the allocator's sizes holds, and every game would pay for the next size up.
     #[test]
     #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
-    fn a_game_of_any_kind_fits_in_640_bytes() {
-        let size = size_of::<super::CachedGame>() + 16;
-        assert!(size <= 640, "{size}");
+    fn a_game_of_any_kind_fits_the_allocators_sizes() {
+        let (entry, ledger) = (size_of::<super::CachedGame>() + 16, size_of::<super::Ledger>());
+        assert!(entry <= 192 && ledger <= 512, "{entry} and {ledger}");
     }
 }

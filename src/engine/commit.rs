@@ -59,7 +59,9 @@ impl Committer {
     }
 
     pub async fn start_game(self: &Arc<Self>, setup: Setup, receipt: Option<Receipt>) -> Result<Box<Change>, Error> {
-        let (this, lock, setup) = (self.clone(), self.loader.cache.lock(&setup.id).await, Arc::new(setup));
+        let (this, lock) = (self.clone(), self.loader.cache.lock(&setup.id).await);
+        // One copy of the id serves the game and every index.
+        let setup = Arc::new(Setup { id: lock.id.clone(), ..setup });
         let decide = move |ledger: Result<&Ledger, Error>, now| match ledger {
             Ok(ledger) => ledger
                 .repeat(receipt)?
@@ -183,6 +185,9 @@ impl Committer {
         self.count(&state.content, change);
         self.loader.cache.append(lock, &mut state, change, receipt);
         self.timers.schedule(&lock.id, &mut state);
+        if change.table.version() == 1 {
+            state.content.fold();
+        }
         drop(state);
         lock.changed.notify_waiters();
         self.feeds.note(&lock.id, happened);

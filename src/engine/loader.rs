@@ -145,7 +145,7 @@ impl Loader {
         }
         (state.serial, state.standby) = (serial, self.storage.shared().is_some());
         match ledger {
-            Ok(ledger) => self.cache.set(lock, &mut state, Content::Game(ledger)),
+            Ok(ledger) => self.cache.set(lock, &mut state, Content::Game(ledger.into())),
             Err(why) => self.set_unreadable(lock, &mut state, why, head),
         }
         Ok(())

@@ -2,6 +2,7 @@
 //! its own; [`Engine`] puts them together.
 
 mod error;
+mod folded;
 mod jobs;
 mod request;
 

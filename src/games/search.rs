@@ -6,6 +6,8 @@ const STAGES: usize = 4;
 const CONVINCING: f32 = 1.0;
 /// A challenger that is this many standard errors behind habit is tried no more.
 const HOPELESS: f32 = 3.0;
+/// What a point of lead is worth beside the whole game. It decides only once the game is as good as won or lost.
+pub const POINT: f32 = 0.0005;
 
 /// The chance of ending ahead of every rival, given a lead over each and the standard deviation of what may yet be
 /// added to a lead. When nothing may, it is 1 or 0, with a tie shared.

@@ -43,7 +43,7 @@ fn follow<T: Send + 'static>(watching: Watching) -> Response<Stream<Encoded<T>>>
 }
 
 /// A move is answered with its player's view, and any other change with a spectator's.
-pub fn reply_to<T>(change: &Change, mover: Option<&str>) -> Encoded<T> {
+fn reply_to<T>(change: &Change, mover: Option<&str>) -> Encoded<T> {
     Encoded::new(|out| Viewpoint::new(&change.table, mover).write_view(Some(&change.entry), out))
 }
 

@@ -43,6 +43,16 @@ impl History {
         size
     }
 
+    /// It holds the first entry, and no other.
+    pub fn first_page(&self) -> Option<&[u8]> {
+        self.pages.first().map(Vec::as_slice)
+    }
+
+    /// The entry that `bytes` begin with, and the rest of them.
+    pub fn decode(bytes: &[u8]) -> Option<(Entry, &[u8])> {
+        postcard::take_from_bytes(bytes).ok()
+    }
+
     pub fn end(&self) -> Mark {
         Mark { page: self.pages.len().saturating_sub(1), offset: self.pages.last().map_or(0, Vec::len) }
     }
@@ -52,7 +62,7 @@ impl History {
         let turned = Mark { page: mark.page + 1, offset: 0 };
         let Mark { page, offset } = if mark.offset < self.pages.get(mark.page)?.len() { *mark } else { turned };
         let bytes = self.pages.get(page)?;
-        let (entry, rest) = postcard::take_from_bytes(&bytes[offset..]).ok()?;
+        let (entry, rest) = Self::decode(&bytes[offset..])?;
         *mark = Mark { page, offset: bytes.len() - rest.len() };
         Some(entry)
     }

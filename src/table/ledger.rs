@@ -88,6 +88,17 @@ impl Ledger {
         }
     }
 
+    /// What makes this ledger again, if it is at its first version. It forgets what was allowed for outages.
+    pub fn recipe(&self) -> Option<impl FnOnce() -> Self + Send + use<>> {
+        let first = Box::<[u8]>::from(self.history.first_page().filter(|_| self.table.version == 1)?);
+        let (setup, receipt) = (self.table.setup.clone(), self.receipts.start());
+        Some(move || {
+            let mut ledger = Self::empty(setup);
+            History::decode(&first).into_iter().for_each(|(entry, _)| ledger.append(&entry, receipt));
+            ledger
+        })
+    }
+
     pub fn table(&self) -> &Table {
         &self.table
     }

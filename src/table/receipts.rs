@@ -34,6 +34,10 @@ struct Ring {
 }
 
 impl Receipts {
+    pub fn start(&self) -> Option<Receipt> {
+        self.start
+    }
+
     /// Returns whether this is the one that it had to make room for.
     pub fn add(&mut self, receipt: Receipt, version: u32) -> bool {
         if version == 1 {

@@ -18,7 +18,8 @@ use crate::{
     table::Entry,
 };
 
-/// A batch takes no further reply once it has this many bytes. No one reply comes near the 4 MB that clients allow.
+/// A batch is sent after the turn that brings it to this many bytes. A turn's ten replies come nowhere near the 4 MB
+/// that clients allow.
 pub const FULL: usize = 64 * 1_024;
 
 #[derive(Default)]

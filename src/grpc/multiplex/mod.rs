@@ -146,7 +146,10 @@ impl Multiplex {
         self.queue.finished(game);
         match outcome {
             Ok(Done::Cancelled) => return,
-            Ok(Done::Opened(watch)) => return self.watches.push(next_version(watch)),
+            Ok(Done::Opened(watch)) => {
+                self.tags.share_id(tag, watch.watching.watch.table().id());
+                return self.watches.push(next_version(watch));
+            }
             Ok(Done::Moved(version)) => self.batch.moved(tag, version),
             Err(status) => self.batch.error(tag, &status),
         }

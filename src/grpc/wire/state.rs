@@ -84,7 +84,7 @@ impl Viewpoint<'_> {
 /// The fields of a `WatchTableResponse`.
 pub fn write_table(table: &Table, entry: Option<&Entry>, open_hands: bool, out: &mut Writer) {
     let (spectator, public_view, mut shared) =
-        (Viewpoint { table, viewer: None }, table.view(None), Writer::with_capacity(1_024));
+        (Viewpoint { table, viewer: None }, table.view(None), Writer::for_a_state());
     spectator.write_table_fields(&mut shared);
     let of_table = shared.bytes().len();
     games::write_public(spectator, &public_view, &mut shared);

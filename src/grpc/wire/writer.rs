@@ -23,6 +23,10 @@ const USUAL: usize = 1_024;
 pub struct Writer(Vec<u8>);
 
 impl Writer {
+    pub fn for_a_state() -> Self {
+        Self::with_capacity(USUAL)
+    }
+
     pub fn with_capacity(bytes: usize) -> Self {
         Self(Vec::with_capacity(bytes))
     }
@@ -143,7 +147,7 @@ pub struct Encoded<T>(Vec<u8>, PhantomData<T>);
 
 impl<T> Encoded<T> {
     pub fn new(write: impl FnOnce(&mut Writer)) -> Self {
-        let mut out = Writer::with_capacity(USUAL);
+        let mut out = Writer::for_a_state();
         write(&mut out);
         out.finish()
     }

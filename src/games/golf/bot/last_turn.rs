@@ -58,8 +58,9 @@ fn appraiser(normal: &Normal, stakes: &Stakes, sight: &Sight) -> impl Fn(Faces) 
         let finisher = sight.last_turns.map(|last| last.finisher);
         if scores_interact && hidden == 0 {
             let grids = sight.seats.iter().map(|seat| (seat, if seat == sight.seat { own } else { sight.grids[seat] }));
-            score_round(options, grids, finisher).iter().for_each(|score| scores[score.seat] = score.total() as f32);
-        } else if let Some(finisher) = finisher.filter(|_| options.knock_bonus) {
+            return stakes.worth_of_result(&score_round(options, grids, finisher));
+        }
+        if let Some(finisher) = finisher.filter(|_| options.knock_bonus) {
             scores[finisher] += f32::from(KNOCK_BONUS);
         }
         stakes.worth(&scores, CARD_VARIANCE * hidden as f32)

@@ -1,14 +1,15 @@
 //! What a round's scores do to a seat's chance of winning the game.
 
 use crate::{
-    games::{golf::View, search::chance_of_winning},
+    games::{
+        golf::{View, scoring::Score},
+        search::{POINT, chance_of_winning},
+    },
     seating::{BySeat, Seat, SeatSet},
 };
 
 /// The variance of what one round adds to a lead.
 const ROUND_VARIANCE: f32 = 100.0;
-/// What a point of lead is worth beside the whole game. It decides only once the game is as good as won or lost.
-const POINT: f32 = 0.0005;
 
 pub struct Stakes {
     seat: Seat,
@@ -23,6 +24,13 @@ impl Stakes {
         view.seating.open().iter().for_each(|seat| totals[seat] = view.scorecard.total(seat) as f32);
         let later_rounds = usize::from(view.options.rounds).saturating_sub(view.scorecard.scores(seat).len() + 1);
         Self { seat, rivals: view.seating.contenders().without(seat), totals, later_rounds }
+    }
+
+    /// If the round is scored just so.
+    pub fn worth_of_result(&self, result: &[Score]) -> f32 {
+        let mut scores = BySeat::default();
+        result.iter().for_each(|score| scores[score.seat] = score.total() as f32);
+        self.worth(&scores, 0.0)
     }
 
     /// If the round scores `scores`, give or take a `variance` in each lead. A lone player just wants a low score.

@@ -10,12 +10,9 @@ use super::{
     sight::Sight,
     stakes::Stakes,
 };
-use crate::{
-    games::{
-        golf::{Move, Slot, View, face::Face},
-        search::{self, Playouts},
-    },
-    seating::BySeat,
+use crate::games::{
+    golf::{Move, Slot, View, face::Face},
+    search::{self, Playouts},
 };
 
 /// About how many moves are played out for one choice.
@@ -84,9 +81,7 @@ impl<R: Rng> Playouts for Position<'_, R> {
             playout.play(options, self.normal.choose(&playout.sight, asked), self.rng);
             self.effort += 1;
         }
-        let mut scores = BySeat::default();
-        playout.scores(options).iter().for_each(|score| scores[score.seat] = score.total() as f32);
-        self.stakes.worth(&scores, 0.0)
+        self.stakes.worth_of_result(&playout.scores(options))
     }
 
     fn effort(&self) -> usize {

@@ -25,8 +25,6 @@ pub struct Referee {
     side: Side,
     /// Our chance of the game after each side has scored each number of points, in units of what this hand has at stake.
     pub chances: BySide<[f32; BAAM + 1]>,
-    /// The seed of the rivals' eagerness in [`Self::play_out`].
-    pub whims: u64,
     /// The cards played so far.
     pub effort: usize,
 }
@@ -40,12 +38,12 @@ impl Referee {
         let after_a_loss = view.sides.rivals(side).map(|rival| chances[rival][1]).fold(1.0, f32::min);
         let stake = (chances[side][1] - after_a_loss).max(1e-4);
         chances.0.as_flattened_mut().iter_mut().for_each(|chance| *chance = (*chance - after_a_loss) / stake);
-        Self { options: view.options, hakem: view.hakem, side, chances, whims: 0, effort: 0 }
+        Self { options: view.options, hakem: view.hakem, side, chances, effort: 0 }
     }
 
     /// From the first lead.
-    pub fn play_out(&mut self, board: Board, hands: Hands) -> f32 {
-        self.play_on(board, Reading::default(), Guess { hands, erratic: SeatSet::EMPTY, whims: self.whims })
+    pub fn play_out(&mut self, board: Board, hands: Hands, whims: u64) -> f32 {
+        self.play_on(board, Reading::default(), Guess { hands, erratic: SeatSet::EMPTY, whims })
     }
 
     pub fn play_on(&mut self, mut board: Board, mut reading: Reading, guess: Guess) -> f32 {

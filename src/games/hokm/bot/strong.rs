@@ -24,12 +24,12 @@ use crate::{
 const BUDGET: usize = 130_000;
 
 pub fn name_trump(view: &View, seat: Seat, rng: &mut impl Rng) -> Trump {
-    let try_call = |referee: &mut Referee, deck: &[Card], call: Trump| match call {
-        Trump::Suit(_) => deal_and_play_out(view, referee, call, view.hand, deck),
+    let try_call = |deck: &[Card], call: Trump| match call {
+        Trump::Suit(_) => Some(deal(view, call, view.hand, deck)),
         Trump::None(order) => {
             let mirror = |card: Card| order.mirror(card);
             let deck: Vec<Card> = deck.iter().copied().map(mirror).collect();
-            deal_and_play_out(view, referee, Trump::None(NoTrump::Saras), view.hand.map(mirror), &deck)
+            Some(deal(view, Trump::None(NoTrump::Saras), view.hand.map(mirror), &deck))
         }
     };
     let (habit, calls) = (normal::name_trump(view.hand, view.options), Trump::calls(view.options.no_trump_calls));
@@ -39,10 +39,10 @@ pub fn name_trump(view: &View, seat: Seat, rng: &mut impl Rng) -> Trump {
 /// Whether to keep `offered`, or to take the card under it instead.
 pub fn keeps(view: &View, seat: Seat, offered: Card, trump: Trump, rng: &mut impl Rng) -> bool {
     let board = remembered(view, Board::new(trump, view.hakem, view.sides));
-    let try_answer = |referee: &mut Referee, deck: &[Card], keeps: bool| {
-        let Some((&next, rest)) = deck.split_first() else { return 0.0 };
+    let try_answer = |deck: &[Card], keeps: bool| {
+        let (&next, rest) = deck.split_first()?;
         let hand = view.hand | CardSet::from(if keeps { offered } else { next });
-        referee.play_out(board, draw_hands(view, seat, trump, hand, rest))
+        Some((board, draw_hands(view, seat, trump, hand, rest)))
     };
     search::choose(
         &mut Undealt::new(view, seat, rng, try_answer),
@@ -109,17 +109,24 @@ impl<R: Rng> Playouts for InPlay<'_, R> {
 /// A position before play, in which the unseen cards are as likely to lie in one order as in another.
 struct Undealt<'a, R, M> {
     deck: Vec<Card>,
+    whims: u64,
     referee: Referee,
     rng: &'a mut R,
     try_move: Box<TryMove<'a, M>>,
 }
 
-type TryMove<'a, M> = dyn Fn(&mut Referee, &[Card], M) -> f32 + 'a;
+/// The first lead that a move comes to, if the unseen cards lie in the given order.
+type TryMove<'a, M> = dyn Fn(&[Card], M) -> Option<(Board, Hands)> + 'a;
 
 impl<'a, R, M> Undealt<'a, R, M> {
-    fn new(view: &View, seat: Seat, rng: &'a mut R, try_move: impl Fn(&mut Referee, &[Card], M) -> f32 + 'a) -> Self {
+    fn new(
+        view: &View,
+        seat: Seat,
+        rng: &'a mut R,
+        try_move: impl Fn(&[Card], M) -> Option<(Board, Hands)> + 'a,
+    ) -> Self {
         let deck = (view.pack - view.hand - view.thrown - view.offered.into_iter().collect()).into_iter().collect();
-        Self { deck, referee: Referee::new(view, seat), rng, try_move: Box::new(try_move) }
+        Self { deck, whims: 0, referee: Referee::new(view, seat), rng, try_move: Box::new(try_move) }
     }
 }
 
@@ -128,12 +135,12 @@ impl<R: Rng, M: Copy + PartialEq> Playouts for Undealt<'_, R, M> {
 
     fn guess(&mut self) {
         shuffle(&mut self.deck, self.rng);
-        self.referee.whims = self.rng.next_u64();
+        self.whims = self.rng.next_u64();
         self.referee.effort += 1 + self.deck.len() / 2;
     }
 
     fn worth(&mut self, play: M) -> f32 {
-        (self.try_move)(&mut self.referee, &self.deck, play)
+        (self.try_move)(&self.deck, play).map_or(0.0, |(board, hands)| self.referee.play_out(board, hands, self.whims))
     }
 
     fn effort(&self) -> usize {
@@ -141,8 +148,8 @@ impl<R: Rng, M: Copy + PartialEq> Playouts for Undealt<'_, R, M> {
     }
 }
 
-/// The worth of a call to the Hakem, who holds `five`.
-fn deal_and_play_out(view: &View, referee: &mut Referee, trump: Trump, five: CardSet, deck: &[Card]) -> f32 {
+/// The rest of the deal, after a call by the Hakem, who holds `five`.
+fn deal(view: &View, trump: Trump, five: CardSet, deck: &[Card]) -> (Board, Hands) {
     let (hakem, mut hands) = (view.hakem, Hands::default());
     if view.sides.players() == 2 {
         hands = draw_hands(view, hakem, trump, drawing::final_hand(five, discards(true), &[], trump), deck);
@@ -152,7 +159,7 @@ fn deal_and_play_out(view: &View, referee: &mut Referee, trump: Trump, five: Car
             hands[view.sides.after(hakem, steps)] |= cards.iter().copied().collect();
         }
     }
-    referee.play_out(Board::new(trump, hakem, view.sides), hands)
+    (Board::new(trump, hakem, view.sides), hands)
 }
 
 /// The two final hands, if `seat` has discarded down to `hand` and the cards that it has not seen lie as in `deck`.

@@ -8,7 +8,7 @@ use crate::{
             board::Board,
             scoring::{self, MOST_CLUBS, SUR},
         },
-        search::chance_of_winning,
+        search::{POINT, chance_of_winning},
     },
     seating::{BySide, Side},
 };
@@ -16,8 +16,6 @@ use crate::{
 /// About what a round gives all the sides together, and the variance of what it adds to a lead.
 const ROUND_POINTS: f32 = 22.0;
 const ROUND_VARIANCE: f32 = 100.0;
-/// What a point of lead is worth beside the whole game. It decides only once the game is as good as won or lost.
-const POINT: f32 = 0.0005;
 
 /// What `board` is worth to the viewer, whose turn it is in `view`. A side that has resigned is no rival.
 pub fn worth(view: &View, board: &Board) -> f32 {
