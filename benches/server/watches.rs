@@ -119,7 +119,6 @@ pub async fn memory() {
         ("a Hokm table on Multiplex", hokm(7), true),
         ("a Golf table on Multiplex", golf(9), true),
         ("a Pasur table on Multiplex", pasur(62), true),
-        ("a Pasur table on Multiplex", pasur(62), true),
     ] {
         let (server, scripts) = (Process::engine(&[]).await, scripts(rules, 20).await);
         let count = if is_multiplexed { 50_000 } else { 2_500 };

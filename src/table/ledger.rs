@@ -173,9 +173,9 @@ impl Ledger {
     pub fn advance(&self, cursor: &mut Cursor) -> Option<Entry> {
         let entry = self.history.read(&mut cursor.mark)?;
         cursor.table.apply(&entry);
-        // A cursor that has caught up need not keep a copy of its own.
-        if cursor.table.version == self.table.version && !Arc::ptr_eq(&cursor.table.players, &self.table.players) {
-            cursor.table.players = self.table.players.clone();
+        // A cursor that has caught up need not keep its own copies of what can be shared.
+        if cursor.table.version == self.table.version {
+            (cursor.table.players, cursor.table.game) = (self.table.players.clone(), self.table.game.clone());
         }
         Some(entry)
     }

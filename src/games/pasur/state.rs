@@ -1,6 +1,6 @@
 //! A game of Pasur, from round to round.
 
-use std::ops::RangeInclusive;
+use std::{ops::RangeInclusive, sync::Arc};
 
 use rand::Rng;
 
@@ -29,8 +29,8 @@ pub struct Pasur {
     /// The board's pool, oldest first.
     pool: Vec<Card>,
     board: Board,
-    /// Boxed, since every game in memory takes the room of the largest kind.
-    batch: Box<BatchSoFar>,
+    /// Shared with views and idle watches, which would otherwise hold a copy each.
+    batch: Arc<BatchSoFar>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,7 +46,7 @@ impl Pasur {
     fn cleared(options: Options, sides: Sides, scorecard: Scorecard) -> Self {
         let board = Board::new(options, sides, scorecard.points);
         let (batch, (deck, hands, pool)) =
-            (Box::new(BatchSoFar { start: board, moves: Vec::new() }), Default::default());
+            (Arc::new(BatchSoFar { start: board, moves: Vec::new() }), Default::default());
         Self { options, scorecard, stage: Stage::AwaitingDeal, deck, batches: 0, hands, pool, board, batch }
     }
 
@@ -178,18 +178,18 @@ impl Rules for Pasur {
             (Stage::Dealing | Stage::Playing, Event::BatchDealt(batch)) => {
                 batch.hand_out(&mut self.deck, &mut self.hands);
                 self.batches = self.batches.saturating_add(1);
-                *self.batch = BatchSoFar { start: self.board, moves: Vec::new() };
+                self.batch = Arc::new(BatchSoFar { start: self.board, moves: Vec::new() });
             }
             (Stage::Dealing, Event::PoolLaid(cards)) => {
                 self.deck.drain(..cards.len().min(self.deck.len()));
                 self.pool.clone_from(cards);
                 (self.board.pool, self.board.turn) = (cards.iter().copied().collect(), seating.first_to_act());
-                (self.batch.start, self.stage) = (self.board, Stage::Playing);
+                (Arc::make_mut(&mut self.batch).start, self.stage) = (self.board, Stage::Playing);
             }
             (Stage::Playing, &Event::CardPlayed { seat, play }) => {
                 self.hands[seat] -= play.card.into();
                 self.board.play(seat, play);
-                self.batch.moves.push(play);
+                Arc::make_mut(&mut self.batch).moves.push(play);
                 self.pool.push(play.card);
                 self.pool.retain(|&card| self.board.pool.contains(card));
             }
@@ -226,7 +226,7 @@ impl Rules for Pasur {
             pool: self.pool.clone(),
             deck_count: if self.stage == Stage::AwaitingDeal { CardSet::DECK.len() } else { self.deck.len() },
             board: self.board,
-            batch: BatchSoFar::clone(&self.batch),
+            batch: self.batch.clone(),
             scorecard: self.scorecard.clone(),
             contenders: seating.contenders(),
         }

@@ -20,7 +20,7 @@ pub struct View {
     pub pool: Vec<Card>,
     pub deck_count: usize,
     pub board: Board,
-    pub(super) batch: BatchSoFar,
+    pub(super) batch: Arc<BatchSoFar>,
     pub scorecard: Scorecard,
     /// The seats that have not resigned.
     pub contenders: SeatSet,

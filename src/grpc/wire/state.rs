@@ -89,12 +89,12 @@ pub fn write_table(table: &Table, entry: Option<&Entry>, open_hands: bool, out: 
     let of_table = shared.bytes().len();
     games::write_public(spectator, &public_view, &mut shared);
     let of_state = shared.bytes().len();
-    spectator.write_events(entry, &mut shared);
-    let (state, public_events) = shared.bytes().split_at(of_state);
-    let (of_table, of_game) = state.split_at(of_table);
     let has_private_cards = entry.is_some_and(|entry| {
         entry.events.iter().any(|event| matches!(event, Event::Game(event) if games::is_private(event)))
     });
+    spectator.write_events(entry.filter(|_| !has_private_cards), &mut shared);
+    let (state, public_events) = shared.bytes().split_at(of_state);
+    let (of_table, of_game) = state.split_at(of_table);
 
     for viewer in iter::once(None).chain(table.people().iter().map(Some)) {
         let (at, own_view) = (Viewpoint { table, viewer }, viewer.map(|seat| table.view(Some(seat))));

@@ -47,10 +47,6 @@ impl Writer {
     }
 
     fn long_varint(&mut self, mut value: u64) {
-        // A negative number takes ten bytes, and a long game of Golf has a hundred small ones in each state.
-        if value >= !0x7f {
-            return self.0.extend([value as u8, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 1]);
-        }
         while value >= 0x80 {
             self.0.push(value as u8 | 0x80);
             value >>= 7;
@@ -100,28 +96,26 @@ impl Writer {
     /// A message whose fields `write` writes, most likely in under 128 bytes.
     #[inline]
     pub fn nested(&mut self, field: u32, write: impl FnOnce(&mut Self)) {
-        self.key(field, WireType::LengthDelimited);
-        self.0.push(0);
-        let start = self.0.len();
-        write(self);
-        match self.0.len() - start {
-            length @ ..0x80 => self.0[start - 1] = length as u8,
-            _ => self.refit_length(start - 1..start),
-        }
+        self.delimited::<1>(field, write);
     }
 
     /// The same, for one that is likely to be longer.
     #[inline]
     pub fn large(&mut self, field: u32, write: impl FnOnce(&mut Self)) {
+        self.delimited::<2>(field, write);
+    }
+
+    /// Leaves `WIDTH` bytes for the length, so that the message has to be moved only if that guess is wrong.
+    #[inline]
+    fn delimited<const WIDTH: usize>(&mut self, field: u32, write: impl FnOnce(&mut Self)) {
         self.key(field, WireType::LengthDelimited);
-        self.0.extend([0; 2]);
+        self.0.extend([0; WIDTH]);
         let start = self.0.len();
         write(self);
-        match self.0.len() - start {
-            length @ 0x80..0x4000 => {
-                self.0[start - 2..start].copy_from_slice(&[length as u8 | 0x80, (length >> 7) as u8])
-            }
-            _ => self.refit_length(start - 2..start),
+        match (self.0.len() - start, &mut self.0[start - WIDTH..start]) {
+            (length @ ..0x80, [only]) => *only = length as u8,
+            (length @ 0x80..0x4000, [low, high]) => (*low, *high) = (length as u8 | 0x80, (length >> 7) as u8),
+            _ => self.refit_length(start - WIDTH..start),
         }
     }
 
