@@ -47,6 +47,10 @@ impl Writer {
     }
 
     fn long_varint(&mut self, mut value: u64) {
+        // A negative number takes ten bytes, and a long game of Golf has a hundred small ones in each state.
+        if value >= !0x7f {
+            return self.0.extend([value as u8, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 1]);
+        }
         while value >= 0x80 {
             self.0.push(value as u8 | 0x80);
             value >>= 7;
