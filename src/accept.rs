@@ -13,28 +13,31 @@ use futures_util::{Stream, StreamExt, TryStreamExt, future};
 use tokio::{
     io::{AsyncRead, AsyncWrite, ReadBuf},
     net::{TcpListener, TcpStream},
-    time::{Sleep, sleep, timeout},
+    sync::watch,
+    time::{Instant, Sleep, sleep, timeout},
 };
 use tokio_rustls::{TlsAcceptor, server::TlsStream};
 use tokio_util::{either::Either, task::AbortOnDropHandle};
 use tonic::transport::server::Connected;
 
-use crate::throttle::Throttle;
+use crate::{grpc::Opened, throttle::Throttle};
 
 /// For a TLS handshake, and then again for the first bytes.
 const PATIENCE: Duration = Duration::from_secs(10);
 /// HTTP/2's pings take over once a client has sent this much.
 const PREFACE: usize = 24;
 
+/// The settings for the next handshake. Each has its own sessions, so none is resumed once its authority has gone.
+pub type Tls = watch::Receiver<Arc<rustls::ServerConfig>>;
 pub type GrpcConnection = MustSpeak<Either<TcpStream, Box<TlsStream<TcpStream>>>>;
 
 pub fn grpc_connections(
     sockets: impl Stream<Item = io::Result<TcpStream>>,
-    tls: Option<rustls::ServerConfig>,
+    tls: Option<Tls>,
 ) -> impl Stream<Item = io::Result<GrpcConnection>> {
-    let (tls, refusals) = (tls.map(|config| TlsAcceptor::from(Arc::new(config))), Arc::new(Throttle::default()));
+    let refusals = Arc::new(Throttle::default());
     let opened = sockets.map(move |socket| {
-        let (tls, refusals) = (tls.clone(), refusals.clone());
+        let (tls, refusals) = (tls.as_ref().map(|tls| TlsAcceptor::from(tls.borrow().clone())), refusals.clone());
         async move {
             let Some(tls) = tls else { return Ok(Some(Either::Left(socket?))) };
             let secured = AbortOnDropHandle::new(tokio::spawn(handshake(socket?, tls, refusals)));
@@ -57,7 +60,7 @@ async fn handshake(socket: TcpStream, tls: TlsAcceptor, refusals: Arc<Throttle>)
     outcome.ok().map(Box::new)
 }
 
-/// For the metrics page, whose connections serve one request each.
+/// For the metrics and probes, whose connections serve one request each.
 pub struct ShortLived(pub TcpListener);
 
 impl axum::serve::Listener for ShortLived {
@@ -130,7 +133,10 @@ impl<Io: AsyncWrite + Unpin> AsyncWrite for MustSpeak<Io> {
 }
 
 impl<Io> Connected for MustSpeak<Io> {
-    type ConnectInfo = ();
+    type ConnectInfo = Opened;
 
-    fn connect_info(&self) {}
+    /// tonic asks once, as it takes the connection.
+    fn connect_info(&self) -> Opened {
+        Opened(Instant::now())
+    }
 }

@@ -52,6 +52,8 @@ mod accept;
 mod config;
 mod transport;
 
+mod reload;
+
 mod server;
 
 mod program;

@@ -2,6 +2,8 @@
 
 use std::{io, process::ExitCode, time::Duration};
 
+use tokio::sync::watch;
+
 use crate::{
     Server,
     config::{self, Config},
@@ -26,10 +28,11 @@ fn serve(config: &Config) -> Result<(), String> {
     telemetry::start_logging(config.log_format)?;
     let runtime = tokio::runtime::Runtime::new().map_err(|error| format!("threads cannot be started: {error}"))?;
     let outcome = runtime.block_on(async {
-        let stop = stop_signal().map_err(|error| format!("signals cannot be handled: {error}"))?;
+        let signals = stop_signal().and_then(|stop| Ok((stop, reload_signal()?)));
+        let (stop, reload) = signals.map_err(|error| format!("signals cannot be handled: {error}"))?;
         let mut stop = std::pin::pin!(stop);
         let server = tokio::select! {
-            opened = Server::open(config) => opened?,
+            opened = Server::open(config, reload) => opened?,
             () = &mut stop => return Ok(()),
         };
         server.serve(stop).await.map_err(|error| error.0)
@@ -48,6 +51,20 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
             _ = interrupt.recv() => {}
         }
     })
+}
+
+/// It changes at each SIGHUP.
+#[cfg(unix)]
+fn reload_signal() -> io::Result<watch::Receiver<()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut hang_ups, (ask, asked)) = (signal(SignalKind::hangup())?, watch::channel(()));
+    tokio::spawn(async move { while hang_ups.recv().await.is_some() && ask.send(()).is_ok() {} });
+    Ok(asked)
+}
+
+#[cfg(not(unix))]
+fn reload_signal() -> io::Result<watch::Receiver<()>> {
+    Ok(watch::channel(()).1)
 }
 
 #[cfg(not(unix))]

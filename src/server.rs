@@ -1,26 +1,30 @@
 //! Putting the parts together, serving, and shutting down.
 
-use std::{ffi::OsString, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
+use std::{
+    ffi::OsString,
+    net::SocketAddr,
+    pin::pin,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
-use tokio::{net::TcpListener, time::timeout};
+use tokio::{net::TcpListener, sync::watch, task::JoinSet, time::timeout};
 use tokio_util::sync::CancellationToken;
-use tonic_health::{ServingStatus, server::HealthReporter};
 
 use crate::{
-    accept,
+    accept::{self, Tls},
     clock::Clock,
-    config::{self, Config},
+    config::{self, Config, Source},
     engine::Engine,
-    grpc::{Gate, SERVICE_NAME, Tokens},
+    grpc::{Gate, Health, Tokens},
+    reload,
     store::Storage,
-    telemetry::Metrics,
+    telemetry::{self, Metrics},
     transport,
 };
 
 /// How long shutdown waits. tonic would wait for ever on a client that neither reads nor hangs up.
 const DRAIN: Duration = Duration::from_secs(3);
-/// Health's entry for the whole server does not follow a named service's, so both are set.
-const HEALTH_NAMES: [&str; 2] = ["", SERVICE_NAME];
 
 /// Why a server could not start or go on, in one line for a person to read.
 #[derive(Debug, thiserror::Error)]
@@ -31,10 +35,14 @@ pub struct ServerError(pub(crate) String);
 pub struct Server {
     engine: Running,
     gate: Gate,
-    health: HealthReporter,
-    tls: Option<rustls::ServerConfig>,
+    /// What health and `/readyz` say.
+    serving: watch::Sender<bool>,
+    tls: Option<Tls>,
     listener: Listener,
-    metrics: Option<(Listener, Metrics)>,
+    max_connection_age: Option<Duration>,
+    metrics_address: Option<SocketAddr>,
+    /// The metrics' pages, and the following of files. They end with the server.
+    _helpers: JoinSet<()>,
 }
 
 /// Stops the engine's background tasks when it is dropped, whether or not it was ever served.
@@ -64,30 +72,35 @@ impl Server {
     /// `["--listen", "127.0.0.1:0"]`; the environment is not read, and logging is left to the caller.
     pub async fn bind(flags: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> Result<Self, ServerError> {
         let config = Config::from_flags(flags).map_err(|error| ServerError(config::one_line(&error)))?;
-        Self::open(&config).await.map_err(ServerError)
+        Self::open(&config, watch::channel(()).1).await.map_err(ServerError)
     }
 
-    pub(crate) async fn open(config: &Config) -> Result<Self, String> {
-        let tokens = Tokens::new(&config.tokens()?);
-        let tls = config.tls()?;
+    /// A change of `reload` has the token and TLS files read again at once.
+    pub(crate) async fn open(config: &Config, reload: watch::Receiver<()>) -> Result<Self, String> {
+        let mut helpers = JoinSet::new();
+        let (tokens, tls) = credentials(config, &reload, &mut helpers)?;
         config.check_exposure()?;
         let listener = Listener::bind("--listen", config.listen).await?;
-        let metrics = Metrics::new();
-        let metrics_listener = match config.metrics_listen {
-            Some(address) => Some(Listener::bind("--metrics-listen", address).await?),
-            None => None,
-        };
 
-        let (clock, limits) = (Clock::start(), config.limits());
+        let (metrics, opened, serving) =
+            (Arc::new(Metrics::new()), Arc::new(OnceLock::new()), watch::Sender::new(false));
+        let mut metrics_address = None;
+        if let Some(address) = config.metrics_listen {
+            let Listener { socket, address } = Listener::bind("--metrics-listen", address).await?;
+            let pages = telemetry::pages(metrics.clone(), opened.clone(), serving.subscribe());
+            helpers.spawn(async { axum::serve(accept::ShortLived(socket), pages).await.unwrap_or(()) });
+            metrics_address = Some(address);
+        }
+
+        let (clock, limits, max_connection_age) = (Clock::start(), config.limits(), config.max_connection_age());
         let (storage, inventory) =
             Storage::open(&config.store, &|name| config.variable(name), clock.clone(), limits.max_memory)
                 .await
                 .map_err(|cause| format!("--store: {cause}"))?;
-        let engine = Running(Engine::start(storage, inventory, clock, limits));
-        let health = HealthReporter::new();
-        report(&health, true).await;
-        let gate = Gate::new(engine.0.clone(), health.clone(), tokens, &metrics).map_err(|error| error.to_string())?;
-        Ok(Self { engine, gate, health, tls, listener, metrics: metrics_listener.zip(Some(metrics)) })
+        let engine = Running(opened.get_or_init(|| Engine::start(storage, inventory, clock, limits)).clone());
+        let gate = Gate::new(engine.0.clone(), Health(serving.subscribe()), tokens, max_connection_age, &metrics);
+        let gate = gate.map_err(|error| error.to_string())?;
+        Ok(Self { engine, gate, serving, tls, listener, max_connection_age, metrics_address, _helpers: helpers })
     }
 
     /// The address of the gRPC service.
@@ -95,62 +108,74 @@ impl Server {
         self.listener.address
     }
 
-    /// The address of `/metrics`, under `--metrics-listen`.
+    /// The address of `/metrics`, `/livez` and `/readyz`, under `--metrics-listen`.
     pub fn metrics_addr(&self) -> Option<SocketAddr> {
-        self.metrics.as_ref().map(|(listener, _)| listener.address)
+        self.metrics_address
     }
 
     /// Serves until `shutdown` completes. Health then turns to `NOT_SERVING`, the changes under way
     /// are finished and the watches ended, all within three seconds.
     pub async fn serve(self, shutdown: impl Future<Output = ()>) -> Result<(), ServerError> {
-        let Self { engine: running, gate, mut health, tls, listener, metrics } = self;
+        let Self { engine: running, gate, serving, tls, listener, max_connection_age, metrics_address, _helpers } =
+            self;
         let engine = &running.0;
         let hang_up = CancellationToken::new();
         let _hang_up_regardless = hang_up.drop_guard_ref();
-        if let Some((Listener { socket, address }, metrics)) = metrics {
+        serving.send_replace(true);
+        if let Some(address) = metrics_address {
             tracing::info!(%address, "metrics are at /metrics");
-            let page = axum::serve(accept::ShortLived(socket), metrics.page(engine.clone()));
-            tokio::spawn(hang_up.clone().run_until_cancelled_owned(page.into_future()));
         }
         tracing::info!(address = %listener.address, "listening; {}", engine.storage());
         let connections = accept::grpc_connections(transport::connections(listener.socket), tls);
-        let mut serving =
-            pin!(transport::server().serve_with_incoming_shutdown(gate, connections, hang_up.cancelled()));
+        // This only asks clients to leave, and the gate ends their streams. Given a grace period too, tonic would not ask.
+        let server =
+            max_connection_age.into_iter().fold(transport::server(), |server, age| server.max_connection_age(age));
+        let mut calls = pin!(server.serve_with_incoming_shutdown(gate, connections, hang_up.cancelled()));
         tokio::select! {
-            ended = &mut serving => return ended.map_err(|error| ServerError(format!("serving failed: {error:?}"))),
-            () = follow_store(engine, &health) => {}
+            ended = &mut calls => return ended.map_err(|error| ServerError(format!("serving failed: {error:?}"))),
+            () = follow_store(engine, &serving) => {}
             () = shutdown => {}
         }
 
         tracing::info!("shutting down");
-        report(&health, false).await;
+        serving.send_replace(false);
         let finish = async {
             engine.shut_down().await;
             // This ends the watches of health.
-            for name in HEALTH_NAMES {
-                health.clear_service_status(name).await;
-            }
+            drop(serving);
             hang_up.cancel();
         };
-        if timeout(DRAIN, async { tokio::join!(finish, serving) }).await.is_err() {
+        if timeout(DRAIN, async { tokio::join!(finish, calls) }).await.is_err() {
             tracing::warn!("some calls were still open, and are cut off");
         }
         Ok(())
     }
 }
 
-async fn report(health: &HealthReporter, serving: bool) {
-    for name in HEALTH_NAMES {
-        health.set_service_status(name, if serving { ServingStatus::Serving } else { ServingStatus::NotServing }).await;
+/// Reads the tokens and the TLS files, and has `helpers` keep both up to date.
+fn credentials(
+    config: &Config,
+    reload: &watch::Receiver<()>,
+    helpers: &mut JoinSet<()>,
+) -> Result<(Arc<Tokens>, Option<Tls>), String> {
+    let (tokens, files) = (Arc::new(Tokens::default()), config.token_files()?);
+    tokens.set(&files.parse(None)?);
+    if config.token_file.is_some() {
+        let tokens = tokens.clone();
+        helpers.spawn(reload::follow(files, reload.clone(), move |listed| tokens.set(&listed)));
     }
+    let Some(files) = config.tls_files() else { return Ok((tokens, None)) };
+    let (install, tls) = watch::channel(Arc::new(files.parse(None)?));
+    helpers.spawn(reload::follow(files, reload.clone(), move |config| drop(install.send_replace(Arc::new(config)))));
+    Ok((tokens, Some(tls)))
 }
 
-/// Keeps health in step with the store.
-async fn follow_store(engine: &Engine, health: &HealthReporter) {
+async fn follow_store(engine: &Engine, serving: &watch::Sender<bool>) {
     let mut working = engine.storage().health().subscribe();
-    let mut reported = true;
-    while working.wait_for(|&working| working != reported).await.is_ok() {
-        reported = !reported;
-        report(health, reported).await;
+    loop {
+        serving.send_replace(*working.borrow_and_update());
+        if working.changed().await.is_err() {
+            return;
+        }
     }
 }

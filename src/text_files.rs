@@ -1,11 +1,45 @@
 //! Text and PEM files, as people really save them. No message here quotes a file's contents.
 
-use std::{fs, path::Path};
+use std::{
+    fmt, fs,
+    path::{Path, PathBuf},
+};
 
 use rustls::{
     RootCertStore,
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
 };
+
+/// A file as it was when it was read. It shows as the setting that gave it, and its path.
+#[derive(Clone, PartialEq)]
+pub struct TextFile {
+    setting: &'static str,
+    path: PathBuf,
+    lines: Result<Vec<String>, String>,
+}
+
+impl TextFile {
+    pub fn read(setting: &'static str, path: &Path) -> Self {
+        Self { setting, path: path.into(), lines: read_lines(path) }
+    }
+
+    /// A pipe, such as the shell's `<(…)`, has nothing more to give, and stays as it was.
+    pub fn reread(&self) -> Self {
+        let is_pipe = fs::metadata(&self.path).is_ok_and(|found| !found.is_file() && !found.is_dir());
+        if is_pipe { self.clone() } else { Self::read(self.setting, &self.path) }
+    }
+
+    /// Any error names the setting and the file.
+    pub fn parse<T>(&self, parse: impl FnOnce(Vec<String>) -> Result<T, String>) -> Result<T, String> {
+        self.lines.clone().and_then(parse).map_err(|problem| format!("{self} {problem}"))
+    }
+}
+
+impl fmt::Display for TextFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {:?}", self.setting, self.path)
+    }
+}
 
 /// A file's lines, trimmed, whatever its line endings and byte-order mark.
 fn read_lines(path: &Path) -> Result<Vec<String>, String> {
@@ -21,11 +55,6 @@ fn read_lines(path: &Path) -> Result<Vec<String>, String> {
     // Files that were joined end to end have a mark at the start of each.
     let blank = |c: char| c.is_whitespace() || c == '\u{feff}';
     Ok(text.replace("\r\n", "\n").split(['\n', '\r']).map(|line| line.trim_matches(blank).into()).collect())
-}
-
-/// Reads the file that `setting` gave, and names both in any error.
-pub fn load<T>(setting: &str, path: &Path, parse: impl FnOnce(Vec<String>) -> Result<T, String>) -> Result<T, String> {
-    read_lines(path).and_then(parse).map_err(|problem| format!("{setting} {path:?} {problem}"))
 }
 
 pub fn certificates(lines: Vec<String>) -> Result<Vec<CertificateDer<'static>>, String> {

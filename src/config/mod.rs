@@ -1,14 +1,17 @@
 //! The flags, and the files that they name.
 
 mod credentials;
+mod tokens;
 
 use std::{
     ffi::OsString,
     net::{SocketAddr, ToSocketAddrs},
     path::PathBuf,
+    time::Duration,
 };
 
 use clap::{CommandFactory, FromArgMatches, Parser, builder::BoolishValueParser};
+pub use credentials::Source;
 
 use crate::{
     engine::{Keep, Limits},
@@ -22,7 +25,7 @@ use crate::{
 #[command(
     name = "croupier",
     version,
-    after_help = "CROUPIER_TOKEN sets a bearer token, and RUST_LOG the log's levels."
+    after_help = "CROUPIER_TOKEN sets a bearer token, and RUST_LOG the log's levels. Token and TLS files are read again when they change, and on SIGHUP."
 )]
 pub struct Config {
     /// Where to serve; port 0 picks a free one
@@ -57,9 +60,13 @@ pub struct Config {
     #[arg(long, env = "CROUPIER_KEEP_RESULTS", value_name = "TIME", default_value = "7d", value_parser = lifetime)]
     keep_results: Lifetime,
 
-    /// Bearer tokens, one a line, of which every call but health must carry one
+    /// Ask a client to reconnect after this long, so that new replicas get traffic; its streams end up to 10s later
+    #[arg(long, env = "CROUPIER_MAX_CONNECTION_AGE", value_name = "TIME", default_value = "forever", value_parser = connection_age)]
+    max_connection_age: Lifetime,
+
+    /// Bearer tokens, of which every call but health must carry one. Each line is TOKEN [name=NAME] [scope=full|public]
     #[arg(long, env = "CROUPIER_TOKEN_FILE", value_name = "PATH")]
-    token_file: Option<PathBuf>,
+    pub token_file: Option<PathBuf>,
 
     /// Has no flag, since any user of a machine can read another's arguments.
     #[arg(skip)]
@@ -85,7 +92,7 @@ pub struct Config {
     #[arg(long, env = "CROUPIER_ALLOW_UNAUTHENTICATED", value_parser = BoolishValueParser::new())]
     allow_unauthenticated: bool,
 
-    /// Serve Prometheus metrics at /metrics on this address
+    /// Serve Prometheus metrics at /metrics, and the probes /livez and /readyz, on this address
     #[arg(long, env = "CROUPIER_METRICS_LISTEN", value_name = "ADDR", value_parser = address)]
     pub metrics_listen: Option<SocketAddr>,
 
@@ -103,6 +110,13 @@ fn lifetime(text: &str) -> Result<Lifetime, &'static str> {
     }
     let length = humantime::parse_duration(text).map_err(|_| "give a time such as 90s, 15m, 24h or 7d, or forever")?;
     Ok(Lifetime(Some(length.as_millis().try_into().unwrap_or(Millis::MAX))))
+}
+
+fn connection_age(text: &str) -> Result<Lifetime, &'static str> {
+    match lifetime(text)? {
+        Lifetime(Some(..1_000)) => Err("give at least 1s, or forever"),
+        age => Ok(age),
+    }
 }
 
 fn size(text: &str) -> Result<u64, &'static str> {
@@ -144,6 +158,10 @@ impl Config {
 
     pub fn variable(&self, name: &str) -> Option<String> {
         std::env::var(name).ok().filter(|_| self.reads_environment)
+    }
+
+    pub fn max_connection_age(&self) -> Option<Duration> {
+        self.max_connection_age.0.map(|age| Duration::from_millis(age.unsigned_abs()))
     }
 
     pub fn limits(&self) -> Limits {

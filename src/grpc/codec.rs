@@ -7,6 +7,7 @@ use prost::Message;
 use tonic::codec::BufferSettings;
 use tonic_prost::{ProstDecoder, ProstEncoder};
 
+pub const MAX_REQUEST: usize = 256 * 1024;
 /// How much of a replay is gathered before it is handed to the connection.
 const CHUNK: usize = 3 * 1024;
 

@@ -1,41 +1,50 @@
-//! What every call passes through: it is routed, checked for a token, admitted, traced and counted.
+//! What every call passes through: it is routed, checked for a token and its scope, admitted, traced and counted.
 
 use std::{
     convert::Infallible,
     sync::Arc,
     task::{Context, Poll},
+    time::Duration,
 };
 
-use tokio::sync::{OwnedSemaphorePermit, SemaphorePermit};
+use futures_util::FutureExt;
+use http_body::Body as _;
+use tokio::time::{Instant, sleep};
 use tonic::{
     Code, Status,
     body::Body,
     codec::CompressionEncoding::Gzip,
     codegen::{
         BoxFuture, Service as _,
-        http::{HeaderMap, Request, Response},
+        http::{Request, Response},
     },
     service::Routes,
 };
-use tonic_health::{
-    pb::health_server::HealthServer,
-    server::{HealthReporter, HealthService},
-};
+use tonic_health::pb::health_server::HealthServer;
 use tracing::Instrument;
 
 use super::{
-    Tokens, admission::Admission, flow, generated::game_engine_server::GameEngineServer, multiplex::FULL_BATCH,
-    service::Service,
+    Health, Tokens,
+    admission::Admission,
+    auth::Grant,
+    codec::MAX_REQUEST,
+    cutoff, flow,
+    generated::game_engine_server::GameEngineServer,
+    multiplex::FULL_BATCH,
+    service::{Service, TokenName},
+    wire::status,
 };
 use crate::{
     engine::Engine,
     telemetry::{Call, Meter, Metrics, trace_id},
+    throttle::Throttle,
 };
 
 const DESCRIPTOR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptor.bin"));
-const MAX_REQUEST: usize = 256 * 1024;
 /// A watch makes no more messages while this much of it is unsent.
 const WATCH_UNSENT: usize = 4_096;
+/// How long a connection's streams go on after `--max-connection-age`, unless that is shorter still.
+const GRACE: Duration = Duration::from_secs(10);
 
 const ENGINE: &str = "/croupier.v1.GameEngine/";
 const HEALTH: &str = "health";
@@ -68,6 +77,10 @@ const METHODS: [&str; 25] = [
     "unknown",
 ];
 
+/// When a call's connection was taken.
+#[derive(Clone, Copy)]
+pub struct Opened(pub Instant);
+
 #[derive(Clone)]
 pub struct Gate(Arc<Inner>);
 
@@ -75,7 +88,10 @@ struct Inner {
     engine: GameEngineServer<Service>,
     /// Health and reflection.
     others: Routes,
-    tokens: Tokens,
+    tokens: Arc<Tokens>,
+    refusals: Throttle,
+    /// The age of a connection at which its streams end.
+    streams_end_at: Option<Duration>,
     admission: Arc<Admission>,
     /// One for each of `METHODS`, in that order.
     meters: [Meter; METHODS.len()],
@@ -84,8 +100,9 @@ struct Inner {
 impl Gate {
     pub fn new(
         engine: Arc<Engine>,
-        health: HealthReporter,
-        tokens: Tokens,
+        health: Health,
+        tokens: Arc<Tokens>,
+        max_connection_age: Option<Duration>,
         metrics: &Metrics,
     ) -> Result<Self, tonic_reflection::server::Error> {
         // With google.rpc's descriptors, grpcurl can print an error's details.
@@ -95,53 +112,82 @@ impl Gate {
                 .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
                 .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
         };
-        let others = Routes::new(
-            HealthServer::new(HealthService::from_health_reporter(health))
-                .max_decoding_message_size(MAX_REQUEST)
-                .accept_compressed(Gzip),
-        )
-        .add_service(reflection().build_v1()?.max_decoding_message_size(MAX_REQUEST).accept_compressed(Gzip))
-        .add_service(reflection().build_v1alpha()?.max_decoding_message_size(MAX_REQUEST).accept_compressed(Gzip));
+        let others =
+            Routes::new(HealthServer::new(health).max_decoding_message_size(MAX_REQUEST).accept_compressed(Gzip))
+                .add_service(reflection().build_v1()?.max_decoding_message_size(MAX_REQUEST).accept_compressed(Gzip))
+                .add_service(
+                    reflection().build_v1alpha()?.max_decoding_message_size(MAX_REQUEST).accept_compressed(Gzip),
+                );
         let service = Service::new(engine, metrics);
         Ok(Self(Arc::new(Inner {
             admission: service.admission.clone(),
             engine: GameEngineServer::new(service).max_decoding_message_size(MAX_REQUEST).accept_compressed(Gzip),
             others: others.prepare(),
             tokens,
+            refusals: Throttle::default(),
+            streams_end_at: max_connection_age.map(|age| age + age.min(GRACE)),
             meters: METHODS.map(|method| metrics.meter(method)),
         })))
     }
 }
 
 impl Inner {
-    /// A call holds the first permit until it is answered, and a list the second until it has been sent.
-    fn admit(
+    async fn answer(
         &self,
+        call: &Call<'_>,
         method: &str,
-        headers: &HeaderMap,
-    ) -> Result<(Option<SemaphorePermit<'_>>, Option<OwnedSemaphorePermit>), Status> {
+        mut request: Request<Body>,
+    ) -> Result<Response<Body>, Status> {
         // Probes carry no credentials, and must get through when the engine is at its busiest.
-        if method == HEALTH {
-            return Ok((None, None));
+        let (grant, _admitted) = match method {
+            HEALTH => (None, None),
+            _ => (self.tokens.check(request.headers())?, Some(self.admission.call()?)),
+        };
+        if let Some(grant) = &grant {
+            call.made_with(grant.name.as_deref());
+            request = self.authorize(grant, method, request).await?;
         }
-        self.tokens.check(headers)?;
-        Ok((Some(self.admission.call()?), (method == "ListGames").then(|| self.admission.list()).transpose()?))
-    }
-
-    async fn answer(&self, method: &str, request: Request<Body>) -> Result<Response<Body>, Status> {
-        let (_admitted, listing) = self.admit(method, request.headers())?;
+        let listing = (method == "ListGames").then(|| self.admission.list()).transpose()?;
+        let opened = request.extensions().get::<Opened>().copied();
         // Both services are always ready.
         let Ok(response) = if request.uri().path().starts_with(ENGINE) {
             self.engine.clone().call(request).await
         } else {
             self.others.clone().call(request).await
         };
-        Ok(match listing {
-            Some(place) => response.map(|page| flow::hold_until_sent(page, place)),
-            None if method.starts_with("Watch") => response.map(|stream| flow::pace(stream, WATCH_UNSENT)),
-            None if method == "Multiplex" => response.map(|stream| flow::pace(stream, FULL_BATCH)),
-            None => response,
+        // A refusal is all in its headers.
+        if response.body().is_end_stream() {
+            return Ok(response);
+        }
+        Ok(response.map(|body| match (listing, method) {
+            (Some(place), _) => flow::hold_until_sent(body, place),
+            (_, "Multiplex") => self.end_in_time(flow::pace(body, FULL_BATCH), grant, opened),
+            (_, HEALTH | "reflection") => self.end_in_time(body, grant, opened),
+            _ if method.starts_with("Watch") => self.end_in_time(flow::pace(body, WATCH_UNSENT), grant, opened),
+            _ => body,
+        }))
+    }
+
+    async fn authorize(&self, grant: &Grant, method: &str, request: Request<Body>) -> Result<Request<Body>, Status> {
+        // Or else a call could be begun under a token, and the rest of it sent after that had gone.
+        let mut request = request.map(|body| cutoff::request(body, grant.withdrawal()));
+        grant.name.iter().for_each(|name| drop(request.extensions_mut().insert(TokenName(name.clone()))));
+        grant.scope.check(method, request).await.inspect_err(|refusal| {
+            if refusal.code() == Code::PermissionDenied && self.refusals.allow() {
+                tracing::warn!(method, token = grant.name.as_deref(), "a call is outside its token's scope");
+            }
         })
+    }
+
+    /// Has a stream end with its token, and with its connection's age.
+    fn end_in_time(&self, mut stream: Body, grant: Option<Arc<Grant>>, opened: Option<Opened>) -> Body {
+        if let Some((age, Opened(opened))) = self.streams_end_at.zip(opened) {
+            let time_is_up = sleep(age.saturating_sub(opened.elapsed()));
+            let message = "the connection has reached --max-connection-age; resume on a new one";
+            stream =
+                cutoff::stream(stream, time_is_up.map(move |()| status(Code::Unavailable, "SHUTTING_DOWN", message)));
+        }
+        grant.iter().fold(stream, |stream, grant| cutoff::stream(stream, grant.withdrawal()))
     }
 }
 
@@ -159,8 +205,11 @@ impl tonic::codegen::Service<Request<Body>> for Gate {
         Box::pin(async move {
             let meter = &gate.meters[method(request.uri().path())];
             let mut call = Call::begin(meter, || trace_id(request.headers()));
-            let response =
-                gate.answer(meter.method, request).instrument(call.span()).await.unwrap_or_else(Status::into_http);
+            let response = gate
+                .answer(&call, meter.method, request)
+                .instrument(call.span())
+                .await
+                .unwrap_or_else(Status::into_http);
             // A refusal has its status in the headers; any other reply is a success so far.
             call.end(response.headers().get("grpc-status").map_or(Code::Ok, |code| Code::from_bytes(code.as_bytes())));
             Ok(response)

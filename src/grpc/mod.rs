@@ -5,7 +5,10 @@ pub mod wire;
 mod admission;
 mod auth;
 mod codec;
+mod cutoff;
 mod flow;
+mod health;
+mod scope;
 mod watching;
 
 mod multiplex;
@@ -14,8 +17,10 @@ pub mod service;
 
 mod gate;
 
-pub use auth::Tokens;
-pub use gate::Gate;
+pub use auth::{Token, Tokens};
+pub use gate::{Gate, Opened};
+pub use health::Health;
+pub use scope::Scope;
 
 pub mod generated {
     use super::codec::Codec;

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use futures_util::stream::{self, BoxStream, StreamExt};
+use futures_util::{
+    TryFutureExt,
+    stream::{self, BoxStream, StreamExt},
+};
 use tonic::{Request, Response, Status, Streaming};
 
 use super::{
@@ -21,7 +24,7 @@ use super::{
 use crate::{
     engine::{Engine, News},
     table::{Change, Command},
-    telemetry::{Metrics, trace_id},
+    telemetry::{Caller, Metrics, trace_id},
 };
 
 pub struct Service {
@@ -30,8 +33,17 @@ pub struct Service {
     commands: Arc<multiplex::Meters>,
 }
 
+/// The gate puts this among a request's extensions.
+#[derive(Clone)]
+pub(super) struct TokenName(pub Arc<str>);
+
 type Reply<T> = Result<Response<T>, Status>;
 type Stream<T> = BoxStream<'static, Result<T, Status>>;
+
+fn caller<T>(request: &Request<T>) -> Caller {
+    let token = request.extensions().get().map(|TokenName(name)| name.clone());
+    Caller { token, trace_id: trace_id(request.metadata().as_ref()).map(String::from) }
+}
 
 /// A message for each version that a watch reaches. Nothing is made until the transport asks for it.
 fn follow<T: Send + 'static>(watching: Watching) -> Response<Stream<Encoded<T>>> {
@@ -52,24 +64,33 @@ impl Service {
         Self { engine, admission: Arc::new(Admission::new()), commands: Arc::new(multiplex::Meters::new(metrics)) }
     }
 
-    async fn change<T>(&self, request: impl ChangeRequest) -> Reply<Encoded<T>> {
-        let (id, request) = request.parse()?;
-        let mover = match &request.command {
-            Command::Move { player, .. } => Some(player.clone()),
-            _ => None,
+    async fn change<T>(&self, asked: Request<impl ChangeRequest>) -> Reply<Encoded<T>> {
+        let (id, request) = asked.get_ref().parse()?;
+        let (mover, audited) = match &request.command {
+            Command::Move { player, .. } => (Some(player.clone()), None),
+            Command::Declare { .. } => (None, Some("EndGame")),
+            Command::Deal { redeal: true } => (None, Some("DealFirstBatch.redeal")),
+            Command::NextRound { abandon: true } => (None, Some("StartNextRound.abandon_round")),
+            _ => (None, None),
         };
-        let change = self.engine.change(traced(id), request).await?;
+        let change = match audited {
+            None => self.engine.change(traced(id), request).await?,
+            // Boxed, or every move's future would have room for both.
+            Some(action) => {
+                caller(&asked).audit(action, id, Box::pin(self.engine.change(traced(id), request)).err_into()).await?
+            }
+        };
         Ok(Response::new(reply_to(&change, mover.as_deref())))
     }
 
     /// Multiplex, from any source of requests.
     pub fn open_multiplex(
         &self,
-        trace_id: Option<String>,
+        caller: Caller,
         requests: Stream<MultiplexRequest>,
     ) -> Result<Stream<MultiplexResponse>, Status> {
         let (engine, admission, meters) = (self.engine.clone(), self.admission.clone(), self.commands.clone());
-        Ok(Multiplex::open(multiplex::Runner { engine, admission, meters, trace_id }, requests)?.boxed())
+        Ok(Multiplex::open(multiplex::Runner { engine, admission, meters, caller }, requests)?.boxed())
     }
 }
 
@@ -92,51 +113,51 @@ impl GameEngine for Service {
     }
 
     async fn cut_deck(&self, request: Request<CutDeckRequest>) -> Reply<CutDeckResponse> {
-        self.change(request.into_inner()).await
+        self.change(request).await
     }
 
     async fn deal_first_batch(&self, request: Request<DealFirstBatchRequest>) -> Reply<DealFirstBatchResponse> {
-        self.change(request.into_inner()).await
+        self.change(request).await
     }
 
     async fn select_trump(&self, request: Request<SelectTrumpRequest>) -> Reply<SelectTrumpResponse> {
-        self.change(request.into_inner()).await
+        self.change(request).await
     }
 
     async fn make_move(&self, request: Request<MakeMoveRequest>) -> Reply<MakeMoveResponse> {
-        self.change(request.into_inner()).await
+        self.change(request).await
     }
 
     async fn start_next_round(&self, request: Request<StartNextRoundRequest>) -> Reply<StartNextRoundResponse> {
-        self.change(request.into_inner()).await
+        self.change(request).await
     }
 
     async fn remove_player(&self, request: Request<RemovePlayerRequest>) -> Reply<RemovePlayerResponse> {
-        self.change(request.into_inner()).await
+        self.change(request).await
     }
 
     async fn replace_player(&self, request: Request<ReplacePlayerRequest>) -> Reply<ReplacePlayerResponse> {
-        self.change(request.into_inner()).await
+        self.change(request).await
     }
 
     async fn add_player(&self, request: Request<AddPlayerRequest>) -> Reply<AddPlayerResponse> {
-        self.change(request.into_inner()).await
+        self.change(request).await
     }
 
     async fn resign(&self, request: Request<ResignRequest>) -> Reply<ResignResponse> {
-        self.change(request.into_inner()).await
+        self.change(request).await
     }
 
     async fn end_game(&self, request: Request<EndGameRequest>) -> Reply<EndGameResponse> {
-        self.change(request.into_inner()).await
+        self.change(request).await
     }
 
     async fn pause_game(&self, request: Request<PauseGameRequest>) -> Reply<PauseGameResponse> {
-        self.change(request.into_inner()).await
+        self.change(request).await
     }
 
     async fn resume_game(&self, request: Request<ResumeGameRequest>) -> Reply<ResumeGameResponse> {
-        self.change(request.into_inner()).await
+        self.change(request).await
     }
 
     async fn get_state(&self, request: Request<GetStateRequest>) -> Reply<GetStateResponse> {
@@ -154,12 +175,11 @@ impl GameEngine for Service {
     }
 
     async fn watch_table(&self, request: Request<WatchTableRequest>) -> Reply<Self::WatchTableStream> {
-        Ok(follow(Watching::table(&self.engine, request.into_inner(), true).await?))
+        Ok(follow(Watching::table(&self.engine, &caller(&request), request.into_inner(), true).await?))
     }
 
     async fn multiplex(&self, request: Request<Streaming<MultiplexRequest>>) -> Reply<Self::MultiplexStream> {
-        let trace_id = trace_id(request.metadata().as_ref()).map(String::from);
-        Ok(Response::new(self.open_multiplex(trace_id, request.into_inner().boxed())?))
+        Ok(Response::new(self.open_multiplex(caller(&request), request.into_inner().boxed())?))
     }
 
     async fn suggest_move(&self, request: Request<SuggestMoveRequest>) -> Reply<SuggestMoveResponse> {
@@ -198,7 +218,8 @@ impl GameEngine for Service {
     }
 
     async fn delete_game(&self, request: Request<DeleteGameRequest>) -> Reply<DeleteGameResponse> {
-        self.engine.delete_game(game_id(&request.get_ref().game_id)?).await?;
+        let id = game_id(&request.get_ref().game_id)?;
+        caller(&request).audit("DeleteGame", id, self.engine.delete_game(id).err_into()).await?;
         Ok(Response::new(DeleteGameResponse {}))
     }
 }

@@ -1,5 +1,6 @@
 //! WatchGame and WatchTable: one way to open each and to write its messages, as a call or as a command of Multiplex.
 
+use futures_util::TryFutureExt;
 use tonic::Status;
 
 use super::wire::{Viewpoint, Writer, fields, write_table};
@@ -7,6 +8,7 @@ use crate::{
     engine::{Engine, Watch, WatchOptions},
     proto::{WatchGameRequest, WatchTableRequest},
     table::Entry,
+    telemetry::Caller,
 };
 
 #[derive(Clone, Copy)]
@@ -32,11 +34,18 @@ impl Watching {
         Ok(Self { watch: engine.watch(id, options).await?, shown: Shown::Game })
     }
 
-    pub async fn table(engine: &Engine, request: WatchTableRequest, has_own_stream: bool) -> Result<Self, Status> {
+    pub async fn table(
+        engine: &Engine,
+        caller: &Caller,
+        request: WatchTableRequest,
+        has_own_stream: bool,
+    ) -> Result<Self, Status> {
         let id = fields::game_id(&request.game_id)?;
         let after = fields::version("after_version", request.after_version)?;
         let options = WatchOptions { viewer: None, after, deadline_updates: request.deadline_updates, has_own_stream };
-        Ok(Self { watch: engine.watch(id, options).await?, shown: Shown::Table { open_hands: request.open_hands } })
+        let (opening, open_hands) = (engine.watch(id, options).err_into(), request.open_hands);
+        let watch = if open_hands { caller.audit("WatchTable.open_hands", id, opening).await } else { opening.await };
+        Ok(Self { watch: watch?, shown: Shown::Table { open_hands } })
     }
 
     /// The fields of the response for the version that the watch has reached, to which `entry` led.

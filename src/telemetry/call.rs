@@ -17,7 +17,14 @@ pub struct Call<'a> {
 
 impl<'a> Call<'a> {
     pub fn begin<'h>(meter: &'a Meter, trace_id: impl FnOnce() -> Option<&'h str>) -> Self {
-        let span = tracing::debug_span!("call", method = meter.method, game = Empty, trace_id = Empty, outcome = Empty);
+        let span = tracing::debug_span!(
+            "call",
+            method = meter.method,
+            game = Empty,
+            token = Empty,
+            trace_id = Empty,
+            outcome = Empty
+        );
         if !span.is_disabled() {
             span.record("trace_id", trace_id());
         }
@@ -28,6 +35,10 @@ impl<'a> Call<'a> {
         self.span.clone()
     }
 
+    pub fn made_with(&self, token: Option<&str>) {
+        self.span.record("token", token);
+    }
+
     pub fn end(&mut self, code: Code) {
         self.code = code;
     }
@@ -35,7 +46,7 @@ impl<'a> Call<'a> {
 
 impl Drop for Call<'_> {
     fn drop(&mut self) {
-        let (code, took) = (name(self.code), self.began.elapsed());
+        let (code, took) = (code_name(self.code), self.began.elapsed());
         self.meter.count(code, took);
         self.span.record("outcome", code);
         tracing::debug!(parent: &self.span, micros = took.as_micros() as u64, "answered");
@@ -48,7 +59,7 @@ pub fn trace_id(headers: &HeaderMap) -> Option<&str> {
     (id.len() == 32 && id.bytes().all(|digit| digit.is_ascii_hexdigit())).then_some(id)
 }
 
-fn name(code: Code) -> &'static str {
+pub(super) fn code_name(code: Code) -> &'static str {
     match code {
         Code::Ok => "OK",
         Code::Cancelled => "CANCELLED",

@@ -1,15 +1,7 @@
 //! Prometheus metrics. Every label's value is a `&'static str`, so none can grow without bound.
 
-use std::{
-    sync::{Arc, atomic::Ordering::Relaxed},
-    time::Duration,
-};
+use std::{sync::atomic::Ordering::Relaxed, time::Duration};
 
-use axum::{
-    Router,
-    http::header::{CONNECTION, CONTENT_TYPE},
-    routing::get,
-};
 use prometheus_client::{
     encoding::text::encode,
     metrics::{
@@ -94,16 +86,15 @@ impl Metrics {
         }
     }
 
-    /// The page at `/metrics`.
-    pub fn page(self, engine: Arc<Engine>) -> Router {
-        let metrics = Arc::new(self);
-        // Each scrape has a connection of its own, so that any which lasts can be dropped.
-        let headers =
-            [(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8"), (CONNECTION, "close")];
-        Router::new().route("/metrics", get(async move || (headers, metrics.render(&engine))))
+    /// The page at `/metrics`. Until there is an engine, it says little but that the store is not up.
+    pub(super) fn render(&self, engine: Option<&Engine>) -> String {
+        engine.into_iter().for_each(|engine| self.read(engine));
+        let mut text = String::new();
+        encode(&mut text, &self.registry).expect("a String takes any text");
+        text
     }
 
-    fn render(&self, engine: &Engine) -> String {
+    fn read(&self, engine: &Engine) {
         for (kind, count) in engine.games_in_memory() {
             self.games.get_or_create(&[("kind", kind)]).set(count as i64);
         }
@@ -117,8 +108,5 @@ impl Metrics {
         self.timeouts.inner().store(counters.timeouts.load(Relaxed), Relaxed);
         self.watches.set(engine.open_watches() as i64);
         self.store_up.set(engine.storage().health().check().is_ok().into());
-        let mut text = String::new();
-        encode(&mut text, &self.registry).expect("a String takes any text");
-        text
     }
 }

@@ -14,7 +14,7 @@ use crate::{
         wire::{Invalid, fields, requests::ChangeRequest},
     },
     proto::{MakeMoveRequest, WatchGameRequest, WatchTableRequest},
-    telemetry::{Call, Meter, Metrics},
+    telemetry::{Call, Caller, Meter, Metrics},
 };
 
 pub struct Command {
@@ -82,13 +82,14 @@ pub struct Runner {
     pub admission: Arc<Admission>,
     pub meters: Arc<Meters>,
     /// The stream's.
-    pub trace_id: Option<String>,
+    pub caller: Caller,
 }
 
 impl Runner {
     /// Like a call, it is admitted, traced and counted.
     pub async fn run(self: Arc<Self>, tag: i64, kind: Kind) -> Result<Done, Status> {
-        let mut call = Call::begin(self.meters.of(&kind), || self.trace_id.as_deref());
+        let mut call = Call::begin(self.meters.of(&kind), || self.caller.trace_id.as_deref());
+        call.made_with(self.caller.token.as_deref());
         let outcome = self.carry_out(tag, kind).instrument(call.span()).await;
         call.end(outcome.as_ref().map_or_else(Status::code, |_| Code::Ok));
         outcome
@@ -107,7 +108,7 @@ impl Runner {
                 opened(Box::pin(Watching::game(&self.engine, request, false)).await?, cancel)
             }
             Kind::WatchTable(request, cancel) => {
-                opened(Box::pin(Watching::table(&self.engine, request, false)).await?, cancel)
+                opened(Box::pin(Watching::table(&self.engine, &self.caller, request, false)).await?, cancel)
             }
             Kind::Cancel(watch) => {
                 watch.send(()).ok();

@@ -96,9 +96,9 @@ impl Connector {
     }
 
     async fn connect_to(&self, host: &Host, notified: impl Fn(&str) + Send + 'static) -> Result<Connection, Failure> {
-        let mut first_failure = None;
+        let (tls, mut first_failure) = (self.tls.connector().await, None);
         for &mode in if host.local { &[SslMode::Disable] } else { self.tls.modes } {
-            match host.config.clone().ssl_mode(mode).connect(self.tls.connector.clone()).await {
+            match host.config.clone().ssl_mode(mode).connect(tls.clone()).await {
                 Ok((client, mut connection)) => {
                     let driver = AbortOnDropHandle::new(tokio::spawn(async move {
                         while let Some(Ok(message)) = poll_fn(|context| connection.poll_message(context)).await {
@@ -107,12 +107,7 @@ impl Connector {
                             }
                         }
                     }));
-                    return Ok(Connection {
-                        client,
-                        driver,
-                        statements: HashMap::new(),
-                        tls: self.tls.connector.clone(),
-                    });
+                    return Ok(Connection { client, driver, statements: HashMap::new(), tls });
                 }
                 Err(error) => first_failure = first_failure.or(Some(error)),
             }

@@ -133,7 +133,7 @@ impl Settings {
             );
             return Vec::new();
         }
-        let lines = crate::text_files::load("passfile", &path, Ok).unwrap_or_default();
+        let lines = crate::text_files::TextFile::read("passfile", &path).parse(Ok).unwrap_or_default();
         lines.iter().filter(|line| !line.starts_with('#')).filter_map(|line| password_fields(line)).collect()
     }
 

@@ -3,6 +3,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
+use parking_lot::Mutex;
 use rustls::{
     CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
     client::{
@@ -22,12 +23,24 @@ use x509_cert::{
 };
 
 use super::settings::Settings;
-use crate::text_files::{certificates, load, private_key};
+use crate::text_files::{TextFile, certificates, private_key};
 
 pub struct Tls {
     /// What to try, in order.
     pub modes: &'static [SslMode],
-    pub connector: MakeRustlsConnect,
+    recipe: Recipe,
+    last_good: Mutex<MakeRustlsConnect>,
+}
+
+/// What a connector is made from.
+#[derive(Clone)]
+struct Recipe {
+    /// `None` if the chain is not checked, and `Some(None)` for the system's authorities.
+    root_file: Option<Option<PathBuf>>,
+    check_name: bool,
+    only_tls_1_3: bool,
+    /// A certificate and its key.
+    identity: Option<(PathBuf, PathBuf)>,
 }
 
 impl Tls {
@@ -55,26 +68,54 @@ impl Tls {
         let check_chain = mode.starts_with("verify") || required && (system || root_file.is_some());
         // Anybody can get a certificate from a public authority, so under those the name must match too.
         let check_name = mode == "verify-full" || root_file.is_none();
-        let roots = check_chain.then(|| roots(root_file)).transpose()?;
-        let provider = Arc::new(default_provider());
-        let verifier = Verifier { roots, check_name, algorithms: provider.signature_verification_algorithms };
-
         let oldest = settings.take_one_of("ssl_min_protocol_version", &["TLSv1", "TLSv1.1", "TLSv1.2", "TLSv1.3"])?;
-        let versions = if oldest == Some("TLSv1.3") { &[&rustls::version::TLS13] } else { rustls::DEFAULT_VERSIONS };
+        let cert = cert.map(PathBuf::from).or_else(|| settings.home_file(".postgresql/postgresql.crt"));
+        let key =
+            settings.take("sslkey").map(PathBuf::from).or_else(|| settings.home_file(".postgresql/postgresql.key"));
+        let identity = match (cert.filter(|_| mode != "disable"), key) {
+            (Some(_), None) => return Err("has sslcert without sslkey".into()),
+            (cert, key) => cert.zip(key),
+        };
+        let recipe = Recipe {
+            root_file: check_chain.then_some(root_file),
+            check_name,
+            only_tls_1_3: oldest == Some("TLSv1.3"),
+            identity,
+        };
+        Ok(Self { modes, last_good: recipe.connector()?.into(), recipe })
+    }
+
+    /// Like libpq, it reads the files for each new connection, so that they can be renewed.
+    pub async fn connector(&self) -> MakeRustlsConnect {
+        let recipe = self.recipe.clone();
+        match tokio::task::spawn_blocking(move || recipe.connector()).await {
+            Ok(Ok(connector)) => *self.last_good.lock() = connector,
+            Ok(Err(cause)) => {
+                tracing::error!(cause, "the database's TLS files cannot be used, and the last good ones stay")
+            }
+            // The runtime is shutting down.
+            Err(_) => {}
+        }
+        self.last_good.lock().clone()
+    }
+}
+
+impl Recipe {
+    fn connector(&self) -> Result<MakeRustlsConnect, String> {
+        let (roots, provider) = (self.root_file.clone().map(roots).transpose()?, Arc::new(default_provider()));
+        let verifier =
+            Verifier { roots, check_name: self.check_name, algorithms: provider.signature_verification_algorithms };
+        let versions = if self.only_tls_1_3 { &[&rustls::version::TLS13] } else { rustls::DEFAULT_VERSIONS };
         let builder = ClientConfig::builder_with_provider(provider.clone()).with_protocol_versions(versions);
         let builder = builder
             .map_err(|error| error.to_string())?
             .dangerous()
             .with_custom_certificate_verifier(Arc::new(verifier));
-        let cert = cert.map(PathBuf::from).or_else(|| settings.home_file(".postgresql/postgresql.crt"));
-        let key =
-            settings.take("sslkey").map(PathBuf::from).or_else(|| settings.home_file(".postgresql/postgresql.key"));
-        let mut config = match (cert.filter(|_| mode != "disable"), key) {
-            (None, _) => builder.with_no_client_auth(),
-            (Some(_), None) => return Err("has sslcert without sslkey".into()),
-            (Some(cert), Some(key)) => {
-                let (chain, key) =
-                    (load("cannot use sslcert", &cert, certificates)?, load("cannot use sslkey", &key, private_key)?);
+        let mut config = match &self.identity {
+            None => builder.with_no_client_auth(),
+            Some((cert, key)) => {
+                let chain = TextFile::read("cannot use sslcert", cert).parse(certificates)?;
+                let key = TextFile::read("cannot use sslkey", key).parse(private_key)?;
                 // The server judges whether they are a pair, since rustls cannot for an X.509 v1 certificate.
                 let key = provider
                     .key_provider
@@ -84,7 +125,7 @@ impl Tls {
             }
         };
         config.alpn_protocols = vec![b"postgresql".to_vec()];
-        Ok(Self { modes, connector: MakeRustlsConnect::new(config) })
+        Ok(MakeRustlsConnect::new(config))
     }
 }
 
@@ -106,7 +147,7 @@ fn sslmode(settings: &mut Settings, system: bool, names_certificate: bool) -> Re
 fn roots(file: Option<PathBuf>) -> Result<RootCertStore, String> {
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(match file {
-        Some(path) => load("cannot be verified: sslrootcert", &path, certificates)?,
+        Some(path) => TextFile::read("cannot be verified: sslrootcert", &path).parse(certificates)?,
         None => rustls_native_certs::load_native_certs().certs,
     });
     Ok(roots)

@@ -1,0 +1,61 @@
+//! The lines of `--token-file`. No message here quotes one, since any word of it may be the secret.
+
+use crate::grpc::{Scope, Token};
+
+const LONGEST_NAME: usize = 64;
+
+/// `TOKEN`, and then `name=NAME` and `scope=full|public` if wanted.
+pub fn token(line: &str) -> Result<Token, &'static str> {
+    let mut words = line.split_whitespace();
+    let secret = words.next().ok_or("is empty")?;
+    if !secret.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return Err("is not a token: use visible ASCII, with no spaces");
+    }
+    // Or else a line whose token was an unset variable would make its `name=…` a token with full scope.
+    if secret.starts_with("name=") || secret.starts_with("scope=") {
+        return Err("has no token before its name or scope");
+    }
+    let (mut name, mut scope) = (None, None);
+    for word in words {
+        let is_repeat = match word.split_once('=') {
+            Some(("name", value)) if is_name(value) => name.replace(value.into()).is_some(),
+            Some(("name", _)) => return Err("has a name that is not 1 to 64 visible ASCII characters"),
+            Some(("scope", "full")) => scope.replace(Scope::Full).is_some(),
+            Some(("scope", "public")) => scope.replace(Scope::Public).is_some(),
+            Some(("scope", _)) => return Err("has a scope that is neither full nor public"),
+            _ => return Err("is not a token: only name=NAME and scope=full or scope=public may follow a space"),
+        };
+        if is_repeat {
+            return Err("gives its name or its scope twice");
+        }
+    }
+    Ok(Token { secret: secret.into(), name, scope: scope.unwrap_or(Scope::Full) })
+}
+
+fn is_name(text: &str) -> bool {
+    (1..=LONGEST_NAME).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_graphic())
+}
+
+/// Adds a file's tokens to those that are `known`.
+pub fn listed(lines: Vec<String>, mut known: Vec<Token>) -> Result<Vec<Token>, String> {
+    let mut listed = lines.iter().zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#')).peekable();
+    listed.peek().ok_or("is empty; list at least one token, one a line")?;
+    for (line, number) in listed {
+        let token = token(line).map_err(|problem| format!("line {number} {problem}"))?;
+        match known.iter().find(|other| other.secret == token.secret) {
+            None => known.push(token),
+            Some(same) if *same == token => {}
+            Some(_) => return Err(format!("line {number} repeats a token with another name or scope")),
+        }
+    }
+    Ok(known)
+}
+
+/// Whether a file stops part of the way through a line that it had before. What is left could be a token that is easy
+/// to guess, or one that has lost its `scope=public`.
+pub fn is_cut_short(lines: &[String], before: &[String]) -> bool {
+    // A file that ends with a line break has an empty last line.
+    lines.last().is_some_and(|last| {
+        !last.is_empty() && !before.contains(last) && before.iter().any(|line| line.starts_with(last.as_str()))
+    })
+}
