@@ -1,4 +1,5 @@
-//! The ids of the games in memory: with a store, in the order of eviction, and with none, in their lists. A move touches none of this.
+//! The ids of the games in memory: with a store, in the order of eviction, and with none, in their lists.
+//! A move touches none of this.
 
 use std::{
     collections::{BTreeMap, BTreeSet},

@@ -6,7 +6,7 @@ use super::{Downtime, Millis, Outage, Table, Time};
 pub(super) const CLOCK_TOLERANCE: Millis = 2_000;
 
 /// What has been allowed for since the latest version.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Allowance {
     /// The store's outages have been allowed for up to here.
     until: Time,
@@ -20,7 +20,7 @@ pub(super) struct Allowance {
 
 /// A second account, which also allows for this game's own failed writes. It is kept apart because such
 /// a failure may be part of an outage that is not yet known, and that outage must then count in full.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct Reprieve {
     until: Time,
     deadline: Time,

@@ -43,7 +43,7 @@ impl History {
         size
     }
 
-    /// It holds the first entry, and no other.
+    /// It begins with the first entry.
     pub fn first_page(&self) -> Option<&[u8]> {
         self.pages.first().map(Vec::as_slice)
     }

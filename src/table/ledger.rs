@@ -4,6 +4,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use super::{
     Change, Downtime, Entry, Event, Outage, Receipt, Setup, Table, TableRefusal, Time,
+    allowance::Allowance,
     history::{History, Mark},
     receipts::Receipts,
 };
@@ -88,13 +89,17 @@ impl Ledger {
         }
     }
 
-    /// What makes this ledger again, if it is at its first version. It forgets what was allowed for outages.
+    /// What makes this ledger again; `None` once it has a second version, or has allowed for an outage.
     pub fn recipe(&self) -> Option<impl FnOnce() -> Self + Send + use<>> {
-        let first = Box::<[u8]>::from(self.history.first_page().filter(|_| self.table.version == 1)?);
-        let (setup, receipt) = (self.table.setup.clone(), self.receipts.start());
+        let table = &self.table;
+        let is_as_begun =
+            table.version == 1 && table.allowance == Allowance::none(table.updated, table.recorded_deadline());
+        let first = Box::<[u8]>::from(self.history.first_page().filter(|_| is_as_begun)?);
+        let (setup, receipt) = (table.setup.clone(), self.receipts.start());
         Some(move || {
-            let mut ledger = Self::empty(setup);
-            History::decode(&first).into_iter().for_each(|(entry, _)| ledger.append(&entry, receipt));
+            let (mut ledger, (entry, _)) =
+                (Self::empty(setup), History::decode(&first).expect("a history's own bytes"));
+            ledger.append(&entry, receipt);
             ledger
         })
     }
