@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+)
+
+var faults = []codes.Code{codes.Unavailable, codes.DeadlineExceeded, codes.Canceled, codes.Internal, codes.Unknown}
+
+// flaky has each method fail once with each of the faults, after the engine has done the work.
+type flaky map[string]int
+
+func (f flaky) fail(method string) error {
+	if f[method] == len(faults) {
+		return nil
+	}
+	f[method]++
+	return status.Error(faults[f[method]-1], "lost")
+}
+
+func (f flaky) call(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+	if err := invoke(ctx, method, request, reply, conn, options...); err != nil {
+		return err
+	}
+	return f.fail(method)
+}
+
+func (f flaky) open(ctx context.Context, kind *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, options ...grpc.CallOption) (grpc.ClientStream, error) {
+	stream, err := open(ctx, kind, conn, method, options...)
+	return &breaking{ClientStream: stream, fault: f.fail(method)}, err
+}
+
+// breaking loses the tenth message of a stream, if it has a fault to report.
+type breaking struct {
+	grpc.ClientStream
+	fault error
+	read  int
+}
+
+func (b *breaking) RecvMsg(message any) error {
+	err := b.ClientStream.RecvMsg(message)
+	if b.read++; b.read == 10 && b.fault != nil {
+		return b.fault
+	}
+	return err
+}
+
+// It needs a running engine.
+func TestTheMatchIsPlayedToItsEndOverABadConnection(t *testing.T) {
+	pauses = make([]time.Duration, len(pauses))
+	connection, out := flaky{}, &strings.Builder{}
+	err := run(t.Context(), out, grpc.WithUnaryInterceptor(connection.call), grpc.WithStreamInterceptor(connection.open))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, method := range []string{"StartGame", "WatchGame", "SuggestMove", "MakeMove"} {
+		if failed := connection["/croupier.v1.GameEngine/"+method]; failed != len(faults) {
+			t.Errorf("%s failed %d times", method, failed)
+		}
+	}
+	for _, expected := range []string{"first reply again: true", "refused with TURN_PASSED", "Hand 1:", "Winners: "} {
+		if strings.Count(out.String(), expected) != 1 {
+			t.Errorf("%q is not there once in:\n%s", expected, out)
+		}
+	}
+}
