@@ -14,7 +14,11 @@ mod operation;
 mod pasur;
 mod pauses;
 mod play;
+mod probes;
+#[cfg(unix)]
+mod reloading;
 mod retries;
+mod scopes;
 mod security;
 mod stores;
 mod support;

@@ -132,7 +132,6 @@ async fn the_default_log_says_where_games_are_kept_and_nothing_of_calls() {
 
 #[tokio::test]
 async fn the_most_verbose_log_traces_each_call_and_holds_no_card_seed_or_token() {
-    const TRACE: &str = "4bf92f3577b34da6a3ce929d0e0e4736";
     let mut command = program(&["--log-format", "json"]);
     let mut process = Process::start(command.env("RUST_LOG", "trace,h2=trace").env("CROUPIER_TOKEN", "hunter2")).await;
     let mut client = game_engine_client::GameEngineClient::with_interceptor(

@@ -1,45 +1,12 @@
 //! Tokens, TLS, and what stops start-up.
 
-use std::net::SocketAddr;
-
-use tonic::{
-    Request,
-    client::Grpc,
-    transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity},
-};
-
 use crate::support::*;
-
-const ENGINE_CALLS: &str = "StartGame DealFirstBatch SelectTrump MakeMove StartNextRound RemovePlayer ReplacePlayer \
-    GetState WatchGame WatchTable SuggestMove ListGames DeleteGame AddPlayer Resign EndGame PauseGame ResumeGame \
-    WatchGames WatchResults CutDeck Multiplex";
-
-fn guarded_paths() -> Vec<String> {
-    let engine = ENGINE_CALLS.split(' ').map(|method| format!("/croupier.v1.GameEngine/{method}"));
-    let reflection =
-        ["v1", "v1alpha"].map(|version| format!("/grpc.reflection.{version}.ServerReflection/ServerReflectionInfo"));
-    engine.chain(reflection).collect()
-}
-
-/// Sends an empty request. `Ok` if it got as far as a service, whatever the service made of it.
-async fn knock(channel: &Channel, path: &str, authorization: Option<&str>) -> Result<(), Status> {
-    let mut request = Request::new(());
-    if let Some(value) = authorization {
-        request.metadata_mut().insert("authorization", value.parse().unwrap());
-    }
-    let mut grpc = Grpc::new(channel.clone());
-    grpc.ready().await.map_err(|error| Status::unavailable(error.to_string()))?;
-    match grpc.server_streaming(request, path.parse().unwrap(), tonic_prost::ProstCodec::<(), ()>::default()).await {
-        Err(status) if status.code() != Code::InvalidArgument => Err(status),
-        _ => Ok(()),
-    }
-}
 
 #[tokio::test]
 async fn every_call_but_health_needs_one_of_the_tokens() {
     let files = Files::new();
     let channel = channel(serve(&["--token-file", &files.write("tokens", "old\nnew\n")]).await.address);
-    for path in guarded_paths() {
+    for path in guarded_paths().await {
         for wrong in
             [None, Some(""), Some("Bearer "), Some("Bearer ol"), Some("Bearer older"), Some("old"), Some("Basic old")]
         {
@@ -66,18 +33,9 @@ async fn a_token_file_works_however_it_was_saved() {
     for saved in as_saved("first\n#comment\nlast\n") {
         let channel = channel(serve(&["--token-file", &files.write("tokens", saved)]).await.address);
         for (token, accepted) in [("Bearer first", true), ("Bearer last", true), ("Bearer #comment", false)] {
-            assert_eq!(knock(&channel, &guarded_paths()[0], Some(token)).await.is_ok(), accepted, "{token}");
+            assert_eq!(knock(&channel, &path("StartGame"), Some(token)).await.is_ok(), accepted, "{token}");
         }
     }
-}
-
-fn tls_channel(address: SocketAddr, authority: &Authority, identity: Option<(String, String)>) -> Channel {
-    let mut tls =
-        ClientTlsConfig::new().domain_name("localhost").ca_certificate(Certificate::from_pem(authority.pem()));
-    if let Some((certificate, key)) = identity {
-        tls = tls.identity(Identity::from_pem(certificate, key));
-    }
-    Endpoint::from_shared(format!("https://{address}")).unwrap().tls_config(tls).unwrap().connect_lazy()
 }
 
 #[tokio::test]
@@ -86,7 +44,7 @@ async fn tls_serves_any_client_that_speaks_it() {
     let (cert, key) = authority.issue();
     let both = files.write("both.pem", cert + &key);
     let server = serve(&["--tls-cert", &both, "--tls-key", &both]).await;
-    assert!(is_serving(tls_channel(server.address, &authority, None)).await);
+    assert!(is_serving(tls_channel(server.address, &authority.pem(), None)).await);
     assert!(!is_serving(channel(server.address)).await);
 }
 
@@ -100,8 +58,8 @@ async fn mutual_tls_needs_a_certificate_from_the_authority_however_the_files_wer
         for (identity, accepted) in
             [(None, false), (Some(Authority::new().issue()), false), (Some(authority.issue()), true)]
         {
-            let channel = tls_channel(address, &authority, identity);
-            for path in guarded_paths() {
+            let channel = tls_channel(address, &authority.pem(), identity);
+            for path in guarded_paths().await {
                 assert_eq!(knock(&channel, &path, None).await.is_ok(), accepted, "{path}");
             }
         }
@@ -114,7 +72,7 @@ async fn a_refused_client_certificate_is_logged() {
     let (cert, key) = authority.issue();
     let (both, ca) = (files.write("both", cert + &key), files.write("ca", authority.pem()));
     let server = Process::start(&mut program(&["--tls-cert", &both, "--tls-key", &both, "--tls-client-ca", &ca])).await;
-    assert!(!is_serving(tls_channel(server.address, &authority, Some(Authority::new().issue()))).await);
+    assert!(!is_serving(tls_channel(server.address, &authority.pem(), Some(Authority::new().issue()))).await);
     eventually("a line", async || server.log().contains("invalid peer certificate").then_some(())).await;
 }
 
@@ -137,6 +95,7 @@ async fn a_wrong_flag_or_file_stops_start_up_with_one_line_that_names_the_cause(
         (&["--keep-idle", "10"], "such as 90s"),
         (&["--max-memory", "512"], "with its unit"),
         (&["--tls-cert", &reversed, "--tls-key", &key], "wrong order"),
+        (&["--max-connection-age", "0s"], "at least 1s"),
         (&["--max-games", "0"], "--max-games"),
         (&["--log-format", "xml"], "text, json"),
         (&["--lisen"], "--lisen"),
@@ -153,6 +112,19 @@ async fn a_wrong_flag_or_file_stops_start_up_with_one_line_that_names_the_cause(
         let line = refusal(&mut program(flags)).await;
         assert!(line.contains(cause) && !line.contains("hunter2"), "{flags:?}: {line}");
     }
+    for (line, cause) in [
+        ("hunter2 scope=pubic", "neither full nor public"),
+        ("hunter2 scope=", "neither full nor public"),
+        ("hunter2 scope=public scope=full", "twice"),
+        ("hunter2 name=", "has a name that is not"),
+        ("hunter2 name=a hunter2", "may follow a space"),
+        ("hunter2 # scope=public", "may follow a space"),
+        (" name=hunter2", "has no token"),
+        ("hunter2 scope=public\nhunter2", "line 2 repeats a token"),
+    ] {
+        let line = refusal(&mut program(&["--token-file", &files.write("tokens", line)])).await;
+        assert!(line.contains(cause) && !line.contains("hunter2"), "{cause}: {line}");
+    }
     assert!(refusal(program(&[]).env("CROUPIER_TOKEN", " ")).await.contains("CROUPIER_TOKEN is empty"));
 }
 
@@ -160,6 +132,6 @@ async fn a_wrong_flag_or_file_stops_start_up_with_one_line_that_names_the_cause(
 async fn a_token_or_an_explicit_flag_allows_an_open_address() {
     for (name, value, open) in [("CROUPIER_TOKEN", "secret", false), ("CROUPIER_ALLOW_UNAUTHENTICATED", "1", true)] {
         let process = Process::start(program(&["--listen", "0.0.0.0:0"]).env(name, value)).await;
-        assert_eq!(knock(&channel(process.address), &guarded_paths()[0], None).await.is_ok(), open);
+        assert_eq!(knock(&channel(process.address), &path("StartGame"), None).await.is_ok(), open);
     }
 }

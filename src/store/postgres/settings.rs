@@ -142,7 +142,7 @@ impl Settings {
         let variable =
             VARIABLES.iter().find(|(_, option)| option == name).map(|(variable, _)| format!(" ({variable})"));
         Err(format!(
-            "has the option {name}{}, which is not supported; docs/operating.md lists those that are",
+            "has the option {name}{}, which is not supported; docs/stores.md lists those that are",
             variable.unwrap_or_default()
         ))
     }

@@ -108,7 +108,7 @@ async fn a_backup_is_not_mistaken_for_damage() {
 #[ignore = "needs sqlite3"]
 async fn the_manuals_backup_command_can_be_run_again() {
     let (place, files) = (Place::folder().await, Files::new());
-    let manual = include_str!("../../../docs/operating.md");
+    let manual = include_str!("../../../docs/stores.md");
     let command = manual.split('`').find(|code| code.contains("VACUUM INTO")).unwrap().replace("FOLDER", &place.store);
     let server = place.run(&[]).await;
     let game = Game::start(&server.client, hokm(1)).await;

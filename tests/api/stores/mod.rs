@@ -12,6 +12,7 @@ mod multiplex;
 mod outages;
 mod replicas;
 mod results;
+mod rolling;
 mod sample;
 #[cfg(unix)]
 mod settings;

@@ -239,3 +239,27 @@ async fn the_tables_take_no_default_grants_and_keep_those_made_by_hand() {
         assert!(place.run(&[]).await.log().contains(&web));
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn the_databases_tls_files_are_read_again_for_each_new_connection() {
+    let (place, files) = (Place::postgres().await, Files::new());
+    let ours = fs::read_to_string(file("ca.pem")).unwrap();
+    let url =
+        format!("{}?sslmode=verify-ca&application_name=renewed&sslrootcert={}", place.store, files.write("ca", &ours));
+    let replica = Process::start(&mut program(&["--store", &url])).await;
+    let hang_up = "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = 'renewed'";
+    for (authority, logged, works) in [
+        (&ours[..200], "the last good ones stay", true),
+        (&Authority::new().pem(), "invalid peer certificate", false),
+        (&ours, "", true),
+    ] {
+        files.write("ca", authority);
+        place.tamper("", hang_up).await;
+        eventually(logged, async || {
+            let started = Game::try_start(&replica.client, hokm(1)).await;
+            (started.is_ok() == works && replica.log().contains(logged)).then_some(())
+        })
+        .await;
+    }
+}

@@ -1,5 +1,6 @@
 //! What the tests share.
 
+mod credentials;
 mod feeds;
 mod frames;
 mod game;
@@ -11,6 +12,7 @@ mod process;
 mod proxy;
 mod server;
 
+pub use credentials::*;
 pub use croupier::proto::*;
 pub use feeds::*;
 pub use frames::*;

@@ -43,13 +43,27 @@ pub async fn is_serving(channel: Channel) -> bool {
     reply.is_ok_and(|reply| reply.into_inner().status() == ServingStatus::Serving)
 }
 
+/// For a program that cannot say which port it has picked.
+pub fn free_address() -> SocketAddr {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap()
+}
+
+/// The whole of an HTTP response.
+pub async fn page(address: SocketAddr, path: &str) -> String {
+    let (mut socket, mut page) = (TcpStream::connect(address).await.unwrap(), String::new());
+    socket.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes()).await.unwrap();
+    socket.read_to_string(&mut page).await.unwrap();
+    page
+}
+
+/// The statuses of `/livez` and `/readyz`.
+pub async fn probes(address: SocketAddr) -> [u16; 2] {
+    [page(address, "/livez").await, page(address, "/readyz").await].map(|page| page[9..12].parse().unwrap())
+}
+
 impl Embedded {
     pub async fn metrics(&self) -> String {
-        let mut socket = TcpStream::connect(self.metrics).await.unwrap();
-        socket.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").await.unwrap();
-        let mut page = String::new();
-        socket.read_to_string(&mut page).await.unwrap();
-        page
+        page(self.metrics, "/metrics").await
     }
 
     /// The value of one series, named with its labels.
