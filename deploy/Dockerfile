@@ -9,7 +9,7 @@ RUN cargo build --locked --release
 
 # The image holds the program, the libraries that it links, the authorities for a database's TLS, and two empty folders.
 WORKDIR /image
-RUN install --strip /src/target/release/croupier . \
+RUN install --strip /src/target/release/croupier croupier \
     && cp --parents --target-directory=. /etc/ssl/certs/ca-certificates.crt $(ldd croupier | grep -o '/[^ ]*') \
     && install --directory --mode=1777 data tmp
 
