@@ -21,6 +21,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} has met a damaged game. Its log has the id; restore or delete it."
 
+      - alert: CroupierSecretIsRefused
+        expr: croupier_reload_failed == 1
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} has refused a changed file ({{ $labels.files }}). The old one is in force."
+
       - alert: CroupierIsAtALimit
         expr: sum by (instance) (rate(croupier_calls_total{code="RESOURCE_EXHAUSTED"}[2m])) > 0
         for: 5m

@@ -5,6 +5,7 @@ metadata:
   name: croupier
 spec:
   replicas: 3
+  minReadySeconds: 60 # Time for gateways to find each new replica: gRPC looks a name up at most twice a minute.
   strategy:
     rollingUpdate: { maxUnavailable: 0, maxSurge: 1 }
   selector:

@@ -77,13 +77,12 @@ impl Server {
 
     /// A change of `reload` has the token and TLS files read again at once.
     pub(crate) async fn open(config: &Config, reload: watch::Receiver<()>) -> Result<Self, String> {
-        let mut helpers = JoinSet::new();
-        let (tokens, tls) = credentials(config, &reload, &mut helpers)?;
+        let (metrics, mut helpers) = (Arc::new(Metrics::new()), JoinSet::new());
+        let (tokens, tls) = credentials(config, &reload, &metrics, &mut helpers)?;
         config.check_exposure()?;
         let listener = Listener::bind("--listen", config.listen).await?;
 
-        let (metrics, opened, serving) =
-            (Arc::new(Metrics::new()), Arc::new(OnceLock::new()), watch::Sender::new(false));
+        let (opened, serving) = (Arc::new(OnceLock::new()), watch::Sender::new(false));
         let mut metrics_address = None;
         if let Some(address) = config.metrics_listen {
             let Listener { socket, address } = Listener::bind("--metrics-listen", address).await?;
@@ -156,17 +155,20 @@ impl Server {
 fn credentials(
     config: &Config,
     reload: &watch::Receiver<()>,
+    metrics: &Arc<Metrics>,
     helpers: &mut JoinSet<()>,
 ) -> Result<(Arc<Tokens>, Option<Tls>), String> {
     let (tokens, files) = (Arc::new(Tokens::default()), config.token_files()?);
     tokens.set(&files.parse(None)?);
     if config.token_file.is_some() {
         let tokens = tokens.clone();
-        helpers.spawn(reload::follow(files, reload.clone(), move |listed| tokens.set(&listed)));
+        helpers.spawn(reload::follow(files, reload.clone(), metrics.clone(), move |listed| tokens.set(&listed)));
     }
     let Some(files) = config.tls_files() else { return Ok((tokens, None)) };
     let (install, tls) = watch::channel(Arc::new(files.parse(None)?));
-    helpers.spawn(reload::follow(files, reload.clone(), move |config| drop(install.send_replace(Arc::new(config)))));
+    helpers.spawn(reload::follow(files, reload.clone(), metrics.clone(), move |config| {
+        drop(install.send_replace(Arc::new(config)))
+    }));
     Ok((tokens, Some(tls)))
 }
 

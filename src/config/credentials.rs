@@ -16,6 +16,8 @@ pub trait Source: Clone + PartialEq + Send + 'static {
 
     /// For the log.
     const WHAT: &str;
+    /// For the metrics.
+    const LABEL: &str;
 
     /// The same files as they are now. It blocks.
     fn reread(&self) -> Self;
@@ -60,6 +62,7 @@ impl Source for TokenFiles {
     type Setting = Vec<Token>;
 
     const WHAT: &str = "the tokens";
+    const LABEL: &str = "tokens";
 
     fn reread(&self) -> Self {
         Self { file: self.file.as_ref().map(TextFile::reread), given: self.given.clone() }
@@ -80,6 +83,7 @@ impl Source for TlsFiles {
     type Setting = ServerConfig;
 
     const WHAT: &str = "the TLS files";
+    const LABEL: &str = "tls";
 
     fn reread(&self) -> Self {
         let client_ca = self.client_ca.as_ref().map(TextFile::reread);

@@ -138,6 +138,7 @@ impl Inner {
         method: &str,
         mut request: Request<Body>,
     ) -> Result<Response<Body>, Status> {
+        let time_left = self.time_left(&request)?;
         // Probes carry no credentials, and must get through when the engine is at its busiest.
         let (grant, _admitted) = match method {
             HEALTH => (None, None),
@@ -148,7 +149,6 @@ impl Inner {
             request = self.authorize(grant, method, request).await?;
         }
         let listing = (method == "ListGames").then(|| self.admission.list()).transpose()?;
-        let opened = request.extensions().get::<Opened>().copied();
         // Both services are always ready.
         let Ok(response) = if request.uri().path().starts_with(ENGINE) {
             self.engine.clone().call(request).await
@@ -161,9 +161,9 @@ impl Inner {
         }
         Ok(response.map(|body| match (listing, method) {
             (Some(place), _) => flow::hold_until_sent(body, place),
-            (_, "Multiplex") => self.end_in_time(flow::pace(body, FULL_BATCH), grant, opened),
-            (_, HEALTH | "reflection") => self.end_in_time(body, grant, opened),
-            _ if method.starts_with("Watch") => self.end_in_time(flow::pace(body, WATCH_UNSENT), grant, opened),
+            (_, "Multiplex") => end_in_time(flow::pace(body, FULL_BATCH), grant, time_left),
+            (_, HEALTH | "reflection") => end_in_time(body, grant, time_left),
+            _ if method.starts_with("Watch") => end_in_time(flow::pace(body, WATCH_UNSENT), grant, time_left),
             _ => body,
         }))
     }
@@ -179,16 +179,24 @@ impl Inner {
         })
     }
 
-    /// Has a stream end with its token, and with its connection's age.
-    fn end_in_time(&self, mut stream: Body, grant: Option<Arc<Grant>>, opened: Option<Opened>) -> Body {
-        if let Some((age, Opened(opened))) = self.streams_end_at.zip(opened) {
-            let time_is_up = sleep(age.saturating_sub(opened.elapsed()));
-            let message = "the connection has reached --max-connection-age; resume on a new one";
-            stream =
-                cutoff::stream(stream, time_is_up.map(move |()| status(Code::Unavailable, "SHUTTING_DOWN", message)));
-        }
-        grant.iter().fold(stream, |stream, grant| cutoff::stream(stream, grant.withdrawal()))
+    /// Of the call's connection, if that has a limit. A client that has not left when asked to is refused.
+    fn time_left(&self, request: &Request<Body>) -> Result<Option<Duration>, Status> {
+        let Some(limit) = self.streams_end_at else { return Ok(None) };
+        let age = request.extensions().get().map_or(Duration::ZERO, |Opened(at)| at.elapsed());
+        limit.checked_sub(age).map(Some).ok_or_else(too_old)
     }
+}
+
+fn too_old() -> Status {
+    status(Code::Unavailable, "SHUTTING_DOWN", "the connection has reached --max-connection-age; use a new one")
+}
+
+/// Has a stream end with its token, and with its connection's time.
+fn end_in_time(mut stream: Body, grant: Option<Arc<Grant>>, time_left: Option<Duration>) -> Body {
+    if let Some(time_left) = time_left {
+        stream = cutoff::stream(stream, sleep(time_left).map(|()| too_old()));
+    }
+    grant.iter().fold(stream, |stream, grant| cutoff::stream(stream, grant.withdrawal()))
 }
 
 impl tonic::codegen::Service<Request<Body>> for Gate {

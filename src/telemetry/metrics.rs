@@ -27,6 +27,7 @@ pub struct Metrics {
     timeouts: Counter,
     watches: Gauge,
     store_up: Gauge,
+    reload_failed: Family<Labels<1>, Gauge>,
 }
 
 /// One method's series, looked up once rather than for each call.
@@ -60,8 +61,10 @@ impl Metrics {
             timeouts: Counter::default(),
             watches: Gauge::default(),
             store_up: Gauge::default(),
+            reload_failed: Family::default(),
         };
-        let Self { registry, calls, latency, games, expired, ended, timeouts, watches, store_up } = &mut metrics;
+        let Self { registry, calls, latency, games, expired, ended, timeouts, watches, store_up, reload_failed } =
+            &mut metrics;
         registry.register("calls", "Calls answered; a watch counts as it opens", calls.clone());
         registry.register_with_unit("call_duration", "Time to answer a call", Unit::Seconds, latency.clone());
         registry.register("games", "Games in memory", games.clone());
@@ -70,6 +73,7 @@ impl Metrics {
         registry.register("turn_timeouts", "Turns that this process's clocks have played", timeouts.clone());
         registry.register("watches", "Open watches", watches.clone());
         registry.register("store_up", "Whether the store is working", store_up.clone());
+        registry.register("reload_failed", "Whether changed files have been refused", reload_failed.clone());
         metrics
     }
 
@@ -84,6 +88,10 @@ impl Metrics {
             calls: self.calls.clone(),
             latency: self.latency.get_or_create_owned(&[("method", method)]),
         }
+    }
+
+    pub fn set_reload_failed(&self, files: &'static str, failed: bool) {
+        self.reload_failed.get_or_create(&[("files", files)]).set(failed.into());
     }
 
     /// The page at `/metrics`. Until there is an engine, it says little but that the store is not up.

@@ -1,7 +1,11 @@
 //! What an orchestrator and a load balancer rely on: health, `/livez`, `/readyz` and `--max-connection-age`.
 
 use futures_util::FutureExt;
-use tokio::{net::TcpListener, sync::oneshot};
+use tokio::{
+    io::AsyncWriteExt,
+    net::{TcpListener, TcpStream},
+    sync::oneshot,
+};
 use tonic_health::pb::{HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient};
 
 use crate::support::*;
@@ -85,4 +89,23 @@ async fn an_old_connection_is_asked_to_go_and_its_streams_end_after_a_grace_peri
     let ended = old.next().await;
     assert_eq!(ended.as_ref().unwrap_err().code(), Code::Unavailable);
     assert_eq!([reason(ended), reason(multiplex.end().await)], ["SHUTTING_DOWN"; 2]);
+}
+
+#[tokio::test]
+async fn a_client_that_stays_on_an_old_connection_is_refused() {
+    let time = PausedTime::start();
+    let server = serve(&["--max-connection-age", "2s"]).await;
+    // It speaks HTTP/2 by hand, and never answers the ping that follows the request to go.
+    let mut socket = TcpStream::connect(server.address).await.unwrap();
+    socket.write_all(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0").await.unwrap();
+    for (stream, code) in [(1, "INVALID_ARGUMENT"), (3, "UNAVAILABLE")] {
+        let path = path("GetState");
+        let headers = [&[0x83, 0x86, 0x04, path.len() as u8], path.as_bytes()].concat();
+        let (head, data) =
+            ([0, 0, headers.len() as u8, 1, 4, 0, 0, 0, stream], [0, 0, 5, 0, 1, 0, 0, 0, stream, 0, 0, 0, 0, 0]);
+        socket.write_all(&[&head[..], &headers, &data].concat()).await.unwrap();
+        let series = format!(r#"croupier_calls_total{{method="GetState",code="{code}"}}"#);
+        eventually(code, async || server.metric(&series).await.filter(|&calls| calls == 1)).await;
+        time.advance(4_100).await;
+    }
 }

@@ -7,6 +7,7 @@ tests:
       - { series: 'croupier_store_up{instance="a"}', values: 1x38 0 1x20 }
       - { series: 'croupier_games{instance="a",kind="damaged"}', values: 0x60 }
       - { series: 'croupier_games{instance="a",kind="hokm"}', values: 500x60 }
+      - { series: 'croupier_reload_failed{instance="a",files="tls"}', values: 0x38 1 0x20 }
       - { series: 'croupier_calls_total{instance="a",method="MakeMove",code="OK"}', values: 0+3000x60 }
       - { series: 'croupier_calls_total{instance="a",method="MakeMove",code="FAILED_PRECONDITION"}', values: 0+300x60 }
       - { series: 'croupier_calls_total{instance="a",method="MakeMove",code="UNAVAILABLE"}', values: 0x38 3000x21 }
@@ -37,11 +38,12 @@ tests:
           - { labels: '{alertname="CroupierStoreIsDown",instance="b"}', value: 1 }
           - { labels: '{alertname="CroupierCallsAreFailing"}', value: 1 }
 
-  - name: Full, slow and with a damaged game
+  - name: Full, slow, and with a damaged game and a bad certificate
     interval: 1m
     input_series:
       - { series: 'croupier_store_up{instance="a"}', values: 1x15 }
       - { series: 'croupier_games{instance="a",kind="damaged"}', values: 0 1x14 }
+      - { series: 'croupier_reload_failed{instance="a",files="tls"}', values: 0 1x14 }
       - { series: 'croupier_calls_total{instance="a",method="StartGame",code="RESOURCE_EXHAUSTED"}', values: 0+5x15 }
       - { series: 'croupier_call_duration_seconds_bucket{method="Multiplex.make_move",le="0.32768"}', values: 0+90x15 }
       - { series: 'croupier_call_duration_seconds_bucket{method="Multiplex.make_move",le="+Inf"}', values: 0+100x15 }
@@ -50,6 +52,7 @@ tests:
         expr: *firing
         exp_samples:
           - { labels: '{alertname="CroupierGameIsDamaged",instance="a"}', value: 1 }
+          - { labels: '{alertname="CroupierSecretIsRefused",instance="a"}', value: 1 }
           - { labels: '{alertname="CroupierIsAtALimit",instance="a"}', value: 1 }
           - { labels: '{alertname="CroupierMovesAreSlow"}', value: 1 }
 

@@ -82,7 +82,9 @@ async fn follow(game: &Game, multiplexed: bool) -> (Vec<View>, usize) {
         let after = Some(views.len() as i32);
         let watch = async {
             if multiplexed {
-                let mut stream = Multiplex::try_open_with(&game.client, [(1, game.ask_game("a", after))]).await?;
+                let mut stream = Multiplex::try_open(&game.client).await?;
+                // If the stream has broken already, reading it says how.
+                stream.requests.as_ref().unwrap().send(commands([(1, game.ask_game("a", after))])).await.ok();
                 while let Some((_, answer)) = stream.next().await? {
                     match answer {
                         Answer::Ended(_) => return Ok(()),
@@ -117,8 +119,8 @@ async fn three_replicas_are_replaced_with_watches_resuming_and_no_move_lost() {
 
     // nginx counts a whole stream as one body, and by default allows a megabyte.
     let large = |tag| [(tag, Ask::MakeMove(MakeMoveRequest { game_id: "g".repeat(250_000), ..Default::default() }))];
-    let mut long = Multiplex::try_open_with(&client, large(0)).await.unwrap();
-    for tag in 1..7 {
+    let mut long = Multiplex::open(&client).await;
+    for tag in 0..6 {
         long.send(large(tag)).await;
         assert_eq!(error_of(&long.one().await.1).1, "INVALID_FIELD");
     }

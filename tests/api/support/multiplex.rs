@@ -82,13 +82,7 @@ impl Game {
 
 impl Multiplex {
     pub async fn try_open(client: &Client) -> Result<Self, Status> {
-        Self::try_open_with(client, []).await
-    }
-
-    /// `first` is sent without waiting for the stream's headers, which a proxy may hold back until there is a reply.
-    pub async fn try_open_with(client: &Client, first: impl IntoIterator<Item = (i64, Ask)>) -> Result<Self, Status> {
         let (requests, mut sent) = mpsc::channel(1);
-        requests.try_send(commands(first)).unwrap();
         let responses =
             client.clone().multiplex(stream::poll_fn(move |context| sent.poll_recv(context))).await?.into_inner();
         Ok(Self { requests: Some(requests), responses, unread: VecDeque::new(), largest_response: 0 })
