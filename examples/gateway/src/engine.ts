@@ -5,29 +5,33 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import * as grpc from "@grpc/grpc-js";
 import { loadSync } from "@grpc/proto-loader";
-import type { GetStateResponse__Output } from "../generated/croupier/v1/GetStateResponse.js";
+import type { GameSummary__Output as Summary } from "../generated/croupier/v1/GameSummary.js";
+import type { WatchGamesResponse__Output } from "../generated/croupier/v1/WatchGamesResponse.js";
 import type { ProtoGrpcType } from "../generated/engine.js";
-import type { State, View } from "./protocol.js";
+import type { View } from "./protocol.js";
 
 const { status } = grpc;
-const PATIENCE_MS = 60_000;
-const DEADLINE_MS = 5_000;
+/** Somebody is waiting for each call, so it is soon given up. */
+const PATIENCE_MS = 4_000;
+const DEADLINE_MS = 3_000;
+const CHECK_EVERY_MS = 500;
 
-const definition = loadSync("croupier/v1/engine.proto", {
+export const definition = loadSync("croupier/v1/engine.proto", {
   includeDirs: [fileURLToPath(new URL("../../../../proto", import.meta.url))],
   enums: String,
   longs: Number,
+  bytes: String,
   defaults: true,
   oneofs: true,
 });
 export const { GameEngine } = (grpc.loadPackageDefinition(definition) as unknown as ProtoGrpcType).croupier.v1;
 
-type Unary<Request, Reply> = (
-  request: Request,
-  metadata: grpc.Metadata,
-  options: grpc.CallOptions,
-  callback: grpc.requestCallback<Reply>,
-) => unknown;
+/** Marks this gateway's games among any others on the engine. */
+export const OURS = { gateway: "example" };
+
+type Calls = (typeof GameEngine)["service"];
+type Asked<Method extends keyof Calls> = Parameters<Calls[Method]["requestSerialize"]>[0];
+type Reply<Method extends keyof Calls> = ReturnType<Calls[Method]["responseDeserialize"]>;
 
 export function codeOf(error: unknown): grpc.status | undefined {
   return (error as Partial<grpc.ServiceError>).code;
@@ -43,7 +47,7 @@ const PASSING = [
   status.UNKNOWN,
 ];
 
-function isPassing(error: unknown): boolean {
+export function isPassing(error: unknown): boolean {
   return PASSING.some((code) => code === codeOf(error));
 }
 
@@ -53,6 +57,8 @@ function backOff(attempt: number): Promise<void> {
 }
 
 export class Engine {
+  /** Whether it answered the latest of `keepChecking`'s calls. */
+  isUp = true;
   readonly #client;
   readonly #metadata = new grpc.Metadata();
 
@@ -62,34 +68,53 @@ export class Engine {
     if (token) this.#metadata.set("authorization", `Bearer ${token}`);
   }
 
-  readonly start = this.#change("StartGame");
-  readonly move = this.#change("MakeMove");
-  readonly remove = this.#change("RemovePlayer");
-  readonly replace = this.#change("ReplacePlayer");
-
-  /** Every attempt carries the same `requestId`, so the change is made once however often it is sent. */
-  #change<Method extends "StartGame" | "MakeMove" | "RemovePlayer" | "ReplacePlayer">(method: Method) {
-    type Request = Parameters<InstanceType<typeof GameEngine>[Method]>[0];
-    return (request: Request): Promise<View> =>
-      this.#call(this.#client[method] as Unary<Request, View>, { ...request, requestId: randomUUID() });
-  }
-
-  async state(gameId: string, playerId: string): Promise<State | null> {
-    const call = this.#client.GetState.bind(this.#client);
-    return (await this.#call<object, GetStateResponse__Output>(call, { gameId, playerId })).state;
-  }
-
-  async #call<Request, Reply>(method: Unary<Request, Reply>, request: Request): Promise<Reply> {
-    const giveUp = Date.now() + PATIENCE_MS;
+  /** Every attempt carries the same `requestId`, so a change is made once however often it is sent. */
+  async call<Method extends keyof Calls>(method: Method, request: Asked<Method>): Promise<Reply<Method>> {
+    const [giveUp, requestId] = [Date.now() + PATIENCE_MS, randomUUID()];
     for (let attempt = 0; ; attempt++) {
       try {
-        return await new Promise<Reply>((resolve, reject) => {
-          const done: grpc.requestCallback<Reply> = (error, reply) => (error ? reject(error) : resolve(reply!));
-          method.call(this.#client, request, this.#metadata, { deadline: Date.now() + DEADLINE_MS }, done);
-        });
+        return await this.#attempt(method, { ...request, requestId });
       } catch (error) {
         if (!isPassing(error) || Date.now() > giveUp) throw error;
         await backOff(attempt);
+      }
+    }
+  }
+
+  #attempt<Method extends keyof Calls>(method: Method, request: Asked<Method>): Promise<Reply<Method>> {
+    const calls = this.#client as unknown as Record<Method, (...parts: unknown[]) => void>;
+    return new Promise((resolve, reject) => {
+      const done: grpc.requestCallback<Reply<Method>> = (error, reply) => (error ? reject(error) : resolve(reply!));
+      calls[method](request, this.#metadata, { deadline: Date.now() + DEADLINE_MS }, done);
+    });
+  }
+
+  /** A quiet watch cannot tell a quiet table from an engine that has frozen, so this asks. */
+  async keepChecking(changed: (cause?: unknown) => void): Promise<never> {
+    for (;;) {
+      const cause = await this.#attempt("ListGames", { labels: OURS, finished: false, pageSize: 1 }).then(
+        () => undefined,
+        (error: unknown) => error,
+      );
+      if (this.isUp !== !cause) {
+        this.isUp = !cause;
+        changed(cause);
+      }
+      await sleep(CHECK_EVERY_MS);
+    }
+  }
+
+  /** Each of our unfinished games, and then each that changes, for ever. After a break they all come again. */
+  async *summaries(): AsyncGenerator<Summary> {
+    for (let failures = 0; ; await backOff(failures++)) {
+      try {
+        const stream: AsyncIterable<WatchGamesResponse__Output> = this.#client.WatchGames(
+          { labels: OURS },
+          this.#metadata,
+        );
+        for await (const { games } of stream) yield* games;
+      } catch {
+        // `keepChecking` reports the cause.
       }
     }
   }

@@ -1,119 +1,140 @@
-// Tables whose games have not started. They are the gateway's only state, and a restart forgets them.
+// Waiting rooms. They are the only thing that a restart of the gateway forgets.
 
-import { randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import { EventEmitter } from "node:events";
-import type { Player } from "../generated/croupier/v1/Player.js";
-import type { StartGameRequest } from "../generated/croupier/v1/StartGameRequest.js";
 import type { Engine } from "./engine.js";
-import type { LobbyView, NewTable } from "./protocol.js";
+import { cleanName } from "./names.js";
+import { Refusal, detailOf } from "./problems.js";
+import type { LobbyView, NewTable, Options, State } from "./protocol.js";
+import { type Person, cleanOptions, sameAgain, startRequest } from "./setup.js";
 
 /** A table's id is its game's. It is the invitation, so it cannot be guessed. */
-export const TABLE_ID = /^table-[\w-]{16}$/;
+export const TABLE_ID = /table-[\w-]{16}/;
 const MOST_LOBBIES = 1_000;
-const MOST_SEATS = 20;
 const LIFETIME_MS = 3_600_000;
-const BOT_NAMES = ["Saffron", "Juniper", "Basil", "Clove", "Sumac"];
-
-export interface Pace {
-  botMs: number;
-  pauseMs: number;
-}
-
-/** A refusal whose message is meant for the player. */
-export class Refusal extends Error {}
 
 export const lobbies = new Map<string, Lobby>();
 
-function duration(ms: number): { seconds: number; nanos: number } {
-  return { seconds: Math.floor(ms / 1_000), nanos: (ms % 1_000) * 1_000_000 };
+/** Everybody who asks for a rematch of one table comes to the same room. */
+export function rematchOf(table: string): string {
+  return `table-${createHash("sha256").update(table).digest("base64url").slice(0, 16)}`;
 }
 
-/** Emits `change` when somebody comes or goes, and `close` when it starts or expires. */
+/** Emits `change`, and at last `close`, with whether its game has started. */
 export class Lobby extends EventEmitter {
-  readonly id = `table-${randomBytes(12).toString("base64url")}`;
-  people: Player[] = [];
-  #queue: Promise<unknown> = Promise.resolve();
+  /** One entry for each socket. */
+  readonly #here: string[] = [];
+  #host?: string;
+  #starting?: Promise<void>;
 
   private constructor(
-    private readonly engine: Engine,
-    private readonly table: NewTable,
-    private readonly pace: Pace,
+    readonly id: string,
+    readonly options: Options,
+    readonly seats: (Person | null)[],
+    private readonly founder: string,
   ) {
     super();
-    this.setMaxListeners(0);
-  }
-
-  static async open(engine: Engine, table: NewTable, pace: Pace, host: string): Promise<Lobby> {
     if (lobbies.size >= MOST_LOBBIES) throw new Refusal("Too many tables are waiting. Try again later.");
-    if (!Number.isInteger(table.seats) || table.seats > MOST_SEATS) throw new Refusal("That is no number of seats.");
-    if (!table.golf && table.seats !== 4) throw new Refusal("This gateway supports Hokm only for four.");
-    if (!/^BOT_(EASY|NORMAL|STRONG)$/.test(table.bots)) throw new Refusal("There are no such bots.");
-    const lobby = new Lobby(engine, table, pace);
-    await lobby.#seat({ id: host, name: table.name });
-    lobbies.set(lobby.id, lobby);
-    setTimeout(() => lobby.#close(), LIFETIME_MS).unref();
-    return lobby;
+    lobbies.set(id, this.setMaxListeners(0));
+    setTimeout(() => this.#close(false), LIFETIME_MS).unref();
   }
 
-  view(player: string): LobbyView {
-    const you = this.people.findIndex(({ id }) => id === player);
-    const names = this.people.map(({ name }) => name ?? "");
-    return { game: this.table.golf ? "Golf" : "Hokm", names, seats: this.table.seats, you };
+  static async open(engine: Engine, table: NewTable, founder: string): Promise<string> {
+    const [name, options] = [cleanName(table.name, []), cleanOptions(table)];
+    const id = `table-${randomBytes(12).toString("base64url")}`;
+    const seats = Array.from({ length: options.seats }, (_, nth) => (nth === 0 ? { id: founder, name } : null));
+    await engine.call("StartGame", { ...startRequest(id, options, seats), validateOnly: true });
+    return new Lobby(id, options, seats, founder).id;
   }
 
-  join(player: string, name: string): Promise<void> {
-    return this.#inTurn(() => this.#seat({ id: player, name }));
+  static async rematch(engine: Engine, finished: State, founder: string): Promise<string> {
+    const [id, [options, seats]] = [rematchOf(finished.gameId), await sameAgain(engine, finished)];
+    const started = await engine.call("ListGames", { labels: { table: id } });
+    if (started.games.length > 0 || lobbies.has(id)) return id;
+    if (!seats.some((person) => person?.id === founder)) throw new Refusal("Only a player can ask for a rematch.");
+    return new Lobby(id, options, seats, founder).id;
   }
 
-  leave(player: string): Promise<void> {
-    return this.#inTurn(() => this.#set(this.people.filter(({ id }) => id !== player)));
-  }
-
-  start(player: string): Promise<void> {
-    return this.#inTurn(async () => {
-      if (player !== this.people[0]?.id) throw new Refusal("Only the host can start the game.");
-      await this.engine.start(this.#request(this.people));
-      this.#close();
-    });
-  }
-
-  /** One at a time, so that nobody sits down while the game is being started without them. */
-  #inTurn(action: () => Promise<void> | void): Promise<void> {
-    const done = this.#queue.then(() => {
-      if (!lobbies.has(this.id)) throw new Refusal("The game has started.");
-      return action();
-    });
-    this.#queue = done.catch(() => {});
-    return done;
-  }
-
-  /** The engine judges the name, the options and the number of seats. */
-  async #seat(person: Player): Promise<void> {
-    if (this.people.length >= this.table.seats) throw new Refusal("Every seat is taken.");
-    await this.engine.start({ ...this.#request([...this.people, person]), validateOnly: true });
-    this.#set([...this.people, person]);
-  }
-
-  #set(people: Player[]): void {
-    this.people = people;
+  /** The host is whoever opened the room. While they are away, it passes to somebody who is not, and stays with them. */
+  #changed(): void {
+    const present = this.seats.flatMap((person) => (person && this.#here.includes(person.id) ? person.id : []));
+    this.#host = [this.founder, this.#host].find((id) => id && present.includes(id)) ?? present[0];
     this.emit("change");
   }
 
-  /** Built field by field, so that nothing a browser sends can become a seed or a deck. */
-  #request(people: Player[]): StartGameRequest {
-    const { golf, hokm, seats, bots, turnSeconds } = this.table;
-    const bot = (_: unknown, n: number): Player => ({ id: `bot-${n}`, name: BOT_NAMES[n], bot: bots });
-    return {
-      gameId: this.id,
-      players: [...people, ...Array.from({ length: seats - people.length }, bot)],
-      ...(golf ? { golf } : { hokm }),
-      turnTimeout: duration(turnSeconds * 1_000),
-      botDelay: duration(this.pace.botMs),
-      autoAdvance: duration(this.pace.pauseMs),
+  view(player: string): LobbyView {
+    const seen = ({ id, name }: Person): LobbyView["seats"][0] => ({
+      name,
+      you: id === player,
+      host: id === this.#host,
+      away: !this.#here.includes(id),
+    });
+    return { options: this.options, seats: this.seats.map((person) => person && seen(person)) };
+  }
+
+  /** Counts a socket until the function that this returns is called. */
+  arrive(player: string): () => void {
+    this.#here.push(player);
+    this.#changed();
+    return () => {
+      this.#here.splice(this.#here.indexOf(player), 1);
+      this.#changed();
     };
   }
 
-  #close(): void {
-    if (lobbies.delete(this.id)) this.emit("close");
+  seatOf(player: string): number {
+    return this.seats.findIndex((person) => person?.id === player);
+  }
+
+  join(player: string, typed: string): void {
+    if (this.seatOf(player) >= 0) return;
+    if (!this.seats.includes(null)) throw new Refusal("Every seat is taken.");
+    const name = cleanName(
+      typed,
+      this.seats.flatMap((person) => person?.name ?? []),
+    );
+    this.#set(this.seats.indexOf(null), { id: player, name });
+  }
+
+  sit(player: string, seat: number): void {
+    const from = this.seatOf(player);
+    if (from < 0 || this.seats[seat] !== null) throw new Refusal("That seat is not free.");
+    this.#set(seat, this.seats[from]!);
+    this.#set(from, null);
+  }
+
+  leave(player: string): void {
+    if (this.seatOf(player) >= 0) this.#set(this.seatOf(player), null);
+  }
+
+  /** With no host in the room, anybody may. */
+  free(player: string, seat: number): void {
+    const person = this.seats.find((_, nth) => nth === seat);
+    if ((this.#host ?? player) !== player) throw new Refusal("Only the host can free a seat.");
+    if (person && this.#here.includes(person.id)) throw new Refusal("They have come back.");
+    if (person) this.#set(seat, null);
+  }
+
+  start(engine: Engine, player: string): Promise<void> {
+    if (player !== this.#host) throw new Refusal("Only the host can start the game.");
+    return (this.#starting ??= this.#start(engine).finally(() => (this.#starting = undefined)));
+  }
+
+  async #start(engine: Engine): Promise<void> {
+    await engine.call("StartGame", startRequest(this.id, this.options, this.seats)).catch((error: unknown) => {
+      // An earlier try got through, though its answer was lost.
+      if (detailOf(error, "ErrorInfo")?.reason !== "GAME_EXISTS") throw error;
+    });
+    this.#close(true);
+  }
+
+  #set(seat: number, person: Person | null): void {
+    if (this.#starting) throw new Refusal("The game is starting.");
+    this.seats[seat] = person;
+    this.#changed();
+  }
+
+  #close(started: boolean): void {
+    if (lobbies.get(this.id) === this && lobbies.delete(this.id)) this.emit("close", started);
   }
 }

@@ -1,34 +1,40 @@
-// The gateway: pages, `POST /tables`, and a WebSocket at each table's address.
+// The gateway: pages, `/tables`, and a WebSocket at each table's address.
 
 import { readFile } from "node:fs/promises";
 import { type IncomingMessage, type ServerResponse, createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { networkInterfaces } from "node:os";
 import { extname } from "node:path";
 import { json } from "node:stream/consumers";
 import { WebSocketServer } from "ws";
-import { Engine } from "./engine.js";
+import { Engine, OURS } from "./engine.js";
 import { actorOf, newCookie, playerOf } from "./identity.js";
-import { Lobby, TABLE_ID } from "./lobby.js";
+import { Lobby, TABLE_ID, lobbies } from "./lobby.js";
 import { Presence } from "./presence.js";
-import type { NewTable } from "./protocol.js";
-import { Visitor, messageFor } from "./socket.js";
+import { ENGINE_IS_DOWN, Refusal, problemOf } from "./problems.js";
+import type { Answer, GameName, Home, NewTable, ToBrowser } from "./protocol.js";
+import { Visitor, visitors } from "./socket.js";
 
-const { env } = process;
+const { CROUPIER_ADDRESS = "127.0.0.1:50051", CROUPIER_TOKEN, HOST = "127.0.0.1", PORT = "8080" } = process.env;
 const LARGEST_REQUEST = 4_096;
 const TYPES: Record<string, string> = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript" };
 
-const engine = new Engine(env.CROUPIER_ADDRESS ?? "127.0.0.1:50051", env.CROUPIER_TOKEN);
-const presence = new Presence(engine, Number(env.AWAY_MS ?? 20_000));
-const pace = { botMs: Number(env.BOT_MS ?? 900), pauseMs: Number(env.PAUSE_MS ?? 4_500) };
+const engine = new Engine(CROUPIER_ADDRESS, CROUPIER_TOKEN);
+const presence = new Presence(engine);
 
 function fileFor(path: string): string | undefined {
-  if (path === "/" || TABLE_ID.test(path.slice(1))) return "../../public/index.html";
+  if (path === "/" || TABLE_ID.test(path)) return "../../public/index.html";
   if (/^\/\w+\.css$/.test(path)) return `../../public${path}`;
   if (/^\/\w+\.js$/.test(path)) return `../web${path}`;
+  if (/^\/node_modules\/@noble\/hashes\/\w+\.js$/.test(path)) return `../..${path}`;
 }
 
 async function sendPage(request: IncomingMessage, response: ServerResponse): Promise<void> {
-  const file = fileFor(request.url?.split("?")[0] ?? "");
+  const path = request.url?.split("?")[0] ?? "";
+  // A link in a message often picks up the full stop or bracket after it.
+  const table = TABLE_ID.exec(path)?.[0];
+  if (table && path !== `/${table}`) return void response.writeHead(302, { location: `/${table}` }).end();
+  const file = fileFor(path);
   const body = file && (await readFile(new URL(file, import.meta.url)).catch(() => undefined));
   if (!file || !body) return void response.writeHead(404).end("Not found");
   if (extname(file) === ".html" && !playerOf(request)) response.setHeader("set-cookie", newCookie());
@@ -37,36 +43,72 @@ async function sendPage(request: IncomingMessage, response: ServerResponse): Pro
   response.end(body);
 }
 
-async function openTable(request: IncomingMessage, response: ServerResponse): Promise<void> {
-  const reply = (code: number, body: object): void => {
-    response.writeHead(code, { "content-type": "application/json" }).end(JSON.stringify(body));
+async function tablesOf(playerId: string): Promise<Home> {
+  const { games } = await engine.call("ListGames", { playerId, labels: OURS, finished: false });
+  const names = (seats: ({ name: string } | null)[]): string[] => seats.flatMap((seat) => seat?.name ?? []);
+  const waiting = [...lobbies.values()].filter((lobby) => lobby.seatOf(playerId) >= 0);
+  return {
+    tables: [
+      ...games.map(({ gameId, game, players }) => ({
+        id: gameId,
+        game: game as GameName,
+        names: names(players),
+        started: true,
+      })),
+      ...waiting.map(({ id, options, seats }) => ({ id, game: options.game, names: names(seats), started: false })),
+    ],
   };
-  const host = actorOf(request);
-  if (!host) return reply(403, { error: "Allow cookies, and reload the page." });
-  if (!(Number(request.headers["content-length"]) <= LARGEST_REQUEST))
-    return reply(413, { error: "That is too long." });
-  try {
-    const lobby = await Lobby.open(engine, (await json(request)) as NewTable, pace, host);
-    // Somebody who closed the page while waiting is away from the start.
-    lobby.once("close", () => lobby.people.forEach(({ id = "" }) => presence.arrive(lobby.id, id)()));
-    reply(201, { id: lobby.id });
-  } catch (error) {
-    reply(400, { error: messageFor(error) });
-  }
+}
+
+async function tables(request: IncomingMessage): Promise<Home | Answer> {
+  const opens = request.method === "POST";
+  const player = opens ? actorOf(request) : playerOf(request);
+  if (!player) throw new Refusal("This site knows you by a cookie. Allow its cookies, and reload the page.");
+  if (!engine.isUp) throw new Refusal(opens ? ENGINE_IS_DOWN : "Reconnecting to the game engine… Has it been started?");
+  if (!opens) return tablesOf(player);
+  if (!(Number(request.headers["content-length"]) <= LARGEST_REQUEST)) throw new Refusal("That is too long.");
+  return { table: await Lobby.open(engine, (await json(request)) as NewTable, player) };
 }
 
 const server = createServer((request, response) => {
-  void (request.method === "POST" && request.url === "/tables" ? openTable : sendPage)(request, response);
+  const reply = (code: number, body: object): void =>
+    void response
+      .writeHead(code, { "content-type": "application/json", "cache-control": "no-store" })
+      .end(JSON.stringify(body));
+  if (request.url !== "/tables") return void sendPage(request, response);
+  tables(request).then(
+    (answer) => reply(200, answer),
+    (error: unknown) => reply(engine.isUp ? 400 : 503, { problem: problemOf(error) }),
+  );
 });
 
 new WebSocketServer({ server, maxPayload: LARGEST_REQUEST }).on("connection", (socket, request) => {
+  // First of all, since an error with no listener would end the process.
+  socket.on("error", () => socket.terminate());
   const [, table = "", after] = /^\/([^?]*)(?:\?after=(\d{1,9}))?$/.exec(request.url ?? "") ?? [];
   const player = actorOf(request);
-  if (!player || !TABLE_ID.test(table)) return socket.terminate();
-  void new Visitor(engine, socket, table, player).serve(presence, after === undefined ? undefined : Number(after));
+  if (player && TABLE_ID.exec(table)?.[0] === table)
+    return void new Visitor(engine, presence, socket, table, player).serve(
+      after === undefined ? undefined : Number(after),
+    );
+  const refusal: ToBrowser = { type: "gone", why: player ? "unknown" : "cookies" };
+  socket.send(JSON.stringify(refusal));
+  socket.close();
 });
 
-server.listen(Number(env.PORT ?? 8080), env.HOST ?? "127.0.0.1", () => {
+void presence.run();
+void engine.keepChecking((cause) => {
+  console.log(
+    cause ? `The engine at ${CROUPIER_ADDRESS} is not answering: ${(cause as Error).message}` : "The engine is back.",
+  );
+  for (const visitor of visitors) visitor.pulse();
+});
+server.listen(Number(PORT), HOST, () => {
   const { address, port } = server.address() as AddressInfo;
-  console.log(`Play at http://${address}:${port}/`);
+  const own = Object.values(networkInterfaces()).flatMap((found = []) =>
+    found.filter(({ family }) => family === "IPv4"),
+  );
+  const hosts =
+    address === "0.0.0.0" ? own.map((each) => each.address) : [address.includes(":") ? `[${address}]` : address];
+  for (const host of hosts) console.log(`Play at http://${host}:${port}/`);
 });

@@ -1,53 +1,79 @@
 // Puts a player who stays away on autopilot, and gives the seat back when they return.
+//
+// It keeps what each seat should be, and goes on trying until the engine agrees, so no outage is too long. It hears of
+// the seats from the engine, so it also knows who is missing after its own restart.
 
-import type { Engine } from "./engine.js";
-import type { State } from "./protocol.js";
+import { status } from "@grpc/grpc-js";
+import { type Engine, codeOf } from "./engine.js";
+
+const AWAY_MS = Number(process.env.AWAY_MS ?? 20_000);
+const LOOK_EVERY_MS = 250;
 
 interface Seat {
+  gameId: string;
+  playerId: string;
   sockets: number;
-  away?: NodeJS.Timeout;
-  /** Changes to one seat are made in order. */
-  queue: Promise<void>;
+  lastSeen: number;
+  /** What the engine is yet to be told. */
+  owed?: { away: boolean };
+  busy?: boolean;
 }
 
 export class Presence {
   readonly #seats = new Map<string, Seat>();
 
-  constructor(
-    private readonly engine: Engine,
-    private readonly awayMs: number,
-  ) {}
+  constructor(private readonly engine: Engine) {}
+
+  async run(): Promise<void> {
+    setInterval(() => this.#seats.forEach((seat, key) => void this.#look(seat, key)), LOOK_EVERY_MS);
+    for await (const { gameId, players, phase } of this.engine.summaries()) {
+      const awaited = players.filter(({ bot }) => bot === "BOT_UNSPECIFIED" && phase !== "PHASE_GAME_OVER");
+      for (const { id } of awaited) this.#seat(gameId, id);
+    }
+  }
 
   /** Counts a socket until the function that this returns is called. */
   arrive(table: string, player: string): () => void {
-    const key = `${table} ${player}`;
-    const seat = this.#seats.get(key) ?? { sockets: 0, queue: Promise.resolve() };
-    this.#seats.set(key, seat);
-    const settle = (): void => {
-      seat.queue = seat.queue.then(async () => {
-        await this.#settle(table, player, seat.sockets === 0 && !seat.away);
-        if (seat.sockets === 0 && !seat.away && this.#seats.get(key) === seat) this.#seats.delete(key);
-      });
-    };
-    clearTimeout(seat.away);
-    seat.away = undefined;
+    const seat = this.#seat(table, player);
     seat.sockets++;
-    settle();
-    return () => {
-      if (--seat.sockets > 0) return;
-      seat.away = setTimeout(() => {
-        seat.away = undefined;
-        settle();
-      }, this.awayMs);
-    };
+    this.bringBack(table, player);
+    return () => Object.assign(seat, { sockets: seat.sockets - 1, lastSeen: Date.now() });
   }
 
-  /** It does nothing for a spectator, or a game that is over or yet to start: the engine refuses those. */
-  async #settle(gameId: string, playerId: string, away: boolean): Promise<void> {
-    const state: State | null = await this.engine.state(gameId, playerId).catch(() => null);
-    const player = state?.players.find(({ id }) => id === playerId);
-    if (!player || state?.autopilotIds.includes(playerId) === away) return;
-    const successor = { ...player, bot: away ? ("BOT_NORMAL" as const) : ("BOT_UNSPECIFIED" as const) };
-    await this.engine.replace({ gameId, playerId, successor }).catch(() => {});
+  /** Also for somebody whose page stayed open while the clock put them on autopilot. */
+  bringBack(table: string, player: string): void {
+    this.#seat(table, player).owed = { away: false };
+  }
+
+  #seat(gameId: string, playerId: string): Seat {
+    const key = `${gameId} ${playerId}`;
+    const seat = this.#seats.get(key) ?? { gameId, playerId, sockets: 0, lastSeen: Date.now() };
+    this.#seats.set(key, seat);
+    return seat;
+  }
+
+  async #look(seat: Seat, key: string): Promise<void> {
+    if (seat.sockets === 0 && Date.now() - seat.lastSeen > AWAY_MS && !seat.owed?.away) seat.owed = { away: true };
+    const { owed } = seat;
+    if (!owed || seat.busy || !this.engine.isUp) return;
+    seat.busy = true;
+    const settled = await this.#tell(seat, owed.away);
+    seat.busy = false;
+    if (!settled || seat.owed !== owed) return;
+    seat.owed = undefined;
+    if (owed.away) this.#seats.delete(key);
+  }
+
+  /** Returns whether there is no more to do, as for a spectator, or a game that is over or yet to start. */
+  async #tell({ gameId, playerId }: Seat, away: boolean): Promise<boolean> {
+    try {
+      const { state } = await this.engine.call("GetState", { gameId, playerId });
+      const successor = { id: playerId, bot: away ? ("BOT_NORMAL" as const) : undefined };
+      if (state?.autopilotIds.includes(playerId) !== away)
+        await this.engine.call("ReplacePlayer", { gameId, playerId, successor });
+      return true;
+    } catch (error) {
+      return [status.NOT_FOUND, status.FAILED_PRECONDITION, status.DATA_LOSS].some((code) => code === codeOf(error));
+    }
   }
 }

@@ -1,44 +1,70 @@
 // What the gateway and the browser say to each other. No request has room for a player's id.
 
-import type { GolfRules } from "../generated/croupier/v1/GolfRules.js";
-import type { HokmRules } from "../generated/croupier/v1/HokmRules.js";
 import type { Move } from "../generated/croupier/v1/Move.js";
 import type { WatchGameResponse__Output } from "../generated/croupier/v1/WatchGameResponse.js";
 
 export type { Card__Output as Card } from "../generated/croupier/v1/Card.js";
+export type { DealProof__Output as Proof } from "../generated/croupier/v1/DealProof.js";
 export type { Event__Output as GameEvent } from "../generated/croupier/v1/Event.js";
 export type { GameState__Output as State } from "../generated/croupier/v1/GameState.js";
 export type { GolfState__Output as GolfState } from "../generated/croupier/v1/GolfState.js";
 export type { HokmState__Output as HokmState } from "../generated/croupier/v1/HokmState.js";
+export type { PasurState__Output as PasurState } from "../generated/croupier/v1/PasurState.js";
 export type { Move };
 export type View = WatchGameResponse__Output;
 
-/** The body of `POST /tables`. */
-export interface NewTable {
-  name: string;
-  golf?: GolfRules;
-  hokm?: HokmRules;
+export type GameName = "golf" | "hokm" | "pasur";
+
+export interface Options {
+  game: GameName;
+  /** The fields of that game's rules message. */
+  rules: object;
   seats: number;
   bots: "BOT_EASY" | "BOT_NORMAL" | "BOT_STRONG";
   turnSeconds: number;
 }
 
-export type FromBrowser =
+/** The body of `POST /tables`, which is answered with an `Answer`. */
+export type NewTable = Options & { name: string };
+
+/** The answer to `GET /tables`: those at which this player has a seat. */
+export interface Home {
+  tables: { id: string; game: GameName; names: string[]; started: boolean }[];
+  problem?: Problem;
+}
+
+export type Request =
   | { type: "join"; name: string }
-  | { type: "start" }
-  | { type: "move"; move: Move; version?: number }
-  | { type: "leave" };
+  | { type: "sit" | "free"; seat: number }
+  | { type: "move"; move: Move; turn: number }
+  | { type: "cut"; cut: string; commitment: string }
+  | { type: "start" | "leave" | "resign" | "pause" | "resume" | "back" | "hint" | "rematch" };
+
+/** In a player's words. `field` is the name of the input that it belongs beside. */
+export interface Problem {
+  message: string;
+  field?: string;
+}
+
+export interface Answer {
+  problem?: Problem;
+  /** The version that a move made. */
+  version?: number;
+  hint?: Move;
+  /** A table to go to. */
+  table?: string;
+}
 
 export interface LobbyView {
-  game: string;
-  names: string[];
-  seats: number;
-  /** The viewer's index in `names`, or -1. The host's is 0. */
-  you: number;
+  options: Options;
+  seats: ({ name: string; you: boolean; host: boolean; away: boolean } | null)[];
 }
 
 export type ToBrowser =
+  /** Sent every two seconds, so that silence means an outage. */
+  | { type: "pulse"; engineIsUp: boolean; now: number; rematch: boolean }
   | { type: "lobby"; lobby: LobbyView }
-  | { type: "view"; view: View; now: number }
-  | { type: "error"; message: string }
-  | { type: "gone" };
+  | { type: "view"; view: View }
+  /** Each request gets one, in order. */
+  | { type: "answer"; answer: Answer }
+  | { type: "gone"; why: "cookies" | "expired" | "unknown" };

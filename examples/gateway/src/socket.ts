@@ -4,95 +4,138 @@ import { once } from "node:events";
 import { status } from "@grpc/grpc-js";
 import type { WebSocket } from "ws";
 import { type Engine, codeOf } from "./engine.js";
-import { type Lobby, Refusal, lobbies } from "./lobby.js";
+import { Lobby, lobbies, rematchOf } from "./lobby.js";
 import type { Presence } from "./presence.js";
-import type { FromBrowser, ToBrowser } from "./protocol.js";
+import { ENGINE_IS_DOWN, Refusal, problemOf } from "./problems.js";
+import type { Answer, Request, ToBrowser } from "./protocol.js";
 
-const PING_MS = 15_000;
+const PULSE_MS = 2_000;
+const SILENT_FOR_MS = 15_000;
 const MOST_PENDING = 8;
 
-/** The engine's refusals are safe to pass on as they are. Anything else is ours to log. */
-export function messageFor(error: unknown): string {
-  if (error instanceof Refusal) return error.message;
-  const refusals = [status.INVALID_ARGUMENT, status.FAILED_PRECONDITION, status.NOT_FOUND];
-  if (refusals.some((code) => code === codeOf(error))) return (error as { details: string }).details;
-  console.error(JSON.stringify(String(error)));
-  return "That did not go through. Please try again.";
-}
+export const visitors = new Set<Visitor>();
 
 export class Visitor {
   readonly #left = new AbortController();
+  /** Requests are carried out one at a time, in the order sent. */
+  #queue = Promise.resolve();
   #pending = 0;
+  #heardAt = Date.now();
 
   constructor(
     private readonly engine: Engine,
+    private readonly presence: Presence,
     private readonly socket: WebSocket,
     private readonly table: string,
     private readonly player: string,
   ) {}
 
-  async serve(presence: Presence, afterVersion: number | undefined): Promise<void> {
+  async serve(afterVersion: number | undefined): Promise<void> {
     const { socket } = this;
-    const depart = presence.arrive(this.table, this.player);
-    let answered = true;
-    const ping = setInterval(() => {
-      if (!answered) return socket.terminate();
-      answered = false;
-      socket.ping();
-    }, PING_MS);
-    socket.on("pong", () => (answered = true));
-    socket.on("error", () => socket.terminate());
-    socket.on("message", (data: Buffer) => void this.#hear(data.toString()));
+    const [depart, pulses] = [this.presence.arrive(this.table, this.player), setInterval(() => this.pulse(), PULSE_MS)];
+    socket.on("pong", () => (this.#heardAt = Date.now()));
+    socket.on("message", (data: Buffer) => this.#hear(data.toString()));
     socket.on("close", () => {
-      clearInterval(ping);
+      visitors.delete(this);
+      clearInterval(pulses);
       this.#left.abort();
       depart();
     });
+    visitors.add(this);
+    this.pulse();
 
     try {
       const lobby = lobbies.get(this.table);
-      if (lobby) await this.#waitIn(lobby);
+      if (lobby && !(await this.#waitIn(lobby))) return await this.#send({ type: "gone", why: "expired" });
       // Those who waited see the game from its first deal.
       const versions = this.engine.watch(this.table, this.player, lobby ? 0 : afterVersion, this.#left.signal);
       // Awaiting each send passes a slow browser's pace back to the engine, so nothing queues up here.
-      for await (const view of versions) await this.#send({ type: "view", view, now: Date.now() });
+      for await (const view of versions) await this.#send({ type: "view", view });
     } catch (error) {
       if (this.#left.signal.aborted) return;
-      if (codeOf(error) === status.NOT_FOUND) return this.#send({ type: "gone" });
-      await this.#send({ type: "error", message: messageFor(error) });
+      if (codeOf(error) === status.NOT_FOUND) return this.#send({ type: "gone", why: "unknown" });
+      console.error(JSON.stringify(String(error)));
       socket.close();
     }
   }
 
-  async #waitIn(lobby: Lobby): Promise<void> {
+  pulse(): void {
+    if (Date.now() - this.#heardAt > SILENT_FOR_MS) return this.socket.terminate();
+    this.socket.ping();
+    const rematch = lobbies.has(rematchOf(this.table));
+    void this.#send({ type: "pulse", engineIsUp: this.engine.isUp, now: Date.now(), rematch });
+  }
+
+  /** Returns whether its game has started. */
+  async #waitIn(lobby: Lobby): Promise<boolean> {
     const show = (): void => void this.#send({ type: "lobby", lobby: lobby.view(this.player) });
-    show();
-    lobby.on("change", show);
-    await once(lobby, "close", { signal: this.#left.signal }).finally(() => lobby.off("change", show));
-  }
-
-  async #hear(text: string): Promise<void> {
-    if (this.#pending >= MOST_PENDING) return this.socket.terminate();
-    this.#pending++;
+    const depart = lobby.on("change", show).arrive(this.player);
     try {
-      await this.#act(JSON.parse(text) as FromBrowser);
-    } catch (error) {
-      // A move for a version that has passed needs no word: the newer one is on its way.
-      if (codeOf(error) !== status.ABORTED) await this.#send({ type: "error", message: messageFor(error) });
+      return (await once(lobby, "close", { signal: this.#left.signal }))[0] === true;
+    } finally {
+      lobby.off("change", show);
+      depart();
     }
-    this.#pending--;
   }
 
-  async #act(request: FromBrowser): Promise<unknown> {
-    const seat = { gameId: this.table, playerId: this.player };
-    const lobby = lobbies.get(this.table);
-    if (request.type === "move")
-      return this.engine.move({ ...seat, move: request.move, expectedVersion: request.version });
-    if (request.type === "leave") return lobby ? lobby.leave(this.player) : this.engine.remove(seat);
-    if (!lobby) throw new Refusal("The game has started.");
+  #hear(text: string): void {
+    if (++this.#pending > MOST_PENDING) return this.socket.terminate();
+    this.#queue = this.#queue.then(async () => {
+      const answer = await this.#act(text).catch((error: unknown) => ({ problem: problemOf(error) }));
+      this.#pending--;
+      void this.#send({ type: "answer", answer: answer ?? {} });
+    });
+  }
+
+  async #act(text: string): Promise<Answer | void> {
+    if (!this.engine.isUp) throw new Refusal(ENGINE_IS_DOWN);
+    const [request, lobby] = [JSON.parse(text) as Request, lobbies.get(this.table)];
+    return lobby ? this.#actInLobby(lobby, request) : this.#actInGame(request);
+  }
+
+  #actInLobby(lobby: Lobby, request: Request): Promise<void> | void {
     if (request.type === "join") return lobby.join(this.player, request.name);
-    if (request.type === "start") return lobby.start(this.player);
-    throw new Refusal("There is no such request.");
+    if (request.type === "sit") return lobby.sit(this.player, Number(request.seat));
+    if (request.type === "free") return lobby.free(this.player, request.seat);
+    if (request.type === "leave") return lobby.leave(this.player);
+    if (request.type === "start") return lobby.start(this.engine, this.player);
+    throw new Refusal("The game has not started.");
+  }
+
+  async #actInGame(request: Request): Promise<Answer | void> {
+    const [{ engine }, seat] = [this, { gameId: this.table, playerId: this.player }];
+    switch (request.type) {
+      case "move": {
+        const { state } = await engine.call("MakeMove", {
+          ...seat,
+          move: request.move,
+          expectedTurn: request.turn ?? 0,
+        });
+        return { version: state?.version };
+      }
+      case "cut":
+        return void (await engine.call("CutDeck", { ...seat, cut: request.cut, commitment: request.commitment }));
+      case "hint":
+        return { hint: (await engine.call("SuggestMove", seat)).move ?? undefined };
+      case "leave":
+      case "resign":
+        return void (await engine.call(request.type === "leave" ? "RemovePlayer" : "Resign", seat));
+      case "pause":
+      case "resume":
+        // These calls name no player, so this one checks that they have a seat.
+        await engine.call("GetState", seat);
+        return void (await engine.call(request.type === "pause" ? "PauseGame" : "ResumeGame", seat));
+      case "back":
+        return this.presence.bringBack(this.table, this.player);
+      case "rematch": {
+        const { state } = await engine.call("GetState", { gameId: this.table });
+        return { table: await Lobby.rematch(engine, state!, this.player) };
+      }
+      case "start":
+        return;
+      default:
+        throw new Refusal("The game has started.");
+    }
   }
 
   #send(message: ToBrowser): Promise<void> {

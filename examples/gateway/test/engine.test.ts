@@ -21,7 +21,7 @@ for (const code of PASSING) {
     const ids: string[] = [];
     const MakeMove: grpc.handleUnaryCall<{ requestId: string }, object> = (call, reply) =>
       ids.push(call.request.requestId) === 1 ? reply({ code: grpc.status[code] }) : reply(null, {});
-    await (await engineWith(context, { MakeMove })).move({ gameId: "game" });
+    await (await engineWith(context, { MakeMove })).call("MakeMove", { gameId: "game" });
     assert.deepEqual(ids, [ids[0], ids[0]]);
   });
 
@@ -47,5 +47,5 @@ void test("a refused move is not sent again", async (context) => {
   const MakeMove: grpc.handleUnaryCall<object, object> = (_, reply) =>
     ++calls === 1 ? reply({ code: grpc.status.FAILED_PRECONDITION }) : reply(null, {});
   const engine = await engineWith(context, { MakeMove });
-  await assert.rejects(engine.move({ gameId: "game" }), { code: grpc.status.FAILED_PRECONDITION });
+  await assert.rejects(engine.call("MakeMove", { gameId: "game" }), { code: grpc.status.FAILED_PRECONDITION });
 });

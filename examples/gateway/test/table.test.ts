@@ -1,15 +1,15 @@
+// Whole games, and that no browser gets what is not its own.
+
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 import { WebSocket } from "ws";
-import type { Card, ToBrowser } from "../src/protocol.js";
-import { PHONE, Rig, type Visitor, until } from "./rig.js";
+import type { Answer, Card, ToBrowser } from "../src/protocol.js";
+import { PHONE, type Visitor, isOver, sharedRig, until } from "./rig.js";
 
 const HTML_NAME = "<img src=x onerror=f()>";
 const PERSIAN_NAME = "مهسا ۲";
-const rig = new Rig();
-before(() => rig.start());
-after(() => rig.stop());
+const rig = sharedRig();
 
 /** Every card anywhere in a value, whatever field it is in. */
 function cardsIn(value: unknown): string[] {
@@ -23,7 +23,7 @@ function cardsIn(value: unknown): string[] {
 async function assertNoLeak(table: string, visitor: Visitor, viewer: string): Promise<void> {
   const allowed: string[][] = [];
   const stop = new AbortController();
-  const { version } = (await rig.engine.state(table, ""))!;
+  const { version } = await rig.state(table);
   for await (const view of rig.engine.watch(table, viewer, 0, stop.signal)) {
     if (allowed.push(cardsIn(view)) >= version) stop.abort();
   }
@@ -39,26 +39,25 @@ async function assertNoLeak(table: string, visitor: Visitor, viewer: string): Pr
   assert.deepEqual(visitor.errors, []);
 }
 
-const count = (visitor: Visitor, selector: string) => visitor.page.locator(selector).count();
 const chipHolder = (visitor: Visitor) => visitor.page.locator(".plate:has(.chip) > bdi").textContent();
 
 void test("two browsers and two bots play a hand of Hokm, with five cards before trump and thirteen after", async () => {
   const [host, hakem, spectator] = [await rig.visitor(), await rig.visitor(PHONE), await rig.visitor()];
-  const table = await rig.table("Hokm", { "Points to win": "1" }, [
+  const table = await rig.table("Hokm", { "Points to win": 1 }, [
     [host, HTML_NAME],
     [hakem, PERSIAN_NAME],
   ]);
   await spectator.page.goto(rig.url + table);
-  await hakem.page.getByText("Name trump").first().waitFor();
-  for (const player of [host, hakem]) await until("five cards", async () => (await count(player, ".own .face")) === 5);
-  assert.deepEqual([await count(hakem, ".hand .back"), await count(host, ".felt button")], [15, 0]);
+  await hakem.sees("Name trump");
+  for (const player of [host, hakem]) await until("five cards", async () => (await player.count(".own .face")) === 5);
+  assert.deepEqual([await hakem.count(".hand .back"), await host.count(".felt button")], [15, 0]);
   assert.deepEqual(
     [host, hakem].map((player) => new Set(cardsIn(player.frames)).size),
     [5, 5],
   );
 
   assert.equal(await chipHolder(hakem), HTML_NAME);
-  assert.equal(await count(hakem, "img"), 0);
+  assert.equal(await hakem.count("img"), 0);
   const persian = host.page.locator(".plate:has(.hakem) > bdi");
   assert.deepEqual(
     [await persian.textContent(), await persian.evaluate((name) => getComputedStyle(name).direction)],
@@ -66,19 +65,20 @@ void test("two browsers and two bots play a hand of Hokm, with five cards before
   );
   assert.equal(await host.page.locator(".right .plate > bdi").textContent(), PERSIAN_NAME, "play runs anticlockwise");
 
-  // By keyboard alone: past Leave, and clubs, to diamonds.
-  await hakem.page.getByRole("button", { name: "Leave" }).focus();
+  // By keyboard alone: past the menu, and clubs, to diamonds.
+  await hakem.page.getByRole("button", { name: "Menu" }).focus();
   for (const key of ["Tab", "Tab", "Enter"]) await hakem.page.keyboard.press(key);
   for (const player of [host, hakem])
-    await until("thirteen cards", async () => (await count(player, ".own .face")) === 13);
-  await host.page.getByText("Trump: diamonds").waitFor();
+    await until("thirteen cards", async () => (await player.count(".own .face")) === 13);
+  await host.sees("Trump: diamonds", ".trump");
   const hands = await Promise.all(
-    host.state.players.map(async ({ id }) => cardsIn((await rig.engine.state(table, id))?.hokm?.hand)),
+    host.state.players.map(async ({ id }) => cardsIn((await rig.state(table, id)).hokm?.hand)),
   );
-  await hakem.page.keyboard.press("Enter");
-  await until("the keyboard's lead", async () => (await count(hakem, ".own .face")) === 12);
+  // Past the hint, to the first card.
+  for (const key of ["Tab", "Tab", "Enter"]) await hakem.page.keyboard.press(key);
+  await until("the keyboard's lead", async () => (await hakem.count(".own .face")) === 12);
 
-  await until("a winner", async () => (await count(spectator, ".result a")) > 0, [host, hakem]);
+  await until("a winner", async () => (await spectator.count(".result h2")) > 0, [host, hakem]);
   assert.match(await spectator.page.locator(".result h2").innerText(), / and .* win!/);
   const played = cardsIn(spectator.views.flatMap(({ events }) => events.map((event) => event.hokm?.cardPlayed)));
   for (const [visitor, own] of [
@@ -86,8 +86,14 @@ void test("two browsers and two bots play a hand of Hokm, with five cards before
     [hakem, hands[1]],
     [spectator, []],
   ] as [Visitor, string[]][]) {
+    // The proof of the deal shows the whole pack, once the hand is over.
+    const unproved = visitor.frames.map((frame): unknown =>
+      frame.type === "view" && isOver(frame.view.state!)
+        ? JSON.parse(JSON.stringify(frame, (field, value: unknown) => (field === "pack" ? [] : value)))
+        : frame,
+    );
     assert.deepEqual(
-      cardsIn(visitor.frames).filter((card) => !own.includes(card) && !played.includes(card)),
+      cardsIn(unproved).filter((card) => !own.includes(card) && !played.includes(card)),
       [],
     );
     await assertNoLeak(table, visitor, visitor.state.viewerId);
@@ -97,7 +103,7 @@ void test("two browsers and two bots play a hand of Hokm, with five cards before
 void test("the chip passes over three rounds of Golf, and survives a departure", async () => {
   const [north, east, south] = [await rig.visitor(), await rig.visitor(), await rig.visitor(PHONE)];
   const everybody = [north, east, south];
-  const table = await rig.table("Golf", { Rounds: "3" }, [
+  const table = await rig.table("Golf", { Rounds: 3 }, [
     [north, "North"],
     [east, "East"],
     [south, "South"],
@@ -110,54 +116,55 @@ void test("the chip passes over three rounds of Golf, and survives a departure",
       () => south.state.round === round || south.state.phase === "PHASE_ROUND_OVER",
       players,
     );
-    await south.page.getByText(`Round ${round} of 3`).waitFor();
+    await south.sees(`Round ${round} of 3`);
   };
   assert.equal(await chipHolder(south), "North");
   assert.equal(await north.page.locator(".left .plate > bdi").textContent(), "East", "play runs clockwise");
-  await until("the last turns", async () => (await count(south, ".warning")) > 0 || south.state.round > 1, everybody);
+  await until("the last turns", async () => (await south.count(".warning")) > 0 || south.state.round > 1, everybody);
   await reach(2, everybody);
   assert.equal(await chipHolder(south), "East");
 
-  await north.page.getByRole("button", { name: "Leave" }).click();
-  await until("the seat to close", async () => (await count(south, ".seat")) === 3);
+  await north.press("Menu", "Leave", "Yes, leave");
+  await until("the seat to close", async () => (await south.count(".seat")) === 3);
+  await south.sees("North has left.", ".notice");
   assert.equal(await chipHolder(south), "East");
   await reach(3, [east, south]);
   assert.equal(await chipHolder(south), "South");
 
-  await until("a winner", async () => (await count(north, ".result a")) > 0, [east, south]);
-  assert.equal(await count(north, ".scorecard tbody tr"), 3);
+  await until("a winner", async () => (await north.count(".result h2")) > 0, [east, south]);
+  assert.deepEqual(await north.texts(".scorecard tbody th"), ["1", "2", "3", "Total"]);
   for (const [nth, visitor] of everybody.entries()) await assertNoLeak(table, visitor, ids[nth]!);
 });
 
 void test("a reload resumes, a player who stays away is played for, and a restart of the engine is ridden out", async () => {
   const [stayer, roamer] = [await rig.visitor(), await rig.visitor()];
-  const table = await rig.table("Golf", { Seats: "2" }, [
+  const table = await rig.table("Golf", { Seats: 2 }, [
     [stayer, "Stayer"],
     [roamer, "Roamer"],
   ]);
   await roamer.page.getByRole("button", { name: "Flip top left" }).click();
-  await until("the flip", async () => (await count(roamer, ".near .face")) === 1);
+  await until("the flip", async () => (await roamer.count(".near .face")) === 1);
+  const flipped = roamer.state.version;
   await roamer.page.reload();
   await until("a new socket", () => roamer.sockets.length === 2);
-  assert.ok(roamer.sockets[1]?.endsWith("?after=2"));
-  assert.equal(await count(roamer, ".near .face"), 1);
+  assert.ok(roamer.sockets[1]?.endsWith(`?after=${flipped}`));
+  assert.equal(await roamer.count(".near .face"), 1);
 
   await roamer.page.goto("about:blank");
-  await stayer.page.getByText("autopilot").waitFor();
-  await until("the autopilot to play", () => stayer.state.version > 10, [stayer]);
+  await stayer.sees("Roamer is away, and a bot is playing for them.");
+  await until("the autopilot to play", () => stayer.state.version > 14, [stayer]);
   await roamer.page.goto(rig.url + table);
-  await until("the seat to be given back", () => roamer.state.version > 10 && roamer.state.autopilotIds.length === 0);
+  await until("the seat to be given back", () => roamer.state.version > 14 && roamer.state.autopilotIds.length === 0);
 
   await until(
     "a turn",
-    async () => stayer.state.waitingFor[0] === stayer.state.viewerId && (await count(stayer, ".felt button")) > 0,
+    async () => stayer.state.waitingFor[0] === stayer.state.viewerId && (await stayer.count(".felt button")) > 0,
     [roamer],
   );
-  const { version } = (await rig.engine.state(table, ""))!;
+  const { version } = await rig.state(table);
   await rig.killEngine();
-  await stayer.move();
   await rig.startEngine();
-  await until("the move to land", () => roamer.state.version > version);
+  await until("a move to land", () => roamer.state.version > version, [stayer]);
   const versions = roamer.views.filter(({ events }) => events.length > 0).map(({ state }) => state?.version);
   assert.deepEqual(
     versions,
@@ -178,7 +185,7 @@ void test("cards fly from the dealer in dealing order, unless motion is to be re
       };
     });
   }
-  await rig.table("Golf", { Seats: "2" }, [
+  await rig.table("Golf", { Seats: 2 }, [
     [lively, "Lively"],
     [still, "Still"],
   ]);
@@ -195,11 +202,25 @@ void test("a browser cannot be somebody else by naming them, nor fix the deal", 
   const cookie = async () => (await fetch(rig.url)).headers.getSetCookie()[0]!.split(";")[0]!;
   const [mine, theirs] = [await cookie(), await cookie()];
   const post = (body: object, from = origin) =>
-    fetch(`${rig.url}tables`, { method: "POST", headers: { cookie: mine, origin: from }, body: JSON.stringify(body) });
-  const table = { name: "Host", golf: { seed: 1 }, seats: 1, bots: "BOT_EASY", turnSeconds: 0, seed: 1, decks: [{}] };
-  assert.equal((await post(table, "http://elsewhere.example")).status, 403);
-  assert.match(await (await post({ ...table, golf: { eagleEye: true } })).text(), /needs jokers/);
-  const { id } = (await (await post(table)).json()) as { id: string };
+    fetch(`${rig.url}tables`, {
+      method: "POST",
+      headers: { cookie: mine, origin: from },
+      body: JSON.stringify(body),
+    }).then((response) => response.json() as Promise<Answer>);
+  const table = {
+    name: "Host",
+    game: "golf",
+    rules: { seed: 1 },
+    seats: 1,
+    bots: "BOT_EASY",
+    turnSeconds: 0,
+    seed: 1,
+    decks: [{}],
+  };
+  assert.match((await post(table, "http://elsewhere.example")).problem!.message, /cookie/);
+  for (const rules of [{ rounds: "4294967297" }, { rounds: 1.5 }, { jokers: "MANY" }, { eagleEye: true }])
+    assert.equal((await post({ ...table, rules })).problem?.field, Object.keys(rules)[0]);
+  const id = (await post(table)).table!;
 
   const open = async (cookie: string) => {
     const socket = new WebSocket(rig.url.replace("http", "ws") + id, { headers: { cookie }, origin });
@@ -208,27 +229,31 @@ void test("a browser cannot be somebody else by naming them, nor fix the deal", 
     await once(socket, "open");
     return {
       socket,
-      frames,
+      refusals: () => frames.filter((frame) => frame.type === "answer" && frame.answer.problem).length,
       state: () => frames.flatMap((frame) => (frame.type === "view" ? frame.view.state! : [])).at(-1),
     };
   };
   const [host, stranger] = [await open(mine), await open(theirs)];
   stranger.socket.send(JSON.stringify({ type: "start" }));
-  await until("a refusal", () => stranger.frames.some(({ type }) => type === "error"));
+  await until("a refusal", () => stranger.refusals() === 1);
   host.socket.send(JSON.stringify({ type: "start", seed: 1 }));
-  await until("the game", () => Boolean(host.state() && stranger.state()));
+  await until("the game", () => [host, stranger].every(({ state }) => state()?.version === 2));
   const playerId = host.state()!.viewerId;
   assert.deepEqual(
     [host.state()?.fixedDeal, stranger.state()?.viewerId, stranger.state()?.legalMoves],
     [false, "", []],
   );
 
-  for (const request of [{ type: "move", move: { golf: { flip: 0 } } }, { type: "leave" }, null]) {
+  const requests = [
+    { type: "move", move: { golf: { flip: 0 } }, turn: host.state()?.turn },
+    ..."leave resign pause hint rematch".split(" ").map((type) => ({ type })),
+    null,
+  ];
+  for (const request of requests)
     stranger.socket.send(JSON.stringify(request && { ...request, playerId, player: playerId }));
-  }
-  await until("three more refusals", () => stranger.frames.filter(({ type }) => type === "error").length === 4);
+  await until("each to be refused", () => stranger.refusals() === 1 + requests.length);
   const forger = await open(`player=${playerId.padEnd(64, "0")}`);
   await until("a view", () => Boolean(forger.state()));
-  assert.deepEqual([forger.state()?.viewerId, forger.state()?.version], ["", 1]);
+  assert.deepEqual([forger.state()?.viewerId, forger.state()?.version], ["", 2]);
   for (const { socket } of [host, stranger, forger]) socket.close();
 });

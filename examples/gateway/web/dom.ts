@@ -27,11 +27,53 @@ export function byKey(key: string | undefined): HTMLElement | null {
   return key ? document.querySelector(`[data-key="${CSS.escape(key)}"]`) : null;
 }
 
-let clearing: number | undefined;
+export function button(look: string, label: string, click: () => void, disabled = false): HTMLElement {
+  return h(`button.${look}`, { type: "button", "data-key": label, click, disabled }, label);
+}
 
-/** Shows `message` for a few seconds or, if it `stays`, until the next. */
-export function toast(message: string, stays = false): void {
-  $("#toast").textContent = message;
-  clearTimeout(clearing);
-  if (!stays) clearing = window.setTimeout(() => toast("", true), 5_000);
+export function list(lines: Child[]): HTMLElement {
+  return h("ul", {}, ...lines.map((line) => h("li", {}, line)));
+}
+
+/** The first cell of each row is its heading. The rows that are `best` are in gold. */
+export function table(head: Child[], rows: Child[][], best: (row: number) => boolean = () => false): HTMLElement {
+  const row = ([first, ...cells]: Child[], nth: number): HTMLElement =>
+    h(best(nth) ? "tr.best" : "tr", {}, h("th", { scope: "row" }, first), ...cells.map((cell) => h("td", {}, cell)));
+  const titles = h("tr", {}, ...head.map((title) => h("th", { scope: "col" }, title)));
+  return h("table", {}, h("thead", {}, titles), h("tbody", {}, ...rows.map(row)));
+}
+
+/** Opens the page's one dialog. Any button in it closes it. */
+export function sheet(title: string, ...content: Child[]): void {
+  const dialog = $("dialog") as HTMLDialogElement;
+  dialog.replaceChildren(
+    h("h2", { id: "sheet" }, title),
+    h("div.sheet", {}, ...content),
+    button("plain", "Close", () => {}),
+  );
+  for (const each of dialog.querySelectorAll("button"))
+    each.addEventListener("click", () => dialog.close(), { capture: true });
+  dialog.showModal();
+}
+
+/** Says what is wrong for as long as it is. Nothing, if `text` is empty. */
+export function banner(text: string): void {
+  if ($("#banner").textContent !== text) $("#banner").textContent = text;
+}
+
+/** Storage may be blocked or full, and the page works without it. */
+export function recall<T>(key: string, storage: "localStorage" | "sessionStorage"): T | undefined {
+  try {
+    return (JSON.parse(window[storage].getItem(key) ?? "null") as T | null) ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function keep(key: string, value: unknown, storage: "localStorage" | "sessionStorage"): void {
+  try {
+    window[storage].setItem(key, JSON.stringify(value));
+  } catch {
+    // As above.
+  }
 }

@@ -1,16 +1,20 @@
 // Golf's table.
 
 import type { GolfMove__Output as GolfMove } from "../generated/croupier/v1/GolfMove.js";
-import type { GolfState, Move, State } from "../src/protocol.js";
-import { type Look, cardElement } from "./cards.js";
-import { type Child, h } from "./dom.js";
+import type { GameEvent, GolfState, Move } from "../src/protocol.js";
+import { type Look, cardElement, the } from "./cards.js";
+import { type Child, button, h, table } from "./dom.js";
 import type { Motion } from "./motion.js";
-import { type Layout, type Scene, nameOf } from "./table.js";
+import { GAMES } from "./options.js";
+import type { Layout, Scene } from "./scene.js";
 
-/** The version at which the viewer picked up the discard, and has yet to say where it goes. */
-let takingAt: number | undefined;
+const slotKey = ({ playerId, position }: { playerId: string; position?: number }): string =>
+  `slot ${playerId} ${position}`;
+const placeName = (position = 0): string =>
+  `${position < 3 ? "top" : "bottom"} ${["left", "middle", "right"][position % 3]}`;
+const signed = (points: number): string => (points < 0 ? `−${-points}` : `+${points}`);
 
-function legal(state: State, kind: NonNullable<GolfMove["kind"]>, position?: number): Move | undefined {
+function legal({ state }: Scene, kind: NonNullable<GolfMove["kind"]>, position?: number): Move | undefined {
   return state.legalMoves.find(
     ({ golf }) => golf?.kind === kind && (position === undefined || golf[kind] === position),
   );
@@ -21,135 +25,134 @@ function offer(scene: Scene, does: string, move: Move | undefined): Look["press"
 }
 
 export function golfLayout(scene: Scene, golf: GolfState): Layout {
-  const { state } = scene;
-  const finisher = golf.finisherId ? [nameOf(state, golf.finisherId), " is out. "] : [];
+  const { state, who } = scene;
+  const rounds = (golf.grids[0]?.roundScores ?? []).map((_, nth) => [
+    nth + 1,
+    ...golf.grids.map((grid) => grid.roundScores[nth]),
+  ]);
   return {
-    title: "Golf",
     progress: `Round ${state.round} of ${golf.rules?.rounds}`,
     clockwise: true,
-    seat: (index) => {
-      const { playerId, slots, showing } = golf.grids[index]!;
+    seat: (playerId) => {
+      const { slots = [], showing, totalScore } = golf.grids.find((grid) => grid.playerId === playerId) ?? {};
       const cards = slots.map(({ card }, position) =>
         cardElement(card, {
-          key: `slot ${playerId} ${position}`,
+          key: slotKey({ playerId, position }),
           press: playerId === state.viewerId ? slotPress(scene, position) : undefined,
         }),
       );
-      return { cards: h("div.grid", {}, ...cards), notes: [`${showing} pts`] };
+      return { cards: h("div.grid", {}, ...cards), notes: [`shows ${showing}`, `total ${totalScore}`] };
     },
     middle: piles(scene, golf),
     prompt: prompt(scene),
-    warning: state.phase === "PHASE_FINAL_TURN" ? h("span.warning", {}, ...finisher, "Last turn!") : undefined,
-    scores: [scorecard(state, golf)],
-    outcome: outcome(scene),
+    summary: [],
+    scorecard: table(
+      ["Round", ...golf.grids.map(({ playerId }) => who(playerId))],
+      [...rounds, ["Total", ...golf.grids.map((grid) => grid.totalScore)]],
+    ),
+    outcome: (events) => outcome(scene, events),
+    tell: (event) => tell(scene, event),
+    explain: (move) => explain(scene, move),
     animate: (motion) => animate(scene, motion),
   };
 }
 
 function slotPress(scene: Scene, position: number): Look["press"] {
-  const { state } = scene;
-  const where = `${position < 3 ? "top" : "bottom"} ${["left", "middle", "right"][position % 3]}`;
-  const placing = legal(state, takingAt === state.version ? "takeDiscard" : "swap", position);
-  return offer(scene, `Replace ${where}`, placing) ?? offer(scene, `Flip ${where}`, legal(state, "flip", position));
+  const placing = legal(scene, scene.picked.includes("pile") ? "takeDiscard" : "swap", position);
+  const where = placeName(position);
+  return offer(scene, `Replace ${where}`, placing) ?? offer(scene, `Flip ${where}`, legal(scene, "flip", position));
 }
 
 function piles(scene: Scene, golf: GolfState): HTMLElement {
-  const { state } = scene;
-  const pressed = takingAt === state.version;
-  const toggle = (): void => {
-    takingAt = pressed ? undefined : state.version;
-    scene.redraw();
+  const pressed = scene.picked.includes("pile");
+  const take = legal(scene, "takeDiscard") && {
+    does: "Take the discard",
+    action: () => scene.pick(pressed ? [] : ["pile"]),
+    pressed,
   };
-  const take = legal(state, "takeDiscard") && { does: "Take the discard", action: toggle, pressed };
-  const pile = (caption: string, card: HTMLElement): HTMLElement => h("figure", {}, card, h("figcaption", {}, caption));
+  const pile = (caption: string, ...card: Parameters<typeof cardElement>): HTMLElement =>
+    h("figure", {}, cardElement(...card), h("figcaption", {}, caption));
   return h(
     "div.piles",
     {},
-    pile(
-      `Stock ${golf.stockCount}`,
-      cardElement(golf.stockCount ? null : "none", { key: "stock", press: offer(scene, "Draw", legal(state, "draw")) }),
-    ),
-    pile(
-      "Pile",
-      cardElement(golf.discardTop ?? "none", {
-        key: "pile",
-        press: take ?? offer(scene, "Discard onto", legal(state, "discard")),
-      }),
-    ),
-    pile("Drawn", cardElement(golf.hasDrawnCard ? golf.drawnCard : "none", { key: "drawn" })),
+    pile(`Stock ${golf.stockCount}`, golf.stockCount ? null : "none", {
+      key: "stock",
+      press: offer(scene, "Draw", legal(scene, "draw")),
+    }),
+    pile("Pile", golf.discardTop ?? "none", {
+      key: "pile",
+      press: take ?? offer(scene, "Discard onto", legal(scene, "discard")),
+    }),
+    pile("Drawn", golf.hasDrawnCard ? golf.drawnCard : "none", { key: "drawn" }),
   );
 }
 
-function prompt({ state, play }: Scene): Child[] {
-  if (state.legalMoves.length === 0) return [];
-  const button = (label: string, move: Move | undefined): Child =>
-    move && h("button.action", { "data-key": label, click: () => play(move) }, label);
+function prompt(scene: Scene): Child[] {
+  const offered = (label: string, move: Move | undefined): Child =>
+    move && button("action", label, () => scene.play(move));
   let text = "Flip a card";
-  if (takingAt === state.version) text = "Choose where it goes";
-  else if (legal(state, "swap")) text = "Swap it for one of yours, or put it on the pile";
-  else if (legal(state, "draw"))
-    text = `Your turn: draw${legal(state, "flip") ? ", flip," : ","} or take from the pile`;
-  return [h("span", {}, text), button("Skip", legal(state, "skipFlip")), button("Knock", legal(state, "knock"))];
+  if (scene.picked.includes("pile")) text = "Choose where it goes";
+  else if (legal(scene, "swap")) text = "Swap it in, or put it on the pile";
+  else if (legal(scene, "draw")) text = `Draw${legal(scene, "flip") ? ", flip," : ","} or take from the pile`;
+  return [text, offered("Skip", legal(scene, "skipFlip")), offered("Knock", legal(scene, "knock"))];
 }
 
-function scorecard(state: State, { grids }: GolfState): HTMLElement {
-  const row = (title: Child, cells: Child[]): HTMLElement =>
-    h("tr", {}, h("th", { scope: "row" }, title), ...cells.map((cell) => h("td", {}, cell)));
-  const names = grids.map(({ playerId }) => h("th", { scope: "col" }, nameOf(state, playerId)));
-  const rounds = (grids[0]?.roundScores ?? []).map((_, nth) =>
-    row(
-      nth + 1,
-      grids.map((grid) => grid.roundScores[nth]),
-    ),
-  );
-  return h(
-    "table.scorecard",
-    {},
-    h("thead", {}, h("tr", {}, h("th", { scope: "col" }, "Round"), ...names)),
-    h("tbody", {}, ...rounds),
-    h(
-      "tfoot",
-      {},
-      row(
-        "Total",
-        grids.map((grid) => grid.totalScore),
-      ),
-    ),
-  );
+function explain({ state }: Scene, { golf }: Move): [string, string[]] {
+  const position = golf?.flip ?? golf?.swap ?? golf?.takeDiscard;
+  const [where, key] = [placeName(position), slotKey({ playerId: state.viewerId, position })];
+  const moves: Record<string, [string, string[]]> = {
+    flip: [`flip the ${where} card`, [key]],
+    draw: ["draw", ["stock"]],
+    takeDiscard: [`take the discard, for the ${where}`, ["pile", key]],
+    swap: [`swap it for the ${where} card`, [key]],
+    discard: ["put it on the pile", ["pile"]],
+    skipFlip: ["skip the flip", ["Skip"]],
+    knock: ["knock", ["Knock"]],
+  };
+  return moves[golf?.kind ?? ""] ?? ["", []];
 }
 
-function outcome({ state, events }: Scene): Child[] {
+/** Each score as a sum: its columns from left to right, and then each bonus by the name of its house rule. */
+function outcome({ who }: Scene, events: GameEvent[]): Child[] {
   const scores = events.flatMap((event) => event.golf?.roundScored?.scores ?? []);
-  const rows = scores.map(({ playerId, adjustments, score, won }) => {
-    const items = adjustments.map(
-      ({ rule, points }) => `${rule.slice(5).replaceAll("_", " ").toLowerCase()} ${points > 0 ? "+" : ""}${points}`,
+  const labelOf = (rule: string): string | undefined =>
+    Object.entries(GAMES.golf.options).find(([field]) => field.toUpperCase() === rule.replace(/^RULE|_/g, ""))?.[1]
+      .label;
+  const rows = scores.map(({ playerId, columns, adjustments, score }) => {
+    const sum = columns.map(signed).join(" ").replace(/^\+/, "");
+    const extras = adjustments.map(({ rule, points }) =>
+      h("small", {}, `${labelOf(rule) ?? "House rule"}\u00a0${signed(points)}`),
     );
-    return h(
-      "tr",
-      {},
-      h("th", { scope: "row" }, nameOf(state, playerId)),
-      h("td.quiet", {}, items.join(", ")),
-      h(won ? "td.points" : "td", {}, score),
-    );
+    return [who(playerId), h("div.sum", {}, h("span", {}, sum), ...extras), score];
   });
-  return rows.length > 0 ? [h("table", {}, h("tbody", {}, ...rows))] : [];
+  return [table(["", "Columns", "Score"], rows)];
+}
+
+function tell({ who }: Scene, { golf }: GameEvent): ReturnType<Layout["tell"]> {
+  const { wentOut, cardFlipped: flipped, cardDrawn: drawn, cardDiscarded: discarded, reshuffled } = golf ?? {};
+  const placed = golf?.cardSwapped ?? golf?.discardTaken;
+  if (wentOut) return { shown: `${who(wentOut.playerId)} has gone out.` };
+  if (reshuffled) return { shown: "The pile has been shuffled into a new stock." };
+  if (flipped) return { spoken: `${who(flipped.playerId)} turned up ${the(flipped.card)}.` };
+  if (drawn?.card) return { spoken: `You drew ${the(drawn.card)}.` };
+  if (discarded) return { spoken: `${who(discarded.playerId)} discarded ${the(discarded.card)}.` };
+  if (placed)
+    return { spoken: `${who(placed.playerId)} put ${the(placed.card)} in place of ${the(placed.discarded)}.` };
 }
 
 function animate({ events }: Scene, motion: Motion): void {
-  const slot = ({ playerId, position }: { playerId: string; position?: number }): string =>
-    `slot ${playerId} ${position}`;
   for (const { cardsDealt, golf } of events) {
-    for (const flight of cardsDealt?.cards ?? []) motion.fly(slot(flight), [`seat ${cardsDealt?.dealerId}`], 45);
+    for (const flight of cardsDealt?.cards ?? []) motion.fly(slotKey(flight), [`seat ${cardsDealt?.dealerId}`], 45);
     const turned = golf?.cardFlipped ?? golf?.cardRevealed;
     const placed = golf?.cardSwapped ?? golf?.discardTaken;
-    if (turned) motion.turnOver(slot(turned), 60);
+    if (turned) motion.turnOver(slotKey(turned), 60);
     if (golf?.pileStarted) motion.fly("pile", ["stock"]);
     if (golf?.reshuffled) motion.fly("stock", ["pile"], 300);
     if (golf?.cardDrawn) motion.fly("drawn", ["stock"]);
     if (golf?.cardDiscarded) motion.fly("pile", ["drawn"]);
     if (placed) {
-      motion.fly(slot(placed), [golf?.cardSwapped ? "drawn" : "pile"]);
-      motion.fly("pile", [slot(placed)]);
+      motion.fly(slotKey(placed), [golf?.cardSwapped ? "drawn" : "pile"]);
+      motion.fly("pile", [slotKey(placed)]);
     }
   }
 }

@@ -1,62 +1,66 @@
 // Hokm's table.
 
-import type { Card, HokmState } from "../src/protocol.js";
-import { cardElement, cardName, suitOf } from "./cards.js";
-import { type Child, h } from "./dom.js";
+import type { Card, GameEvent, HokmState, Move } from "../src/protocol.js";
+import { type Look, cardElement, cardName, fan, suitOf, the } from "./cards.js";
+import { type Child, button, h, sheet, table } from "./dom.js";
+import { animateDeal, hand, inHand } from "./hands.js";
 import type { Motion } from "./motion.js";
-import { type Layout, type Scene, nameOf, namesOf, seatsBySide } from "./table.js";
+import type { Layout, Scene } from "./scene.js";
+import { seatsBySide } from "./table.js";
+import { isClumsy } from "./taps.js";
+
+/** How long a whole trick stays on the table before the next is shown. */
+const TRICK_MS = 1_600;
+const CALLS: Record<string, string> = {
+  NO_TRUMP_SARAS: "Saras: highest wins",
+  NO_TRUMP_NARAS: "Naras: lowest wins",
+  NO_TRUMP_TAK_NARAS: "Tak naras: lowest wins, ace low",
+};
 
 export function hokmLayout(scene: Scene, hokm: HokmState): Layout {
-  const { state } = scene;
   return {
-    title: "Hokm",
-    progress: `Hand ${state.round} · first to ${hokm.rules?.targetPoints}`,
+    progress: `Hand ${scene.state.round} · to ${hokm.rules?.targetPoints}`,
     clockwise: false,
-    seat: (index) => {
-      const { id } = state.players[index]!;
-      const backs = Array.from({ length: hokm.handSizes[index] ?? 0 }, (_, nth) =>
-        cardElement(null, { key: `back ${id} ${nth}` }),
-      );
-      return {
-        cards:
-          id === state.viewerId
-            ? ownHand(scene, hokm)
-            : h("div.hand", { role: "img", "aria-label": `${backs.length} cards` }, ...backs),
-        notes: [id === hokm.hakemId && h("span.hakem", {}, "♛ Hakem")],
-      };
-    },
-    middle: trick(scene, hokm),
-    prompt: prompt(scene),
-    scores: scores(scene, hokm),
-    outcome: outcome(scene),
+    seat: (id) => ({
+      cards: hand(scene, hokm, id, (card) => press(scene, card)),
+      notes: [id === hokm.hakemId && h("span.hakem", {}, "♛ Hakem")],
+    }),
+    middle: scene.state.phase === "PHASE_DRAWING" ? drawing(hokm) : trick(scene, hokm),
+    prompt: prompt(scene, hokm),
+    summary: summary(scene, hokm),
+    outcome: (events) => outcome(scene, events),
+    tell: (event) => tell(scene, event),
+    explain,
     animate: (motion) => animate(scene, hokm, motion),
   };
 }
 
-function ownHand({ state, play }: Scene, hokm: HokmState): HTMLElement {
-  const element = (card: Card): HTMLElement => {
-    const move = state.legalMoves.find(
-      (each) => each.hokm?.playCard && cardName(each.hokm.playCard) === cardName(card),
-    );
-    return cardElement(card, {
-      key: `hand ${cardName(card)}`,
-      press: move && { does: "Play", action: () => play(move) },
-    });
-  };
-  const hand = h("div.hand.own", {}, ...hokm.hand.map(element));
-  hand.style.setProperty("--gaps", String(Math.max(1, hokm.hand.length - 1)));
-  return hand;
+function press({ state, picked, pick, play }: Scene, card: Card): Look["press"] {
+  const move = state.legalMoves.find((each) => explain(each)[1].includes(inHand(card)));
+  const pressed = picked.includes(inHand(card));
+  const action = (): void => (isClumsy() && !pressed ? pick([inHand(card)]) : play(move!));
+  return move && { does: move.hokm?.discard ? "Lay aside" : "Play", action, pressed: pressed || undefined };
+}
+
+function drawing({ deckCount, offeredCard }: HokmState): HTMLElement {
+  const place = (caption: string, card: HTMLElement): HTMLElement =>
+    h("figure", {}, card, h("figcaption", {}, caption));
+  const offered = cardElement(offeredCard, { key: "offered" });
+  return h(
+    "div.piles",
+    {},
+    place(`Deck ${deckCount - 1}`, cardElement(null, { key: "deck" })),
+    place("On offer", offered),
+  );
 }
 
 /** A settled trick stays in sight until the next is led to. */
 function trick({ state }: Scene, hokm: HokmState): HTMLElement {
   const settled = hokm.trick.length === 0;
-  const places = Object.entries(seatsBySide(state, false)).map(([side, [index = 0]]) => {
-    const id = state.players[index]?.id;
+  const places = Object.entries(seatsBySide(state, false)).map(([side, [id]]) => {
     const card = (settled ? hokm.lastTrick : hokm.trick).find(({ playerId }) => playerId === id)?.card;
-    const element = cardElement(card ?? "none", { key: `trick ${id}` });
-    element.classList.toggle("best", settled && id === hokm.lastTrickWinnerId);
-    return h(`div.${side}`, {}, element);
+    const marked = settled && id === hokm.lastTrickWinnerId;
+    return id !== undefined && h(`div.${side}`, {}, cardElement(card ?? "none", { key: `trick ${id}`, marked }));
   });
   return h(
     `div.trick.${settled ? "settled" : ""}`,
@@ -65,72 +69,109 @@ function trick({ state }: Scene, hokm: HokmState): HTMLElement {
   );
 }
 
-function prompt({ state, play }: Scene): Child[] {
-  const suits = state.legalMoves.flatMap((move) => {
-    if (!move.hokm?.selectTrump) return [];
-    const { name, symbol, colour } = suitOf(move.hokm.selectTrump);
-    return h(`button.action.suit.${colour}`, { "aria-label": name, "data-key": name, click: () => play(move) }, symbol);
+function prompt({ state, picked, play }: Scene, { offeredCard }: HokmState): Child[] {
+  const buttons = state.legalMoves.flatMap((move) => {
+    const [words, [key = ""]] = explain(move);
+    const { symbol, colour } = suitOf(move.hokm?.selectTrump ?? "");
+    const attributes = { "data-key": key, click: () => play(move) };
+    if (move.hokm?.selectTrump) return h(`button.action.suit.${colour}`, { ...attributes, "aria-label": key }, symbol);
+    return key.startsWith("hand ") ? [] : h("button.action", { ...attributes, title: words }, key);
   });
-  if (suits.length > 0) return [h("span", {}, "Name trump"), ...suits];
-  return state.legalMoves.length > 0 ? [h("span", {}, "Your turn: play a card")] : [];
+  if (picked[0]) return [`Tap the ${picked[0].replace("hand ", "")} again`];
+  if (offeredCard) return [`Keep ${the(offeredCard)}?`, ...buttons];
+  if (buttons.length > 0) return ["Name trump", ...buttons];
+  return [state.legalMoves[0]?.hokm?.discard ? "Lay a card aside" : "Your turn: play a card"];
 }
 
-function scores({ state }: Scene, hokm: HokmState): Child[] {
-  const named = hokm.trump !== "SUIT_UNSPECIFIED";
-  const { name, symbol, colour } = suitOf(hokm.trump);
-  const rows = hokm.teams.map(({ playerIds, tricks, points }) =>
-    h(
-      "tr",
-      {},
-      h("th", { scope: "row" }, ...playerIds.map((id) => nameOf(state, id))),
-      h("td", {}, tricks),
-      h("td.points", {}, points),
-    ),
+function explain({ hokm }: Move): [string, string[]] {
+  const card = (hokm?.playCard ?? hokm?.discard) as Card | undefined;
+  if (card) return [`${hokm?.discard ? "lay aside" : "play"} ${the(card)}`, [inHand(card)]];
+  const [suit, call] = [suitOf(String(hokm?.selectTrump)).name, CALLS[String(hokm?.selectNoTrump)]];
+  if (hokm?.selectTrump) return [`name ${suit}`, [suit]];
+  if (call) return [`call ${call.toLowerCase()}`, [call.split(":")[0]!]];
+  return hokm?.keep ? ["keep it", ["Keep"]] : ["throw it away, and take the next", ["Take the next"]];
+}
+
+function trumpOf(suit: string, noTrump: string): string {
+  return CALLS[noTrump] ?? (suit === "SUIT_UNSPECIFIED" ? "No trump yet" : `Trump: ${suitOf(suit).name}`);
+}
+
+function summary(
+  { who }: Scene,
+  { trump, noTrump, teams, lastTrick, lastTrickWinnerId, thrownCards }: HokmState,
+): Child[] {
+  const { symbol, colour } = suitOf(trump);
+  const played = lastTrick.map(({ playerId, card }) =>
+    h("figure", {}, cardElement(card, { marked: playerId === lastTrickWinnerId }), h("figcaption", {}, who(playerId))),
   );
-  const head = h("tr", {}, ...["Team", "Tricks", "Points"].map((title) => h("th", { scope: "col" }, title)));
+  const lookBack = (): void =>
+    sheet("Last trick", h("div.piles", {}, ...played), h("p", {}, `${who(lastTrickWinnerId)} took it.`));
+  const lookAside = (): void =>
+    sheet(
+      "Cards that you threw away",
+      fan(
+        "spread",
+        thrownCards.map((card) => cardElement(card)),
+      ),
+    );
+  const sign = h(
+    `span.suit.${colour}`,
+    { "aria-hidden": "true" },
+    trump === "SUIT_UNSPECIFIED" ? (CALLS[noTrump] ? "∅" : "?") : symbol,
+  );
   return [
     h(
-      "p.trump",
+      "div.facts",
       {},
-      h(`span.suit.${colour}`, { "aria-hidden": "true" }, named ? symbol : "?"),
-      named ? `Trump: ${name}` : "No trump yet",
+      h("p.trump", {}, sign, trumpOf(trump, noTrump)),
+      button("plain", "Last trick", lookBack, played.length === 0),
+      thrownCards.length > 0 && button("plain", "Thrown away", lookAside),
     ),
-    h("table", {}, h("thead", {}, head), h("tbody", {}, ...rows)),
+    table(
+      ["", "Tricks", "Points"],
+      teams.map(({ playerIds, tricks, points }) => [who(...playerIds), tricks, points]),
+    ),
   ];
 }
 
-function outcome({ state, events }: Scene): Child[] {
-  const scored = events.find((event) => event.hokm?.roundScored)?.hokm?.roundScored;
-  if (!scored) return [];
-  const { winnerIds, points, kotBonus } = scored;
-  return [
-    h(
-      "p",
-      {},
-      kotBonus > 0 && "Kot! ",
-      ...namesOf(state, winnerIds),
-      ` take the hand, for ${points} ${points > 1 ? "points" : "point"}.`,
-    ),
-  ];
+function outcome({ who }: Scene, events: GameEvent[]): Child[] {
+  return events.flatMap(({ hokm }) => {
+    if (!hokm?.roundScored) return [];
+    const { winnerIds, points, kotBonus, baam } = hokm.roundScored;
+    const feat = baam ? "Baam! " : kotBonus > 0 ? "Kot! " : "";
+    return h("p", {}, `${feat}${who(...winnerIds)} took the hand, for ${points} ${points > 1 ? "points" : "point"}.`);
+  });
 }
 
-function animate({ state, events }: Scene, hokm: HokmState, motion: Motion): void {
-  const flights = events.flatMap((event) => event.cardsDealt?.cards ?? []);
-  for (const { cardsDealt, hokm: played } of events) {
-    for (const flight of cardsDealt?.cards ?? []) {
-      const { playerId, card } = flight;
-      const held = hokm.handSizes[state.players.findIndex(({ id }) => id === playerId)] ?? 0;
-      const toCome = flights.slice(flights.indexOf(flight)).filter((later) => later.playerId === playerId).length;
-      motion.fly(
-        card ? `hand ${cardName(card)}` : `back ${playerId} ${held - toCome}`,
-        [`seat ${cardsDealt?.dealerId}`],
-        45,
-      );
-    }
-    if (cardsDealt) motion.pause(300);
-    if (played?.cardPlayed?.card) {
-      const { playerId, card } = played.cardPlayed;
-      motion.fly(`trick ${playerId}`, [`hand ${cardName(card)}`, `seat ${playerId}`]);
-    }
+function tell({ who }: Scene, { hokm }: GameEvent): ReturnType<Layout["tell"]> {
+  const {
+    trumpSelected: named,
+    cardPlayed: played,
+    trickWon: won,
+    offerKept: kept,
+    offerDeclined: declined,
+  } = hokm ?? {};
+  if (named) return { shown: `${who(named.playerId)} has chosen. ${trumpOf(named.suit, named.noTrump)}.` };
+  if (played) return { spoken: `${who(played.playerId)} played ${the(played.card)}.` };
+  if (won?.card) return { shown: `${who(won.playerId)} took the trick with the ${cardName(won.card)}.` };
+  if (kept)
+    return {
+      shown: kept.thrown ? `You kept it, and threw away ${the(kept.thrown)}.` : undefined,
+      spoken: `${who(kept.playerId)} kept the card.`,
+    };
+  if (declined)
+    return {
+      shown: declined.taken ? `You took ${the(declined.taken)}.` : undefined,
+      spoken: `${who(declined.playerId)} took the next card.`,
+    };
+}
+
+function animate(scene: Scene, hokm: HokmState, motion: Motion): void {
+  animateDeal(scene, hokm, motion);
+  for (const { hokm: event } of scene.events) {
+    const played = event?.cardPlayed;
+    if (played?.card) motion.fly(`trick ${played.playerId}`, [inHand(played.card), `seat ${played.playerId}`]);
+    if (event?.cardOffered) motion.fly("offered", ["deck"]);
+    if (event?.trickWon) motion.hold(TRICK_MS);
   }
 }

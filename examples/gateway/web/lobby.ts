@@ -1,96 +1,113 @@
-// The form that opens a table, and the wait for its players.
+// The waiting room. It is built once and then kept up to date, so that nothing disturbs a name that is being typed.
 
-import type { FromBrowser, LobbyView } from "../src/protocol.js";
-import { $, h, toast } from "./dom.js";
+import type { LobbyView, Request } from "../src/protocol.js";
+import type { Connection } from "./connection.js";
+import { $, button, byKey, h, list } from "./dom.js";
+import { nameField, showProblem } from "./form.js";
+import { BOTS } from "./home.js";
+import { GAMES, rulesInForce } from "./options.js";
+import { isBusy, request } from "./taps.js";
 
-function rememberedName(): string {
-  return localStorage.getItem("name") ?? "";
+function invitation(): HTMLElement {
+  const link = h("input", { value: location.href, readonly: true }) as HTMLInputElement;
+  const copy = button("plain", "Copy", () => {
+    link.select();
+    // `navigator.clipboard` is missing over plain HTTP, which is how a friend's device comes here.
+    copy.textContent = document.execCommand("copy") ? "Copied" : "Copy it by hand";
+  });
+  const isLocal = /^(localhost|127\.|\[::1\])/.test(location.hostname);
+  const caveat =
+    isLocal && h("p.quiet", {}, "It works only on this computer. For other devices, see the gateway's README.");
+  return h("div.invitation", { "aria-live": "polite" }, h("label", {}, "Send friends this link", link), copy, caveat);
 }
 
-export function showHome(): void {
-  const form = $("#home") as HTMLFormElement;
-  const field = (name: string): string => new FormData(form).get(name) as string;
-  const showOptions = (): void => {
-    for (const game of ["golf", "hokm"]) ($(`#${game}`) as HTMLFieldSetElement).disabled = game !== field("game");
-  };
-  const open = async (): Promise<void> => {
-    const inputs = [...$(`#${field("game")}`).querySelectorAll<HTMLInputElement>("[data-rule]")].filter(
-      ({ value }) => value,
-    );
-    const valueOf = (input: HTMLInputElement): unknown =>
-      input.type === "checkbox" ? input.checked : input.type === "number" ? input.valueAsNumber : input.value;
-    const table = {
-      [field("game")]: Object.fromEntries(inputs.map((input) => [input.name, valueOf(input)])),
-      name: field("name"),
-      seats: Number(field("seats")),
-      bots: field("bots"),
-      turnSeconds: Number(field("turnSeconds")),
-    };
-    localStorage.setItem("name", table.name);
-    const response = await fetch("/tables", { method: "POST", body: JSON.stringify(table) });
-    const { id, error } = (await response.json()) as { id?: string; error?: string };
-    if (id) location.assign(`/${id}`);
-    else toast(error ?? response.statusText);
-  };
-  ($("#home [name=name]") as HTMLInputElement).value = rememberedName();
-  form.hidden = false;
-  showOptions();
-  form.addEventListener("change", showOptions);
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    open().catch(() => toast("The gateway cannot be reached."));
-  });
-}
-
-export function lobbyElement(
-  { game, names, seats, you }: LobbyView,
-  send: (request: FromBrowser) => void,
-): HTMLElement {
-  const typed = document.querySelector<HTMLInputElement>("main [name=name]")?.value ?? rememberedName();
-  const name = h("input", {
-    name: "name",
-    "data-key": "name",
-    value: typed,
-    required: true,
-    maxlength: "24",
-    dir: "auto",
-  }) as HTMLInputElement;
-  const join = (event: Event): void => {
-    event.preventDefault();
-    localStorage.setItem("name", name.value);
-    send({ type: "join", name: name.value });
-  };
-  const seat = (_: unknown, nth: number): HTMLElement =>
-    nth < names.length
-      ? h("li", {}, h("bdi", {}, names[nth]), nth === you && " (you)")
-      : h("li.quiet", {}, "Free, or a bot");
-  const link = h("input", {
-    value: location.href,
-    readonly: true,
-    focus: (event) => (event.target as HTMLInputElement).select(),
-  });
-  const full = names.length >= seats;
-  return h(
-    "div.panel",
-    {},
-    h("h1", {}, game),
-    h("label", {}, "Send friends this link", link),
-    h("ol", {}, ...Array.from({ length: seats }, seat)),
-    you < 0 &&
-      !full &&
-      h("form", { submit: join }, h("label", {}, "Your name", name), h("button.action", {}, "Take a seat")),
-    you === 0 &&
-      h(
-        "button.action",
-        { "data-key": "start", click: () => send({ type: "start" }) },
-        full ? "Start" : "Fill with bots and start",
+export class WaitingRoom {
+  #view?: LobbyView;
+  #panel?: HTMLElement;
+  readonly #seats = h("ol", { "aria-live": "polite" });
+  readonly #next = h("div.next");
+  readonly #form = h(
+    "form",
+    {
+      novalidate: true,
+      submit: (event) => (
+        event.preventDefault(),
+        void this.#ask({ type: "join", name: ($("[name=name]") as HTMLInputElement).value })
       ),
-    you !== 0 &&
-      h(
-        "p.quiet",
-        {},
-        you < 0 ? "Without a seat, you will watch once the host starts." : "Waiting for the host to start.",
-      ),
-    you >= 0 && h("button.plain", { "data-key": "leave", click: () => send({ type: "leave" }) }, "Give up my seat"),
+    },
+    h("div", {}, nameField()),
+    h("button.action", {}, "Take a seat"),
   );
+
+  constructor(private readonly connection: Connection) {}
+
+  show(view: LobbyView): void {
+    this.#view = view;
+    if (!this.#panel) {
+      const { game, rules, bots, turnSeconds } = view.options;
+      const options = [
+        ...rulesInForce(game, rules),
+        `Bots: ${BOTS[bots]}`,
+        `Turn clock: ${turnSeconds ? `${turnSeconds} seconds` : "None"}`,
+      ];
+      this.#panel = h(
+        "div.panel",
+        {},
+        h("h1", {}, GAMES[game].title),
+        list(options),
+        invitation(),
+        this.#seats,
+        this.#form,
+        this.#next,
+      );
+      $("main").replaceChildren(this.#panel);
+    }
+    this.redraw();
+  }
+
+  redraw(): void {
+    if (!this.#view || !this.#panel?.isConnected) return;
+    const { seats } = this.#view;
+    const [you, host, full] = [
+      seats.find((seat) => seat?.you),
+      seats.find((seat) => seat?.host),
+      !seats.includes(null),
+    ];
+    const focused = (document.activeElement as HTMLElement | null)?.dataset.key;
+    this.#form.hidden = Boolean(you) || full;
+    this.#seats.replaceChildren(...seats.map((_, nth) => this.#seat(nth, Boolean(you), !host || host.you)));
+    this.#next.replaceChildren(
+      you?.host
+        ? button("action", full ? "Start" : "Fill with bots and start", () => void this.#ask({ type: "start" }))
+        : h(
+            "p.quiet",
+            {},
+            you ? "Waiting for the host to start." : "Without a seat, you will watch once the host starts.",
+          ),
+      you
+        ? button("plain", "Give up my seat", () => void this.#ask({ type: "leave" }))
+        : h("a.plain", { href: "/" }, "Home"),
+    );
+    for (const each of this.#panel.querySelectorAll(":is(ol, form, .next) button"))
+      each.toggleAttribute("disabled", !this.connection.live);
+    byKey(focused)?.focus();
+  }
+
+  #seat(seat: number, isSeated: boolean, mayFree: boolean): HTMLElement {
+    const { options, seats } = this.#view!;
+    const person = seats[seat];
+    const team =
+      GAMES[options.game].pairs && seats.length === 4 && h(`span.team.team${seat % 2}`, {}, `Team ${(seat % 2) + 1}`);
+    const offer = (label: string, type: "sit" | "free"): HTMLElement =>
+      h("button.plain", { "data-key": `${type} ${seat}`, click: () => void this.#ask({ type, seat }) }, label);
+    if (!person)
+      return h("li", {}, team, h("span.who.quiet", {}, "Free, or a bot"), isSeated && offer("Sit here", "sit"));
+    const notes = [person.you && "you", person.host && "host", person.away && "away"].filter(Boolean).join(", ");
+    const who = h("span.who", {}, h("bdi", {}, person.name), notes && h("span.quiet", {}, ` (${notes})`));
+    return h("li", {}, team, who, person.away && mayFree && offer("Free the seat", "free"));
+  }
+
+  async #ask(asked: Request): Promise<void> {
+    if (!isBusy()) showProblem(this.#panel!, (await request(this.connection, asked)).problem);
+  }
 }

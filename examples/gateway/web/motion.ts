@@ -9,6 +9,8 @@ export class Motion {
   readonly #before = new Map<string, DOMRect>();
   readonly #animations: Animation[] = [];
   #delay = 0;
+  #hold = 0;
+  #release?: () => void;
 
   /** Notes where everything is, before the page is redrawn. */
   constructor() {
@@ -22,36 +24,52 @@ export class Motion {
     const start = from
       .map((source) => this.#before.get(source) ?? byKey(source)?.getBoundingClientRect())
       .find(Boolean);
+    const transform = this.#from(start, key);
+    const frames = [
+      { transform, opacity: 0, zIndex: 8 },
+      { transform, opacity: 1, zIndex: 8, offset: 0.01 },
+      { transform: "none", opacity: 1, zIndex: 8 },
+    ];
+    if (transform) this.#play(key, frames, gap);
+  }
+
+  /** The same for a card that was in sight as `was`, and stays there until its turn comes. */
+  slide(key: string, was: string): void {
+    const [start, width] = [this.#before.get(was), byKey(key)?.offsetWidth];
+    const away = this.#from(start, key);
+    if (away && start && width)
+      this.#play(key, [{ transform: `${away} scale(${start.width / width})` }, { transform: "none" }], 0);
+  }
+
+  #from(start: DOMRect | undefined, key: string): string | undefined {
     const end = byKey(key)?.getBoundingClientRect();
     if (!start || !end) return;
     const dx = start.x + start.width / 2 - (end.x + end.width / 2);
     const dy = start.y + start.height / 2 - (end.y + end.height / 2);
-    if (Math.hypot(dx, dy) < 4) return;
-    const away = `translate(${dx}px, ${dy}px)`;
-    const frames = [
-      { transform: away, opacity: 0, zIndex: 8 },
-      { transform: away, opacity: 1, zIndex: 8, offset: 0.01 },
-      { transform: "none", opacity: 1, zIndex: 8 },
-    ];
-    this.#play(key, frames, gap);
+    return Math.hypot(dx, dy) < 4 ? undefined : `translate(${dx}px, ${dy}px)`;
   }
 
   turnOver(key: string, gap = 0): void {
     this.#play(key, [{ transform: "scaleX(0)" }, { transform: "none" }], gap);
   }
 
-  /** Shows the element `key` once all that came before has landed, and `pause` more. */
-  appear(key: string, pause: number): void {
-    this.pause(FLIGHT_MS + pause);
-    this.#play(key, [{ opacity: 0 }, { opacity: 1 }], 0);
-  }
-
   pause(ms: number): void {
     this.#delay += ms;
   }
 
+  /** Keeps this version in sight for at least so long, with or without motion. */
+  hold(ms: number): void {
+    this.#hold = document.hidden ? 0 : ms;
+  }
+
+  /** Somebody who has made their own move has seen enough. */
+  release(): void {
+    this.#release?.();
+  }
+
   async finished(): Promise<void> {
-    await Promise.allSettled(this.#animations.map((animation) => animation.finished));
+    const held = this.#hold > 0 && new Promise<void>((over) => setTimeout((this.#release = over), this.#hold));
+    await Promise.allSettled([Promise.resolve(held), ...this.#animations.map((animation) => animation.finished)]);
   }
 
   #play(key: string, frames: Keyframe[], gap: number): void {

@@ -1,131 +1,142 @@
 // What every game's table has: seats round the felt, the dealer chip, whose turn it is, the clock and the result.
 
-import type { GameEvent, Move, State } from "../src/protocol.js";
-import { type Child, h } from "./dom.js";
-import type { Motion } from "./motion.js";
+import type { State } from "../src/protocol.js";
+import { type Child, button, h } from "./dom.js";
+import { notice } from "./news.js";
+import { GAMES } from "./options.js";
+import type { Layout, Scene } from "./scene.js";
+import { lastRound, proofMark, showMenu, showRules, showScores, standings } from "./sheets.js";
 
-/** What a game is given to draw from. */
-export interface Scene {
-  state: State;
-  /** Those of the version being drawn. */
-  events: GameEvent[];
-  play: (move: Move) => void;
-  redraw: () => void;
+const ENDINGS: Record<string, string> = {
+  END_REASON_DESERTED: "Everybody left",
+  END_REASON_DECLARED: "The game was called off",
+};
+
+/** The parts of the page that no state holds. */
+export interface Extras {
+  /** Closes the result. Unset if none is open. */
+  closeResult?: () => void;
+  rematchOffered: boolean;
 }
 
-/** What a game puts on the table. */
-export interface Layout {
-  title: string;
-  progress: string;
-  clockwise: boolean;
-  seat: (index: number) => { cards: HTMLElement; notes: Child[] };
-  middle: HTMLElement;
-  /** What the viewer may do; empty while it is somebody else's turn. */
-  prompt: Child[];
-  warning?: HTMLElement;
-  scores: Child[];
-  /** How the round came out, in the version that ended it. */
-  outcome: Child[];
-  animate: (motion: Motion) => void;
-}
+export type Side = "left" | "top" | "right" | "near";
 
-/** `<bdi>` lets a name run in its own direction without dragging its neighbours along. */
-export function nameOf(state: State, id: string): HTMLElement {
-  const player = state.players.find((each) => each.id === id);
-  return h("bdi", {}, player?.name || (player?.bot === "BOT_UNSPECIFIED" ? "Guest" : "Stand-in"));
-}
-
-export function namesOf(state: State, ids: string[]): Child[] {
-  return ids.flatMap((id, nth) => [nth === 0 ? "" : nth === ids.length - 1 ? " and " : ", ", nameOf(state, id)]);
-}
-
-export type Side = "near" | "left" | "top" | "right";
-
-/** Each side's seats, from left to right. The viewer sits nearest; a spectator looks over the host's shoulder. */
-export function seatsBySide(state: State, clockwise: boolean): Record<Side, number[]> {
-  const count = state.players.length;
-  const near = Math.max(
-    0,
-    state.players.findIndex(({ id }) => id === state.viewerId),
-  );
-  const others = state.players.slice(1).map((_, steps) => (near + 1 + steps) % count);
+/** Who sits on each side, from left to right. The viewer sits nearest; a spectator looks over the first seat's shoulder. */
+export function seatsBySide({ players, viewerId }: State, clockwise: boolean): Record<Side, string[]> {
+  const ids = players.map(({ id }) => id);
+  const [near, ...others] = [...ids.splice(Math.max(0, ids.indexOf(viewerId))), ...ids];
   if (!clockwise) others.reverse();
-  const [left, right] = others.length > 2 ? [others.splice(0, 1), others.splice(-1)] : [[], []];
-  return { near: count > 0 ? [near] : [], left, top: others, right };
+  const [left, right] = others.length > 1 ? [others.splice(0, 1), others.splice(-1)] : [[], []];
+  return { left, top: others, right, near: near === undefined ? [] : [near] };
 }
 
-function seatElement(state: State, layout: Layout, index: number): HTMLElement {
-  const { id, bot } = state.players[index]!;
-  const { cards, notes } = layout.seat(index);
+function seatElement({ state, memory, live }: Scene, layout: Layout, id: string): HTMLElement {
+  const { cards, notes } = layout.seat(id);
   const waiting = state.waitingFor.includes(id);
-  const who = state.autopilotIds.includes(id)
-    ? "autopilot"
-    : id === state.viewerId
-      ? "you"
-      : bot !== "BOT_UNSPECIFIED" && "bot";
-  const details = [...notes, who].filter(Boolean).flatMap((note, nth) => [nth > 0 && " · ", note]);
+  const isBot = state.players.some((player) => player.id === id && player.bot !== "BOT_UNSPECIFIED");
+  const kind = state.autopilotIds.includes(id) ? "autopilot" : id === state.viewerId ? "you" : isBot && "bot";
+  const details = [kind, ...notes].filter(Boolean).flatMap((note, nth) => [nth > 0 && " · ", h("span", {}, note)]);
   const plate = h(
     "div.plate",
     { "data-key": `seat ${id}` },
     id === state.dealerId && h("span.chip", { "data-key": "chip", role: "img", "aria-label": "Dealer" }, "D"),
-    nameOf(state, id),
+    h("bdi", {}, memory.names[id]),
     h("small", {}, ...details),
-    waiting && state.turnDeadline && h("span.clock", { role: "timer" }),
+    waiting && live && state.turnDeadline && h("span.clock", { role: "timer" }),
   );
   return h(`section.seat.${waiting ? "waiting" : ""}`, {}, plate, cards);
 }
 
-function status(state: State): Child[] {
-  if (state.waitingFor.length > 0) return ["Waiting for ", ...namesOf(state, state.waitingFor)];
-  if (state.phase === "PHASE_AWAITING_DEAL") return [nameOf(state, state.dealerId), " is shuffling"];
-  return [state.phase === "PHASE_GAME_OVER" ? "The game is over" : "The next round is about to start"];
+/** A sentence, and then any buttons. */
+function prompt({ state, live, ask, who }: Scene, layout: Layout, { rematchOffered }: Extras): Child[] {
+  const offer = (label: string, type: "rematch" | "back" | "resume" | "hint"): Child =>
+    (state.viewerId !== "" || type === "rematch") &&
+    button(type === "hint" ? "plain" : "action", label, () => ask({ type }), !live);
+  if (state.phase === "PHASE_GAME_OVER")
+    return rematchOffered
+      ? ["A rematch is waiting", offer("Join the rematch", "rematch")]
+      : ["The game is over", offer("Rematch", "rematch")];
+  if (state.autopilotIds.includes(state.viewerId)) return ["You are marked as away", offer("I'm back", "back")];
+  if (state.paused) return ["The game is paused", offer("Resume", "resume")];
+  if (state.legalMoves.length > 0) return [...layout.prompt, offer("Hint", "hint")];
+  if (state.waitingFor.length > 0) return [`Waiting for ${who(...state.waitingFor)}`];
+  return [
+    state.phase === "PHASE_AWAITING_DEAL" ? `${who(state.dealerId)} is shuffling` : "The next round is about to start",
+  ];
 }
 
-function result(state: State, layout: Layout): HTMLElement | false {
-  const over = state.phase === "PHASE_GAME_OVER";
-  if (!over && layout.outcome.length === 0) return false;
-  const { winnerIds } = state;
-  const verdict = winnerIds.length
-    ? [...namesOf(state, winnerIds), winnerIds.length > 1 ? " win!" : " wins!"]
-    : ["Nobody wins"];
+function result(scene: Scene, layout: Layout, close: () => void): HTMLElement {
+  const { phase, winnerIds, endReason } = scene.state;
+  const verdict =
+    winnerIds.length > 0
+      ? `${scene.who(...winnerIds)} ${winnerIds.length > 1 ? "win" : "wins"}!`
+      : (ENDINGS[endReason] ?? "Nobody wins");
   return h(
     "div.result",
     { "data-key": "result" },
-    h("h2", {}, ...(over ? verdict : [`End of round ${state.round}`])),
-    ...layout.outcome,
-    over && h("a.action", { href: "/" }, "New table"),
+    h("button.close", { "data-key": "close", "aria-label": "Close the result", click: close }, "×"),
+    ...(phase === "PHASE_GAME_OVER" ? [h("h2", {}, verdict), standings(scene)] : []),
+    ...lastRound(scene, layout),
   );
 }
 
-export function tableElement(state: State, layout: Layout, leave: () => void): HTMLElement {
-  const sides = Object.entries(seatsBySide(state, layout.clockwise)).map(([side, seats]) =>
-    h(`div.${side}`, {}, ...seats.map((index) => seatElement(state, layout, index))),
+export function tableElement(scene: Scene, layout: Layout, extras: Extras): HTMLElement {
+  const { state } = scene;
+  const [left, top, right, near] = Object.entries(seatsBySide(state, layout.clockwise)).map(([side, ids]) =>
+    h(`div.${side}`, {}, ...ids.map((id) => seatElement(scene, layout, id))),
   );
-  const yours = layout.prompt.length > 0;
-  const prompt = h(
-    `div.prompt.${yours ? "yours" : ""}`,
+  const [sentence, ...buttons] = prompt(scene, layout, extras);
+  const warning = state.phase === "PHASE_FINAL_TURN" && h("span.warning", {}, "Last turn!");
+  // In this order, Tab goes from the prompt to all that can be played.
+  const felt = h(
+    "div.felt",
     {},
-    layout.warning,
-    ...(yours ? layout.prompt : [h("span", {}, ...status(state))]),
-  );
-  const playing = state.viewerId !== "" && state.phase !== "PHASE_GAME_OVER";
-  return h(
-    "div.room",
-    { "data-version": String(state.version) },
+    h("div.others", {}, left, top, right),
     h(
-      "header",
+      `div.prompt.${state.legalMoves.length > 0 ? "yours" : ""}`,
+      { tabindex: "-1" },
+      h("p", {}, warning, sentence),
+      ...buttons,
+    ),
+    h("div.middle", {}, layout.middle),
+    near,
+  );
+  const header = h(
+    "header",
+    {},
+    h(
+      "div.title",
       {},
-      h("h1", {}, layout.title),
+      h("h1", {}, GAMES[state.game!].title),
       h("span.quiet", {}, layout.progress, !state.viewerId && " · watching"),
-      playing ? h("button.plain", { "data-key": "leave", click: leave }, "Leave") : h("a.plain", { href: "/" }, "Home"),
     ),
-    h(
-      "div.play",
-      {},
-      h("div.felt", {}, ...sides, h("div.middle", {}, layout.middle), prompt, result(state, layout)),
-      h("aside", { "aria-label": "Scores" }, ...layout.scores),
-    ),
+    notice,
+    state.dealProof && proofMark(scene),
+    button("plain", "Rules", () => showRules(scene)),
+    button("plain", "Scores", () => showScores(scene, layout)),
+    button("plain", "Menu", () => showMenu(scene)),
   );
+  const aside = h(
+    "aside",
+    { "aria-label": "Scores" },
+    extras.closeResult && result(scene, layout, extras.closeResult),
+    layout.summary.length > 0 && h("div.summary", {}, ...layout.summary),
+    layout.scorecard && h("div.scorecard", {}, layout.scorecard),
+  );
+  return h(`div.room.${state.game}`, { "data-version": String(state.version) }, header, felt, aside);
+}
+
+let fitted = { to: "", size: 0 };
+
+/** Makes the cards as large as lets everything fit. Within one `occasion` they only shrink, or they would never be still. */
+export function fit(room: HTMLElement, occasion: string): void {
+  const felt = room.querySelector(".felt")!;
+  const to = `${occasion} ${room.clientWidth} ${room.clientHeight}`;
+  if (fitted.to !== to) fitted = { to, size: Math.min(96, room.clientWidth / 5.5) };
+  for (; ; fitted.size -= 2) {
+    room.style.setProperty("--base", `${fitted.size}px`);
+    if (fitted.size < 26 || (felt.scrollHeight <= felt.clientHeight && felt.scrollWidth <= felt.clientWidth)) return;
+  }
 }
 
 /** Brings the clocks on the page up to `now`. */

@@ -1,0 +1,67 @@
+// What a player is told when something is refused. The engine's messages are written for programmers.
+
+import { fileURLToPath } from "node:url";
+import type { ServiceError } from "@grpc/grpc-js";
+import { type MessageTypeDefinition, loadSync } from "@grpc/proto-loader";
+import { isPassing } from "./engine.js";
+import type { Problem } from "./protocol.js";
+
+/** A refusal whose message is meant for the player. */
+export class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly field?: string,
+  ) {
+    super(message);
+  }
+}
+
+export const ENGINE_IS_DOWN = "The game engine is not answering, so that was not done.";
+
+const WORDS: Record<string, string> = {
+  TURN_PASSED: "That came too late: the turn had passed.",
+  NOT_YOUR_TURN: "It is not your turn.",
+  GAME_PAUSED: "The game is paused.",
+  GAME_OVER: "The game is over.",
+  GAME_NOT_FOUND: "This table has closed.",
+  PLAYER_NOT_FOUND: "You have no seat at this table.",
+  WRONG_PHASE: "That cannot be done just now.",
+  ILLEGAL_MOVE: "That move is not allowed.",
+  LIMIT_REACHED: "The game engine is full. Try again in a while.",
+};
+
+interface Messages {
+  Status: { details: { typeUrl: string; value: Buffer }[] };
+  ErrorInfo: { reason: string };
+  BadRequest: { violations: { field: string; description: string }[] };
+}
+const messages = loadSync(fileURLToPath(new URL("../../src/details.proto", import.meta.url)), { defaults: true });
+
+function decode<Name extends keyof Messages>(name: Name, bytes: Buffer | undefined): Messages[Name] | undefined {
+  return bytes && (messages[name] as MessageTypeDefinition<object, Messages[Name]>).deserialize(bytes);
+}
+
+export function detailOf<Name extends keyof Messages>(error: unknown, name: Name): Messages[Name] | undefined {
+  const [status] = (error as Partial<ServiceError>).metadata?.get("grpc-status-details-bin") ?? [];
+  const details = decode("Status", status as Buffer | undefined)?.details;
+  return decode(name, details?.find(({ typeUrl }) => typeUrl.endsWith(`.${name}`))?.value);
+}
+
+export function problemOf(error: unknown): Problem {
+  if (error instanceof Refusal) return { message: error.message, field: error.field };
+  const [violation] = detailOf(error, "BadRequest")?.violations ?? [];
+  if (violation) {
+    // The limits are the engine's, so they are quoted from it where it gives them.
+    const range = /\d+ to \d+/.exec(violation.description)?.[0];
+    const field = violation.field.replace(/^players$/, "seats").replace(/.*\./, "");
+    return {
+      message: range ? `Choose a number from ${range}.` : "That does not go with your other choices.",
+      field: field.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
+    };
+  }
+  const words = WORDS[detailOf(error, "ErrorInfo")?.reason ?? ""];
+  if (words) return { message: words };
+  if (isPassing(error)) return { message: "The game engine did not answer, so that may not have been done." };
+  console.error(JSON.stringify(String(error)));
+  return { message: "That did not go through. Please try again." };
+}

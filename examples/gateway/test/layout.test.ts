@@ -1,0 +1,142 @@
+// At each size, all that matters is in view and uncovered. With SHOTS set to a folder, it saves what it saw.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import type { StartGameRequest } from "../generated/croupier/v1/StartGameRequest.js";
+import type { State } from "../src/protocol.js";
+import { type Visitor, isOver, sharedRig, stacked, until } from "./rig.js";
+
+const rig = sharedRig();
+const SIZES = [
+  [640, 360],
+  [900, 1100],
+  [360, 640],
+  [1280, 800],
+] as const;
+
+/** Runs in the page. */
+function faults(): string[] {
+  const all = (selector: string) =>
+    [...document.querySelectorAll<HTMLElement>(selector)].filter((each) => each.checkVisibility());
+  const name = (element: HTMLElement) => `${element.className} ${element.ariaLabel ?? element.innerText}`;
+  const isAt = (element: HTMLElement, x: number, y: number) => element.contains(document.elementFromPoint(x, y));
+  const found: string[] = [];
+  for (const element of all(
+    ".felt .face, .grid .card, .piles .card, .plate, .prompt > *, header button, .trump, .result :is(h2, h3, .close)",
+  )) {
+    const { left, right, top, bottom, width, height } = element.getBoundingClientRect();
+    if (left < 0 || top < 0 || right > innerWidth || bottom > innerHeight)
+      found.push(`off the screen: ${name(element)}`);
+    // A card in a fan has only its corner to show.
+    const points = element.closest(".fan")
+      ? [
+          [0.1, 0.1],
+          [0.35, 0.45],
+        ]
+      : [
+          [0.2, 0.2],
+          [0.8, 0.8],
+          [0.5, 0.5],
+        ];
+    if (!points.every(([x, y]) => isAt(element, left + x! * width, top + y! * height)))
+      found.push(`covered: ${name(element)}`);
+    if (element.matches(".own .card, .near .card") && width < 28) found.push(`tiny: ${name(element)}`);
+  }
+  for (const over of all(".chip, .clock, .result")) {
+    const one = over.getBoundingClientRect();
+    const overlaps = (other: DOMRect) =>
+      one.left < other.right && other.left < one.right && one.top < other.bottom && other.top < one.bottom;
+    if (all(".card").some((card) => overlaps(card.getBoundingClientRect()))) found.push(`over a card: ${name(over)}`);
+  }
+  for (const cell of all("td:last-child")) {
+    const range = document.createRange();
+    range.selectNodeContents(cell);
+    if (range.getClientRects().length > 1) found.push(`broken: ${cell.innerText}`);
+  }
+  const main = document.querySelector("main")!;
+  if (main.scrollHeight > main.clientHeight || main.scrollWidth > main.clientWidth) found.push("the page scrolls");
+  if (all("aside").some((aside) => aside.scrollWidth > aside.clientWidth)) found.push("the scores are cut off");
+  return found;
+}
+
+async function look(player: Visitor, what: string, wanted: string[]): Promise<string[]> {
+  const found = [];
+  for (const [width, height] of SIZES) {
+    await player.page.setViewportSize({ width, height });
+    await player.page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
+    const missing = await Promise.all(
+      wanted.map(async (each) => ((await player.page.locator(each).first().isVisible()) ? [] : `no ${each}`)),
+    );
+    found.push(
+      ...[...(await player.page.evaluate(faults)), ...missing.flat()].map(
+        (fault) => `${what} at ${width}×${height}: ${fault}`,
+      ),
+    );
+    if (process.env.SHOTS) await player.page.screenshot({ path: `${process.env.SHOTS}/${what}-${width}.png` });
+  }
+  return found;
+}
+
+type Moments = Record<string, (state: State, isMine: boolean) => boolean>;
+const HOKM: Moments = {
+  trump: ({ phase }) => phase === "PHASE_TRUMP_SELECTION",
+  lead: ({ phase }) => phase === "PHASE_PLAYING",
+  trick: ({ hokm, players }) => hokm?.trick.length === players.length - 1,
+  end: isOver,
+};
+const GOLF: Moments = {
+  turn: ({ phase }, isMine) => isMine && phase === "PHASE_PLAYING",
+  last: ({ phase }) => phase === "PHASE_FINAL_TURN",
+  end: isOver,
+};
+const PASUR: Moments = { turn: ({ version }, isMine) => isMine && version > 6, end: isOver };
+const TABLES: [string, number, StartGameRequest, Moments][] = [
+  ["hokm4", 4, { hokm: { targetPoints: 1, noTrumpCalls: true } }, HOKM],
+  ["hokm3", 3, { hokm: { targetPoints: 1 } }, HOKM],
+  ["hokm2", 2, { hokm: { targetPoints: 1 } }, { draw: ({ phase }) => phase === "PHASE_DRAWING", lead: HOKM.lead! }],
+  ["golf6", 6, { golf: { rounds: 1, knockBonus: true, underdogBonus: true, tiedShame: true } }, GOLF],
+  ["golf2", 2, { golf: { rounds: 1, knockPenalty: true, knockBonus: true } }, GOLF],
+  ["pasur4", 4, { pasur: { targetPoints: 1 } }, PASUR],
+];
+for (const [name, seats, request, moments] of TABLES) {
+  void test(`${name} fits each screen`, async () => {
+    const player = await rig.visitor();
+    const table = await rig.arranged(player, seats, { ...request, verifiableDeals: true, autoAdvance: { nanos: 1e6 } });
+    const found = [];
+    for (const [moment, reached] of Object.entries(moments)) {
+      const { version } = await rig.playUntil(table, (state) =>
+        reached(state, state.waitingFor.includes(player.state.viewerId)),
+      );
+      await player.shows((state) => state.version === version);
+      const wanted =
+        moment === "end"
+          ? [".result h2", ".chip"]
+          : [".near .card", ".clock", ".chip", ...(request.hokm ? [".trump"] : [])];
+      found.push(...(await look(player, `${name}-${moment}`, wanted)));
+    }
+    assert.deepEqual(found, []);
+  });
+}
+
+void test("a pool of eighteen fits each screen", async () => {
+  const player = await rig.visitor();
+  // No even cards add up to 11.
+  const evens = [..."CDHS"].flatMap((suit) => [..."2468T"].map((rank) => rank + suit));
+  const table = await rig.arranged(player, 2, { pasur: {}, decks: stacked(evens.join(" ")) });
+  await rig.playUntil(table, ({ pasur }) => pasur?.pool.length === 18);
+  await player.shows(({ pasur }) => pasur?.pool.length === 18);
+  assert.deepEqual(await look(player, "pool", [".own .card"]), []);
+});
+
+void test("on a phone a card is wide enough for a finger, and takes a second tap to play", async () => {
+  const player = await rig.visitor({ viewport: { width: 360, height: 640 }, hasTouch: true });
+  const table = await rig.arranged(player, 4, { hokm: {} });
+  await rig.playUntil(table, HOKM.lead as (state: State) => boolean);
+  await player.shows(({ phase }) => phase === "PHASE_PLAYING");
+  const card = (nth: number) => player.page.locator(".own button").nth(nth);
+  assert.ok((await card(1).boundingBox())!.x - (await card(0).boundingBox())!.x >= 44);
+  for (const nth of [0, 1]) await card(nth).tap({ position: { x: 15, y: 15 } });
+  assert.deepEqual([player.moves, await card(1).getAttribute("aria-pressed")], [[], "true"]);
+  await card(1).tap({ position: { x: 15, y: 15 } });
+  await until("the move", () => player.moves.length === 1);
+});

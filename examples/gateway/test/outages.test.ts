@@ -1,0 +1,172 @@
+// Engines, gateways, networks and players that go away.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { type AddressInfo, type Socket, connect, createServer } from "node:net";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Visitor, sharedRig, until } from "./rig.js";
+
+const rig = sharedRig();
+const controls = (visitor: Visitor) => visitor.count(".felt button:enabled");
+const isLive = async (visitor: Visitor) => (await visitor.texts("#banner"))[0] === "" && (await controls(visitor)) > 0;
+
+/** At the opening flips, which wait for both. */
+async function twoFriends(url = rig.url): Promise<[Visitor, Visitor, string]> {
+  const [north, south] = [await rig.visitor(), await rig.visitor()];
+  return [
+    north,
+    south,
+    await rig.table(
+      "Golf",
+      { Seats: 2 },
+      [
+        [north, "North"],
+        [south, "South"],
+      ],
+      url,
+    ),
+  ];
+}
+
+for (const how of ["stopped", "frozen"]) {
+  void test(`every page says so while the engine is ${how}, with its controls off, and then goes on`, async () => {
+    const [[north, , table], waiter, newcomer] = [await twoFriends(), await rig.visitor(), await rig.visitor()];
+    await rig.room("Hokm", {}, [[waiter, "Waiter"]]);
+    if (how === "stopped") await rig.killEngine();
+    else rig.server.kill("SIGSTOP");
+    for (const visitor of [north, waiter]) await visitor.sees("Reconnecting", "#banner");
+    assert.deepEqual(
+      [await controls(north), await north.count(".clock"), await waiter.count(".next button:enabled")],
+      [0, 0, 0],
+    );
+    await north.press("Menu");
+    assert.deepEqual(await north.texts("dialog button:disabled"), ["Pause", "Resign", "Leave"]);
+    await north.press("Close");
+
+    await rig.fillIn([newcomer, "New"], "Golf", {});
+    await newcomer.page
+      .getByText("The game engine is not answering, so that was not done.")
+      .waitFor({ timeout: 3_000 });
+    await newcomer.sees("Has it been started?", "#banner");
+    await newcomer.page.goto(rig.url + table);
+    await newcomer.sees(/Reconnecting.*Finding the table/);
+
+    if (how === "stopped") await rig.startEngine();
+    else rig.server.kill("SIGCONT");
+    await newcomer.sees("watching");
+    await until("the controls", () => isLive(north));
+    await north.press("Flip top left");
+    await until("the flip", async () => (await north.count(".near .face")) === 1);
+  });
+}
+
+void test("what is tapped as the engine or the gateway goes is refused in words, and is not sent later", async () => {
+  const [north, , table] = await twoFriends();
+  // Each is frozen first, so that the page cannot yet know.
+  rig.server.kill("SIGSTOP");
+  await north.press("Flip top left", "Flip top middle");
+  await north.sees("One moment", ".notice");
+  await rig.killEngine();
+  await north.sees("The game engine did not answer, so that may not have been done.", ".notice");
+  await rig.startEngine();
+  await until("the controls", () => isLive(north));
+
+  await north.press("Menu", "Leave");
+  await rig.killGateway();
+  await north.sees("Reconnecting", "#banner");
+  await north.press("Yes, leave");
+  await north.sees("There is no connection, so that was not done.", ".notice");
+  await rig.startGateway();
+  await until("the controls", () => isLive(north));
+
+  rig.gateway?.kill("SIGSTOP");
+  await north.press("Flip top right");
+  await rig.killGateway();
+  await north.sees("The connection was lost, so that may not have been done.", ".notice");
+  await rig.startGateway();
+  await until("the controls", () => isLive(north));
+  const { players, golf } = await rig.state(table);
+  assert.deepEqual([players.length, golf?.grids[0]?.slots.filter(({ card }) => card)], [2, []]);
+});
+
+void test("a friend who closes the page while the gateway restarts goes on autopilot", async () => {
+  const [north, south, table] = await twoFriends();
+  await rig.killGateway();
+  await south.page.close();
+  await rig.startGateway();
+  await north.sees("South is away, and a bot is playing for them.");
+  await until(
+    "North alone to be here",
+    async () => (await rig.state(table)).autopilotIds.join() === south.state.viewerId,
+  );
+});
+
+void test("somebody who returns during an outage that outlasts every retry gets their seat back", async () => {
+  const [north, south, table] = await twoFriends();
+  await south.page.goto("about:blank");
+  await north.sees("South is away");
+  await rig.killEngine();
+  await south.page.goto(rig.url + table);
+  await south.sees("Reconnecting", "#banner");
+  await sleep(8_000);
+  await rig.startEngine();
+  await north.sees("South is back.");
+  await south.sees("You have your seat back.");
+});
+
+void test("a network that drops silently gets a warning, and then recovers", async (context) => {
+  let dropped = false;
+  const sockets: Socket[] = [];
+  const relay = createServer((near) => {
+    const far = connect(Number(new URL(rig.url).port), "127.0.0.1");
+    sockets.push(
+      near.on("error", () => {}),
+      far.on("error", () => {}),
+    );
+    if (!dropped) near.pipe(far).pipe(near);
+  });
+  context.after(() => (relay.close(), sockets.forEach((socket) => socket.destroy())));
+  await once(relay.listen(0, "127.0.0.1"), "listening");
+  const [north, south] = [await rig.visitor(), await rig.visitor()];
+  const link = await rig.room("Golf", { Seats: 2 }, [[north, "North"]]);
+  await south.page.goto(link.replace(/:\d+/, `:${(relay.address() as AddressInfo).port}`));
+  await south.page.getByLabel("Your name").fill("South");
+  await south.press("Take a seat");
+  await north.sees("South");
+  await north.press("Start");
+  await until("the controls", () => isLive(south));
+
+  dropped = true;
+  for (const socket of sockets) socket.unpipe().pause();
+  await south.sees("Reconnecting", "#banner");
+  assert.equal(await controls(south), 0);
+  await north.sees("South is away");
+  dropped = false;
+  await south.sees("A bot took over while you were away.", "#spoken");
+  await north.sees("South is back.");
+  assert.deepEqual(await south.texts("#banner"), [""]);
+});
+
+void test("a game against bots waits for its only player, who finds it again from home", async () => {
+  const player = await rig.visitor();
+  const table = await rig.table("Hokm", { "Points to win": 1 }, [[player, "North"]]);
+  await player.shows(({ legalMoves }) => legalMoves.length > 0);
+  const { turn } = player.state;
+  await player.page.goto(rig.url);
+  await until("a pause", async () => (await rig.state(table)).paused);
+  await player.page.getByRole("link", { name: /Back to Hokm North, Saffron/ }).click();
+  await player.sees("Your turn");
+  await player.shows((state) => state.autopilotIds.length === 0 && !state.paused && state.turn === turn);
+});
+
+void test("an upgrade with a bad frame in the same write closes only its own socket", async () => {
+  const { port, host, origin } = new URL(rig.url);
+  for (const cookie of ["", `Cookie: player=${"0".repeat(64)}\r\n`]) {
+    const upgrade = `GET /table-0123456789abcdef HTTP/1.1\r\nHost: ${host}\r\nOrigin: ${origin}\r\n${cookie}Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: ${"A".repeat(22)}==\r\n\r\n`;
+    const socket = connect(Number(port), "127.0.0.1").on("error", () => {});
+    socket.resume().write(Buffer.concat([Buffer.from(upgrade), Buffer.from([0xff, 0xff, 0xff, 0xff])]));
+    await new Promise((closed) => socket.on("close", closed));
+    assert.ok((await fetch(rig.url)).ok);
+  }
+});

@@ -1,0 +1,249 @@
+// What a player does and is told at the table.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ToBrowser } from "../src/protocol.js";
+import { type Fields, LAN, type Visitor, isOver, sharedRig, stacked, until } from "./rig.js";
+
+const rig = sharedRig();
+const isMine = ({ legalMoves }: Visitor["state"]) => legalMoves.length > 0;
+
+void test("in Pasur a capture is chosen card by card, and the motion shows what was played and what it took", async () => {
+  const player = await rig.visitor({ reducedMotion: "no-preference" });
+  await rig.arranged(player, 2, { pasur: {}, decks: stacked("5H KC KD KH QC QD QH 9S 6C 4D 2S TS") });
+  const takeable = async () =>
+    (await player.page.locator(".pool button").evaluateAll((all) => all.map((each) => each.ariaLabel))).join();
+  await player.press("Play: five of hearts");
+  assert.equal(await takeable(), "Take: six of clubs,Take: four of diamonds,Take: two of spades");
+  await player.press("Take: four of diamonds");
+  assert.deepEqual([await takeable(), player.moves], ["Take: four of diamonds,Take: two of spades", []]);
+
+  await player.page.evaluate(() => {
+    const [animate, moved] = [Reflect.get(Element.prototype, "animate"), {} as Record<string, number>];
+    Object.assign(window, { moved });
+    Element.prototype.animate = function (this: HTMLElement, frames, timing) {
+      moved[this.dataset.key ?? ""] = (timing as KeyframeAnimationOptions).delay ?? 0;
+      return animate.call(this, frames, timing);
+    };
+  });
+  await player.press("Take: two of spades");
+  await player.sees("North played the five of hearts, and took the four of diamonds and the two of spades.", "#spoken");
+  const moved = await player.page.evaluate(() => Reflect.get(window, "moved") as Record<string, number>);
+  assert.deepEqual(
+    ["five of hearts", "four of diamonds", "two of spades"].map((card) => moved[`shown ${card}`]),
+    [0, 600, 600],
+  );
+  assert.deepEqual([await player.count(".capture .face"), await player.count(".pool .face")], [3, 2]);
+});
+
+const TABLES: [string, Fields][] = [
+  ["Pasur", { Seats: 3, "Points to win": 1, "Surs stand": true }],
+  ["Hokm", { Seats: 2, "Points to win": 1, Baam: true }],
+  ["Hokm", { Seats: 3, "Points to win": 1, "No-trump calls": true }],
+  ["Golf", { Seats: 5, Rounds: 1, Jokers: "Two a deck, −2" }],
+];
+for (const [game, fields] of TABLES) {
+  void test(`${game} for ${fields.Seats} is played out by its hints, and the page cuts and checks the deal`, async () => {
+    const player = await rig.visitor();
+    await rig.table(game, fields, [[player, "North"]], rig.url.replace("127.0.0.1", LAN));
+    assert.equal(await player.page.evaluate(() => isSecureContext), false);
+    for (;;) {
+      await player.shows((state) => isMine(state) || isOver(state));
+      if (isOver(player.state)) break;
+      const [{ version }, made] = [player.state, player.moves.length];
+      await player.press("Hint");
+      await until("a hint", async () => (await player.count(".hinted")) > 0 || player.state.version > version);
+      const press = () => document.querySelector<HTMLElement>("button.hinted:not([aria-pressed=true])")?.click();
+      await until(
+        "a move",
+        async () => (await player.page.evaluate(press), player.moves.length > made || player.state.version > version),
+      );
+      await until("its version", () => player.state.version > version);
+    }
+    assert.ok(player.moves.length > 5 && player.moves.every((move) => "turn" in move && move.turn > 0));
+    await player.press("Deal checked");
+    await player.sees(/Each card that you saw come from it is in its place. You cut last.* Cut by North/);
+    assert.equal(await player.count("dialog .pack .card"), player.state.dealProof?.pack.length);
+    assert.deepEqual(player.errors, []);
+  });
+}
+
+const FORGERIES: [string, (frame: string, cut: string) => string][] = [
+  ["The key is not the one", (frame) => frame.replace(/"key":"[^"]{4}/g, '"key":"AAAA')],
+  ["Your cut was left out", (frame, cut) => (cut ? frame.replaceAll(cut, "AAAA") : frame)],
+  ["The pack is not the one", (frame) => frame.replace(/"pack":\[(\{.*?\}),(\{.*?\})/g, '"pack":[$2,$1')],
+  ["not dealt from that pack", (frame) => frame.replace(/("poolLaid":\{"cards":\[)(\{.*?\}),(\{.*?\})/, "$1$3,$2")],
+];
+for (const [fault, forge] of FORGERIES) {
+  void test(`a forged deal fails: ${fault}`, async () => {
+    const player = await rig.visitor();
+    await player.page.routeWebSocket(/table-/, (page) => {
+      let cut = "";
+      const server = page.connectToServer();
+      page.onMessage((frame) => ((cut ||= /"cut":"(.*?)"/.exec(String(frame))?.[1] ?? ""), server.send(frame)));
+      server.onMessage((frame) => page.send(forge(String(frame), cut)));
+    });
+    await rig.table("Pasur", { Seats: 2 }, [[player, "North"]]);
+    await player.press("Menu", "Resign", "Yes, resign", "Deal failed its check");
+    await player.sees(fault);
+  });
+}
+
+void test("the Hakem can call no trump, and the rules in force can be read", async () => {
+  const player = await rig.visitor();
+  await rig.arranged(player, 3, { hokm: { noTrumpCalls: true } });
+  await player.press("Tak naras");
+  await player.sees("Tak naras: lowest wins, ace low", ".trump");
+  await player.press("Rules");
+  assert.deepEqual(await player.texts("dialog h3 + ul li"), [
+    "Points to win: 7",
+    "No-trump calls: the Hakem may call saras, naras or tak naras",
+  ]);
+});
+
+void test("friends pause, resume, resign, see the standings, and have a rematch in the same seats", async () => {
+  const [north, south] = [await rig.visitor(), await rig.visitor()];
+  const fields: Fields = { Seats: 3, "Points to win": 5, "No kot": true, Bots: "Easy", "Turn clock": "20 seconds" };
+  const table = await rig.table("Hokm", fields, [
+    [north, "North"],
+    [south, "South"],
+  ]);
+  await north.press("Menu", "Pause");
+  await south.sees("The game is paused");
+  assert.equal(await south.count(".felt button:not([data-key=Resume])"), 0);
+  await south.press("Resume");
+  await south.sees("Name trump");
+
+  await south.press("Menu", "Resign", "Yes, resign");
+  await north.sees("South has resigned.", ".notice");
+  await north.press("Menu", "Resign", "Yes, resign");
+  await north.sees("Saffron wins!");
+  const standings = await north.texts(".result tbody tr");
+  assert.deepEqual(
+    standings.filter((row) => !row.startsWith("Stand-in")).map((row) => row.replace(/ \d+ 0$/, "")),
+    ["Saffron", "North resigned", "South resigned"],
+  );
+
+  await north.press("Rematch");
+  await north.sees("Points to win: 5 No kot: every hand scores 1 Bots: Easy Turn clock: 20 seconds");
+  await north.sees(/North \(you, host\) South \(away\).*Free, or a bot/);
+  await south.press("Join the rematch");
+  await south.sees("South (you)");
+  await north.press(/start/i);
+  await south.shows(({ gameId }) => gameId !== table);
+  assert.deepEqual(
+    south.state.players.map(({ name, bot }) => `${name} ${bot}`),
+    ["North BOT_UNSPECIFIED", "South BOT_UNSPECIFIED", "Saffron BOT_EASY"],
+  );
+});
+
+void test("the clock's moves are told on the screen and to a screen reader, and an idle player can take their seat back", async () => {
+  const player = await rig.visitor();
+  const absence = { maxTimeouts: 1, pauseWhenEmpty: true };
+  await rig.arranged(player, 2, { pasur: {}, turnTimeout: { seconds: 2 }, absence });
+  for (const place of [".notice", "#spoken"])
+    await player.sees("Your time ran out, so the clock moved for you.", place);
+  await player.sees("Wolfeschlegelsteinhausen ran out of time.", "#spoken");
+  await player.press("I'm back");
+  await player.sees("You have your seat back.", "#spoken");
+});
+
+void test("a double tap or a second Enter makes one move", async () => {
+  const player = await rig.visitor();
+  await rig.arranged(player, 4, { hokm: {} });
+  const { x, y } = (await player.page.getByRole("button", { name: "spades" }).boundingBox())!;
+  // Whatever the layout, a card is under the finger for the second tap.
+  const onCard = (place: { x: number; y: number }) =>
+    new MutationObserver(() =>
+      Object.assign(document.querySelector<HTMLElement>(".own button")?.style ?? {}, {
+        position: "fixed",
+        zIndex: 9,
+        left: `${place.x}px`,
+        top: `${place.y}px`,
+      }),
+    ).observe(document.body, { childList: true, subtree: true });
+  await player.page.evaluate(onCard, { x, y });
+  await player.page.mouse.click(x + 20, y + 20);
+  await player.page.locator(".own button").first().waitFor({ state: "attached" });
+  await player.page.mouse.click(x + 20, y + 20);
+  await sleep(600);
+  assert.equal(player.moves.length, 1);
+  await player.page.mouse.click(x + 20, y + 20);
+  await until("a tap that is meant", () => player.moves.length === 2);
+
+  await rig.arranged(player, 2, { golf: { initialFlips: 0 } });
+  await player.press("Draw");
+  await player.sees("Swap it in");
+  await player.page.keyboard.press("Enter");
+  await player.press("Discard onto");
+  await until("the discard", () => player.moves.length > 3);
+  assert.deepEqual(
+    player.moves.slice(2).map((sent) => "move" in sent && sent.move.golf?.kind),
+    ["draw", "discard"],
+  );
+});
+
+void test("a tap on a turn that has passed is refused in words, and counts for no later one", async () => {
+  const player = await rig.visitor();
+  let frozen = false;
+  await player.page.routeWebSocket(/table-/, (page) =>
+    page
+      .connectToServer()
+      .onMessage((frame) => (frozen && (JSON.parse(String(frame)) as ToBrowser).type === "view") || page.send(frame)),
+  );
+  const table = await rig.arranged(player, 2, { golf: { initialFlips: 0 } });
+  const { turn } = player.state;
+  frozen = true;
+  const { version } = await rig.playUntil(table, (state) => state.turn === turn + 2);
+  await player.press("Draw");
+  await player.sees("That came too late: the turn had passed.", ".notice");
+  assert.equal((await rig.state(table)).version, version);
+});
+
+void test("a whole trick stays in sight, names its winner, and can be looked at again", async () => {
+  const player = await rig.visitor();
+  const table = await rig.arranged(player, 4, { hokm: {}, seed: 1 });
+  const { version } = await rig.playUntil(table, ({ hokm }) => hokm?.trick.length === 3);
+  await player.shows((state) => state.version === version);
+  const began = Date.now();
+  const { hokm, players } = await rig.playUntil(table, ({ hokm }) => hokm?.trick.length === 1);
+  const winner = players.find(({ id }) => id === hokm?.lastTrickWinnerId)?.name;
+  await player.sees(`${winner} took the trick with the `, ".notice");
+  await player.shows((state) => state.version === version + 2);
+  assert.ok(Date.now() - began > 1_500);
+  await player.press("Last trick");
+  await player.sees(`${winner} took it.`, "dialog");
+  assert.equal(await player.count("dialog .face"), 4);
+});
+
+void test("Golf's result adds up, is labelled, puts only the winner in gold, and can be closed", async () => {
+  const player = await rig.visitor();
+  // Under this seed, whoever wins the last round does not win the game.
+  const table = await rig.arranged(player, 3, { golf: { rounds: 2, knockBonus: true, superKings: true }, seed: 3 });
+  await rig.playUntil(table, isOver);
+  await player.shows(isOver);
+  const { players, winnerIds } = player.state;
+  const nameOf = (id: string) => players.find((each) => each.id === id)?.name;
+  const scores = player.views.at(-1)!.events.flatMap(({ golf }) => golf?.roundScored?.scores ?? []);
+  assert.ok(scores.some(({ playerId, won }) => won && !winnerIds.includes(playerId)));
+  assert.deepEqual(await player.texts(".result tr.best th"), winnerIds.map(nameOf));
+  assert.deepEqual(await player.texts(".result h3"), ["Round 2"]);
+  const sums = (await player.texts(".result .sum")).map((sum) =>
+    sum
+      .replaceAll("−", "-")
+      .match(/-?\d+/g)!
+      .reduce((total, item) => total + Number(item), 0),
+  );
+  assert.deepEqual(
+    sums,
+    scores.map(({ score }) => score),
+  );
+  await player.sees("Knock bonus −5", ".result");
+
+  await player.press("Close the result", "Rules");
+  await player.sees(/a king 0.*Super kings: kings count −2 Knock bonus: −5 for going out/, "dialog");
+  assert.equal(await player.count(".result"), 0);
+  await player.press("Close", "Scores");
+  await player.sees(/Standings.*Total.*Round 2.*Knock bonus/, "dialog");
+});

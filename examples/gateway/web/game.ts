@@ -1,0 +1,171 @@
+// A game in play: its versions are drawn one after another, and taps become requests.
+
+import type { Move, Request, State, View } from "../src/protocol.js";
+import { and } from "./cards.js";
+import type { Connection } from "./connection.js";
+import { $, byKey, keep, recall } from "./dom.js";
+import { golfLayout } from "./golf.js";
+import { hokmLayout } from "./hokm.js";
+import { type Memory, blank, remember } from "./memory.js";
+import { Motion } from "./motion.js";
+import { announce, report, speak } from "./news.js";
+import { pasurLayout } from "./pasur.js";
+import { randomCut } from "./proof.js";
+import type { Layout, Scene } from "./scene.js";
+import { fit, tableElement, tick } from "./table.js";
+import { isBusy, isByKeyboard, request } from "./taps.js";
+
+/** Further behind than this, the page stops animating and catches up. */
+const BACKLOG = 4;
+const BETWEEN_ROUNDS = ["PHASE_ROUND_OVER", "PHASE_AWAITING_DEAL", "PHASE_GAME_OVER"];
+
+export class Game {
+  #memory: Memory;
+  /** The first is being drawn. */
+  readonly #waiting: View[] = [];
+  #motion?: Motion;
+  #picked: string[] = [];
+  #hint?: Move;
+  /** The version that our latest move made. Until it is drawn, the page shows moves that are no longer there. */
+  #moved = 0;
+  #cutFor?: string;
+  #closedResult?: string;
+  #rematchOffered = false;
+  #spoken = "";
+
+  constructor(
+    private readonly id: string,
+    private readonly connection: Connection,
+  ) {
+    this.#memory = recall(id, "sessionStorage") ?? blank();
+    setInterval(() => this.#state && tick(this.#state, Date.now() + connection.skew), 250);
+    new ResizeObserver(() => this.redraw()).observe($("main"));
+  }
+
+  get #state(): State | undefined {
+    return this.#memory.view?.state ?? undefined;
+  }
+
+  get resumeQuery(): string {
+    const latest = this.#waiting.at(-1)?.state ?? this.#state;
+    return latest ? `?after=${latest.version}` : "";
+  }
+
+  receive(view: View): void {
+    if (view.state) void this.#cut(view.state);
+    if (this.#waiting.push(view) === 1) void this.#drawWaiting();
+  }
+
+  offerRematch(offered: boolean): void {
+    if (offered === this.#rematchOffered) return;
+    this.#rematchOffered = offered;
+    this.redraw();
+  }
+
+  forget(): void {
+    this.#waiting.length = 0;
+    keep(this.id, (this.#memory = blank()), "sessionStorage");
+  }
+
+  /** The bytes are drawn on this device, or the cut would prove nothing. */
+  async #cut({ phase, paused, viewerId, dealProof }: State): Promise<void> {
+    const { commitment, cuts = [] } = dealProof ?? {};
+    const mayCut =
+      phase === "PHASE_AWAITING_DEAL" && !paused && viewerId && !cuts.some(({ playerId }) => playerId === viewerId);
+    if (!mayCut || !commitment || commitment === this.#cutFor) return;
+    const own = { cut: randomCut(), commitment: (this.#cutFor = commitment) };
+    if ((await this.connection.ask({ type: "cut", ...own })).problem) this.#cutFor = undefined;
+    else this.#memory.proofs.own = own;
+  }
+
+  async #drawWaiting(): Promise<void> {
+    for (let view; (view = this.#waiting[0]); this.#waiting.shift()) {
+      const [motion, before] = [(this.#motion = new Motion()), this.#state];
+      if (JSON.stringify(view.state?.legalMoves) !== JSON.stringify(before?.legalMoves))
+        [this.#picked, this.#hint] = [[], undefined];
+      // A restored store goes back to an earlier version.
+      if ((view.state?.version ?? 0) < (before?.version ?? 0)) this.#moved = 0;
+      remember(this.#memory, view);
+      keep(this.id, this.#memory, "sessionStorage");
+      const [scene, layout] = this.#draw(report) ?? [];
+      if (!scene || !layout || this.#waiting.length > BACKLOG) continue;
+      if (view.events.some((event) => event.roundStarted ?? event.seatClosed)) motion.fly("chip", ["chip"], 400);
+      layout.animate(motion);
+      await motion.finished();
+    }
+  }
+
+  redraw(): void {
+    this.#draw();
+  }
+
+  /** `first` is called before the prompt is spoken. */
+  #draw(first?: (scene: Scene, layout: Layout) => void): [Scene, Layout] | undefined {
+    const scene = this.#scene();
+    const { golf, hokm, pasur, phase = "" } = scene?.state ?? {};
+    const layout =
+      scene && (golf ? golfLayout(scene, golf) : hokm ? hokmLayout(scene, hokm) : pasur && pasurLayout(scene, pasur));
+    if (!layout) return;
+    first?.(scene, layout);
+
+    const result =
+      phase === "PHASE_GAME_OVER"
+        ? phase
+        : BETWEEN_ROUNDS.includes(phase)
+          ? this.#memory.scored?.round.toString()
+          : undefined;
+    const closeResult =
+      result && result !== this.#closedResult ? () => ((this.#closedResult = result), this.redraw()) : undefined;
+    const room = tableElement(scene, layout, { closeResult, rematchOffered: this.#rematchOffered });
+    const focused = document.activeElement as HTMLElement | null;
+    $("main").replaceChildren(room);
+    fit(
+      room,
+      `${scene.state.round} ${Boolean(closeResult)} ${scene.state.legalMoves.length > 0 && phase === "PHASE_TRUMP_SELECTION"}`,
+    );
+    tick(scene.state, Date.now() + this.connection.skew);
+    for (const key of this.#hint ? layout.explain(this.#hint)[1] : []) byKey(key)?.classList.add("hinted");
+
+    // Redrawing must not cost a keyboard its place, nor leave it on a move that nobody chose.
+    const again = byKey(focused?.dataset.key);
+    if (!focused?.closest("dialog[open]") && isByKeyboard()) (again?.matches("button") ? again : $(".prompt")).focus();
+    const spoken = (byKey("result") ?? $(".prompt p")).innerText;
+    if (spoken !== this.#spoken && !spoken.startsWith("Waiting")) speak(spoken);
+    this.#spoken = spoken;
+    return [scene, layout];
+  }
+
+  #scene(): Scene | undefined {
+    const [state, memory, { live }] = [this.#state, this.#memory, this.connection];
+    if (!state) return;
+    const mayMove = live && !state.autopilotIds.includes(state.viewerId);
+    return {
+      state: mayMove ? state : { ...state, legalMoves: [] },
+      events: memory.view?.events ?? [],
+      memory,
+      live,
+      picked: mayMove ? this.#picked : [],
+      pick: (keys) => ((this.#picked = keys), this.redraw()),
+      play: (move) => void (state.version >= this.#moved && this.#ask({ type: "move", move, turn: state.turn })),
+      ask: (asked) => void this.#ask(asked),
+      who: (...ids) => and(ids.map((id) => `\u2068${memory.names[id] ?? "Somebody who left"}\u2069`)),
+    };
+  }
+
+  async #ask(asked: Request): Promise<void> {
+    if (isBusy()) return announce("One moment: your last tap is still on its way.", "play");
+    if (asked.type === "move") {
+      this.#motion?.release();
+      if (isByKeyboard()) $(".prompt").focus();
+    }
+    const moves = JSON.stringify(this.#state?.legalMoves);
+    const { problem, version, hint, table } = await request(this.connection, asked);
+    if (problem) announce(problem.message);
+    if (version) this.#moved = version;
+    if (table) location.assign(`/${table}`);
+    if (hint && moves === JSON.stringify(this.#state?.legalMoves)) {
+      this.#hint = hint;
+      announce(`Hint: ${this.#draw()?.[1].explain(hint)[0]}.`, "play");
+    }
+  }
+}

@@ -1,0 +1,32 @@
+// What the page has seen of a game, beyond its latest state. It outlives a reload, which then resumes from it.
+
+import type { GameEvent, View } from "../src/protocol.js";
+import { type Proofs, followDeal } from "./proof.js";
+
+export interface Memory {
+  view?: View;
+  /** Those who have left too. */
+  names: Record<string, string>;
+  /** The events of this round's latest move. */
+  lastMove: GameEvent[];
+  /** The latest round that was scored, and the events that ended it. */
+  scored?: { round: number; events: GameEvent[] };
+  proofs: Proofs;
+}
+
+export function blank(): Memory {
+  return { names: {}, lastMove: [], proofs: { checks: [] } };
+}
+
+export function remember(memory: Memory, view: View): void {
+  const { state, events } = view;
+  if (!state) return;
+  const ofGame = events.flatMap((event) => event.golf ?? event.hokm ?? event.pasur ?? []);
+  for (const { id, name, bot } of state.players)
+    memory.names[id] = name || (bot === "BOT_UNSPECIFIED" ? "Guest" : "Stand-in");
+  if (ofGame.length > 0 || events.some((event) => event.roundStarted)) memory.lastMove = events;
+  if (ofGame.some((event) => event.roundScored)) memory.scored = { round: state.round, events };
+  const step = state.version - (memory.view?.state?.version ?? 0);
+  followDeal(memory.proofs, state, events, step === 1 || step === 0);
+  memory.view = view;
+}

@@ -1,0 +1,48 @@
+// One tap, one request. The page changes under a finger, so the second half of a double tap could land on anything.
+
+import type { Answer, Request } from "../src/protocol.js";
+import type { Connection } from "./connection.js";
+
+const DOUBLE_TAP_MS = 500;
+const DOUBLE_TAP_PX = 24;
+
+let busy = false;
+let usesKeyboard = false;
+let lastTap: MouseEvent | undefined;
+/** The tap that led to the latest request. */
+let spentTap: MouseEvent | undefined;
+
+addEventListener("keydown", () => (usesKeyboard = true));
+addEventListener("pointerdown", () => (usesKeyboard = false));
+addEventListener(
+  "click",
+  (tap) => {
+    // A click from a keyboard has no place, and a `detail` of 0.
+    lastTap = tap.detail > 0 ? tap : undefined;
+    if (!lastTap || !spentTap || tap.timeStamp - spentTap.timeStamp > DOUBLE_TAP_MS) return;
+    if (Math.hypot(tap.clientX - spentTap.clientX, tap.clientY - spentTap.clientY) > DOUBLE_TAP_PX) return;
+    tap.stopPropagation();
+    tap.preventDefault();
+  },
+  { capture: true },
+);
+
+export function isBusy(): boolean {
+  return busy;
+}
+
+export function isByKeyboard(): boolean {
+  return usesKeyboard;
+}
+
+/** Whether the tap being handled could easily have been meant for the card beside it. */
+export function isClumsy(): boolean {
+  return Boolean(lastTap) && matchMedia("(max-width: 700px), (max-height: 500px), (pointer: coarse)").matches;
+}
+
+export async function request(connection: Connection, asked: Request): Promise<Answer> {
+  [busy, spentTap] = [true, lastTap];
+  const answer = await connection.ask(asked);
+  busy = false;
+  return answer;
+}
