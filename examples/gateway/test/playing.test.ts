@@ -184,6 +184,17 @@ void test("a double tap or a second Enter makes one move", async () => {
   );
 });
 
+void test("a press is not lost when somebody else moves in the middle of it", async () => {
+  const player = await rig.visitor();
+  const gameId = await rig.arranged(player, 2, { golf: {} });
+  await player.page.getByRole("button", { name: "Flip top left" }).hover();
+  await player.page.mouse.down();
+  await rig.engine.call("MakeMove", { gameId, playerId: "p0", move: { golf: { flip: 0 } } });
+  await until("the other move", () => player.state.version === 2);
+  await player.page.mouse.up();
+  await player.shows(({ version }) => version === 3);
+});
+
 void test("a tap on a turn that has passed is refused in words, and counts for no later one", async () => {
   const player = await rig.visitor();
   let frozen = false;

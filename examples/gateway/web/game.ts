@@ -13,7 +13,7 @@ import { pasurLayout } from "./pasur.js";
 import { randomCut } from "./proof.js";
 import type { Layout, Scene } from "./scene.js";
 import { fit, tableElement, tick } from "./table.js";
-import { isBusy, isByKeyboard, request } from "./taps.js";
+import { isBusy, isByKeyboard, noFingerIsDown, request } from "./taps.js";
 
 /** Further behind than this, the page stops animating and catches up. */
 const BACKLOG = 4;
@@ -80,6 +80,7 @@ export class Game {
 
   async #drawWaiting(): Promise<void> {
     for (let view; (view = this.#waiting[0]); this.#waiting.shift()) {
+      await noFingerIsDown();
       const [motion, before] = [(this.#motion = new Motion()), this.#state];
       if (JSON.stringify(view.state?.legalMoves) !== JSON.stringify(before?.legalMoves))
         [this.#picked, this.#hint] = [[], undefined];
@@ -118,7 +119,9 @@ export class Game {
       result && result !== this.#closedResult ? () => ((this.#closedResult = result), this.redraw()) : undefined;
     const room = tableElement(scene, layout, { closeResult, rematchOffered: this.#rematchOffered });
     const focused = document.activeElement as HTMLElement | null;
+    const scrolled = document.querySelector("aside")?.scrollTop ?? 0;
     $("main").replaceChildren(room);
+    $("aside").scrollTop = scrolled;
     fit(
       room,
       `${scene.state.round} ${Boolean(closeResult)} ${scene.state.legalMoves.length > 0 && phase === "PHASE_TRUMP_SELECTION"}`,

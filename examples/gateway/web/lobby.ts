@@ -6,7 +6,7 @@ import { $, button, byKey, h, list } from "./dom.js";
 import { nameField, showProblem } from "./form.js";
 import { BOTS } from "./home.js";
 import { GAMES, rulesInForce } from "./options.js";
-import { isBusy, request } from "./taps.js";
+import { isBusy, noFingerIsDown, request } from "./taps.js";
 
 function invitation(): HTMLElement {
   const link = h("input", { value: location.href, readonly: true }) as HTMLInputElement;
@@ -55,14 +55,14 @@ export class WaitingRoom {
         {},
         h("h1", {}, GAMES[game].title),
         list(options),
+        this.#form,
         invitation(),
         this.#seats,
-        this.#form,
         this.#next,
       );
       $("main").replaceChildren(this.#panel);
     }
-    this.redraw();
+    void noFingerIsDown().then(() => this.redraw());
   }
 
   redraw(): void {

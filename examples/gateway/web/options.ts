@@ -100,7 +100,7 @@ export const GAMES: Record<GameName, About> = {
     basics: [
       "A card from ace (1) to ten takes cards that add up to 11 with it. A queen or king takes its like, and a jack all but those.",
       "Most clubs score 7, the ten of diamonds 3, the two of clubs 2, and each ace or jack 1.",
-      "Emptying the pool is a sur, for 5, but not with a jack or the last four cards. When every side has one, each loses one.",
+      "Emptying the pool is a sur, for 5, but not with a jack or in the last batch. When every side has one, each loses one.",
     ],
     options: {
       targetPoints: { label: "Points to win", usual: 62 },

@@ -44,7 +44,7 @@ export function pasurLayout(scene: Scene, pasur: PasurState): Layout {
     middle: h("div.fishing", {}, pool(scene, pasur), lastMove(scene)),
     prompt: [prompt(scene)],
     summary: [table([`Deck ${pasur.deckCount}`, "Cards", "Clubs", "Surs", "Points"], rows)],
-    scorecard: table(["Round", ...sides], rounds),
+    scorecard: rounds.length > 0 ? table(["Round", ...sides], rounds) : undefined,
     outcome: (events) => outcome(scene, events),
     tell: (event) => tell(scene, event),
     explain,

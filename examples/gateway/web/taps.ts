@@ -5,15 +5,24 @@ import type { Connection } from "./connection.js";
 
 const DOUBLE_TAP_MS = 500;
 const DOUBLE_TAP_PX = 24;
+const LONGEST_PRESS_MS = 700;
 
 let busy = false;
 let usesKeyboard = false;
+let lifted = Promise.resolve();
 let lastTap: MouseEvent | undefined;
 /** The tap that led to the latest request. */
 let spentTap: MouseEvent | undefined;
 
 addEventListener("keydown", () => (usesKeyboard = true));
-addEventListener("pointerdown", () => (usesKeyboard = false));
+addEventListener("pointerdown", () => {
+  usesKeyboard = false;
+  lifted = new Promise((resolve) => {
+    // The click comes a moment after the finger is lifted.
+    addEventListener("pointerup", () => setTimeout(resolve, 50), { once: true });
+    setTimeout(resolve, LONGEST_PRESS_MS);
+  });
+});
 addEventListener(
   "click",
   (tap) => {
@@ -26,6 +35,11 @@ addEventListener(
   },
   { capture: true },
 );
+
+/** A button that is replaced while it is being pressed is never clicked, so drawing waits for this. */
+export function noFingerIsDown(): Promise<void> {
+  return lifted;
+}
 
 export function isBusy(): boolean {
   return busy;
