@@ -70,6 +70,8 @@ export class Engine {
 
   /** Every attempt carries the same `requestId`, so a change is made once however often it is sent. */
   async call<Method extends keyof Calls>(method: Method, request: Asked<Method>): Promise<Reply<Method>> {
+    // grpc-js would report a request that cannot be encoded as INTERNAL, which would be tried again.
+    GameEngine.service[method]?.requestSerialize(request);
     const [giveUp, requestId] = [Date.now() + PATIENCE_MS, randomUUID()];
     for (let attempt = 0; ; attempt++) {
       try {

@@ -3,8 +3,8 @@
 import { Refusal } from "./problems.js";
 
 const LONGEST = 24;
-/** Cyrillic, Greek and Arabic letters, each followed by the Latin or Persian one that it is drawn like. */
-const TWINS = "АAВBЕEКKМMНHОOРPСCТTХXІIаaеeоoрpсcуyхxіiΑAΒBΕEΖZΗHΙIΚKΜMΝNΟOΡPΤTΥYΧXοoيیىیكک";
+/** Letters, most of them Cyrillic, Greek or Arabic, each followed by the Latin or Persian one that it is drawn like. */
+const TWINS = "IlАAВBЕEКKМMНHОOРPСCТTХXІlаaеeоoрpсcуyхxіiΑAΒBΕEΖZΗHΙlΚKΜMΝNΟOΡPΤTΥYΧXοoيیىیكک";
 const TWIN_OF = new Map(TWINS.match(/../gu)?.map((pair) => [pair[0], pair[1]]));
 
 /** The same for names that a reader could not tell apart. */

@@ -29,7 +29,7 @@ function whole(field: string, value: unknown, most: number): number {
 export function cleanOptions({ game, rules, seats, bots, turnSeconds }: Options): Options {
   if (!Object.keys(RULES).includes(game)) throw new Refusal("Choose a game.", "game");
   if (!["BOT_EASY", "BOT_NORMAL", "BOT_STRONG"].includes(bots)) throw new Refusal("Choose some bots.", "bots");
-  if (whole("turnSeconds", turnSeconds, 3_600) !== Math.abs(turnSeconds))
+  if (!Number.isInteger(turnSeconds) || turnSeconds < 0 || turnSeconds > 3_600)
     throw new Refusal("Choose a clock.", "turnSeconds");
   const message = definition[`croupier.v1.${RULES[game]}`] as MessageTypeDefinition<object, Record<string, unknown>>;
   const known = Object.entries(rules).flatMap(([field, given]: [string, unknown]): [string, unknown][] => {

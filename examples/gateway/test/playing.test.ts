@@ -2,11 +2,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { ToBrowser } from "../src/protocol.js";
 import { type Fields, LAN, type Visitor, isOver, sharedRig, stacked, until } from "./rig.js";
 
-const rig = sharedRig();
+const rig = sharedRig({ BOT_MS: "15", PAUSE_MS: "1200", AWAY_MS: "1500" });
 const isMine = ({ legalMoves }: Visitor["state"]) => legalMoves.length > 0;
 
 void test("in Pasur a capture is chosen card by card, and the motion shows what was played and what it took", async () => {
@@ -63,7 +62,7 @@ for (const [game, fields] of TABLES) {
     }
     assert.ok(player.moves.length > 5 && player.moves.every((move) => "turn" in move && move.turn > 0));
     await player.press("Deal checked");
-    await player.sees(/Each card that you saw come from it is in its place. You cut last.* Cut by North/);
+    await player.sees(/in your sight is in its place. You cut last.* Cut by North/);
     assert.equal(await player.count("dialog .pack .card"), player.state.dealProof?.pack.length);
     assert.deepEqual(player.errors, []);
   });
@@ -74,6 +73,8 @@ const FORGERIES: [string, (frame: string, cut: string) => string][] = [
   ["Your cut was left out", (frame, cut) => (cut ? frame.replaceAll(cut, "AAAA") : frame)],
   ["The pack is not the one", (frame) => frame.replace(/"pack":\[(\{.*?\}),(\{.*?\})/g, '"pack":[$2,$1')],
   ["not dealt from that pack", (frame) => frame.replace(/("poolLaid":\{"cards":\[)(\{.*?\}),(\{.*?\})/, "$1$3,$2")],
+  ["were not dealt from that pack", (frame) => frame.replace(/("hand":\[\{"rank":")\w+/, "$1RANK_JOKER")],
+  ["was never shown", (frame) => frame.replace('"dealRevealed":', '"withheld":')],
 ];
 for (const [fault, forge] of FORGERIES) {
   void test(`a forged deal fails: ${fault}`, async () => {
@@ -89,6 +90,48 @@ for (const [fault, forge] of FORGERIES) {
     await player.sees(fault);
   });
 }
+
+void test("a page that has missed part of a deal does not call it checked, and a reload keeps its cut", async () => {
+  const [player, spectator] = [await rig.visitor(), await rig.visitor()];
+  const gameId = await rig.arranged(
+    player,
+    2,
+    { pasur: {}, verifiableDeals: true, autoAdvance: { seconds: 600 } },
+    false,
+  );
+  await player.shows(({ dealProof }) => dealProof?.cuts.length === 1);
+  await until("the answer", () => player.frames.some(({ type }) => type === "answer"));
+  await player.page.reload();
+  await player.press("Deal yet to be checked");
+  await player.sees("This deal has your cut");
+  await player.press("Close");
+
+  await rig.engine.call("DealFirstBatch", { gameId });
+  await spectator.page.goto(rig.url + gameId);
+  await spectator.sees("watching");
+  await rig.engine.call("EndGame", { gameId });
+  await player.press("Deal checked");
+  await spectator.press("Deal partly checked");
+  await spectator.sees("This page missed part of the deal");
+  assert.equal(await spectator.count(".prompt button"), 0);
+});
+
+void test("a double tap or a second Enter does not answer its own question, and a dialog gives the keyboard back", async () => {
+  const player = await rig.visitor();
+  const table = await rig.arranged(player, 4, { hokm: {} });
+  await player.press("Menu");
+  await player.page.getByRole("button", { name: "Leave" }).dblclick({ delay: 60 });
+  await player.sees("Leave?", "dialog");
+  await player.press("Close", "Menu", "Resign");
+  await player.page.keyboard.press("Enter");
+
+  await player.press("Rules");
+  await rig.playUntil(table, ({ phase }) => phase === "PHASE_PLAYING");
+  await player.shows(({ phase }) => phase === "PHASE_PLAYING");
+  await player.page.keyboard.press("Escape");
+  await player.sees("Rules", "header :focus");
+  assert.deepEqual(player.sent, []);
+});
 
 void test("the Hakem can call no trump, and the rules in force can be read", async () => {
   const player = await rig.visitor();
@@ -128,10 +171,12 @@ void test("friends pause, resume, resign, see the standings, and have a rematch 
   await north.press("Rematch");
   await north.sees("Points to win: 5 No kot: every hand scores 1 Bots: Easy Turn clock: 20 seconds");
   await north.sees(/North \(you, host\) South \(away\).*Free, or a bot/);
-  await south.press("Join the rematch");
-  await south.sees("South (you)");
+  await south.sees("There is a rematch");
   await north.press(/start/i);
-  await south.shows(({ gameId }) => gameId !== table);
+  await north.sees("South is away");
+  await south.press("Join the rematch");
+  await north.sees("South is back");
+  await south.shows(({ gameId, autopilotIds }) => gameId !== table && autopilotIds.length === 0);
   assert.deepEqual(
     south.state.players.map(({ name, bot }) => `${name} ${bot}`),
     ["North BOT_UNSPECIFIED", "South BOT_UNSPECIFIED", "Saffron BOT_EASY"],
@@ -141,7 +186,7 @@ void test("friends pause, resume, resign, see the standings, and have a rematch 
 void test("the clock's moves are told on the screen and to a screen reader, and an idle player can take their seat back", async () => {
   const player = await rig.visitor();
   const absence = { maxTimeouts: 1, pauseWhenEmpty: true };
-  await rig.arranged(player, 2, { pasur: {}, turnTimeout: { seconds: 2 }, absence });
+  await rig.arranged(player, 2, { pasur: {}, turnTimeout: { seconds: 4 }, absence });
   for (const place of [".notice", "#spoken"])
     await player.sees("Your time ran out, so the clock moved for you.", place);
   await player.sees("Wolfeschlegelsteinhausen ran out of time.", "#spoken");
@@ -164,12 +209,26 @@ void test("a double tap or a second Enter makes one move", async () => {
       }),
     ).observe(document.body, { childList: true, subtree: true });
   await player.page.evaluate(onCard, { x, y });
-  await player.page.mouse.click(x + 20, y + 20);
+  // The taps are stamped with their times, however slow the machine.
+  const [input, began] = [await player.page.context().newCDPSession(player.page), Date.now()];
+  const tapAt = async (ms: number) => {
+    for (const type of ["mousePressed", "mouseReleased"] as const)
+      await input.send("Input.dispatchMouseEvent", {
+        type,
+        x: x + 20,
+        y: y + 20,
+        button: "left",
+        clickCount: 1,
+        timestamp: (began + ms) / 1_000,
+      });
+  };
+  await tapAt(0);
   await player.page.locator(".own button").first().waitFor({ state: "attached" });
-  await player.page.mouse.click(x + 20, y + 20);
-  await sleep(600);
+  await tapAt(300);
+  await player.press("Hint");
+  await player.sees("Hint: ");
   assert.equal(player.moves.length, 1);
-  await player.page.mouse.click(x + 20, y + 20);
+  await tapAt(2_000);
   await until("a tap that is meant", () => player.moves.length === 2);
 
   await rig.arranged(player, 2, { golf: { initialFlips: 0 } });

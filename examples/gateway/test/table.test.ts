@@ -247,6 +247,7 @@ void test("a browser cannot be somebody else by naming them, nor fix the deal", 
   const requests = [
     { type: "move", move: { golf: { flip: 0 } }, turn: host.state()?.turn },
     ..."leave resign pause hint rematch".split(" ").map((type) => ({ type })),
+    { type: "move", move: 5 },
     null,
   ];
   for (const request of requests)

@@ -34,7 +34,7 @@ function showTable(id: string): void {
       keep("waiting", message.type === "lobby" && id, "sessionStorage");
     if (message.type === "lobby") room.show(message.lobby);
     if (message.type === "view") game.receive(message.view);
-    if (message.type === "pulse") game.offerRematch(message.rematch);
+    if (message.type === "pulse" && message.rematch) game.offerRematch();
     if (message.type === "gone") {
       game.forget();
       const wasWaiting = message.why === "unknown" && recall("waiting", "sessionStorage") === id;

@@ -1,5 +1,7 @@
 // Building elements. Strings become text nodes, so no name is ever read as HTML.
 
+import { spendTap } from "./taps.js";
+
 export type Child = Node | string | number | false | null | undefined;
 type Attributes = Record<string, string | boolean | undefined | ((event: Event) => void)>;
 
@@ -43,16 +45,17 @@ export function table(head: Child[], rows: Child[][], best: (row: number) => boo
   return h("table", {}, h("thead", {}, titles), h("tbody", {}, ...rows.map(row)));
 }
 
-/** Opens the page's one dialog. Any button in it closes it. */
+/** Opens the page's one dialog. Any button in it closes it, and none is pressed by the tap or key that opened it. */
 export function sheet(title: string, ...content: Child[]): void {
   const dialog = $("dialog") as HTMLDialogElement;
-  dialog.replaceChildren(
-    h("h2", { id: "sheet" }, title),
-    h("div.sheet", {}, ...content),
-    button("plain", "Close", () => {}),
-  );
+  const opener = (document.activeElement as HTMLElement | null)?.dataset.key;
+  const close = h("button.plain", { autofocus: true }, "Close");
+  dialog.replaceChildren(h("h2", { id: "sheet" }, title), h("div.sheet", {}, ...content), close);
   for (const each of dialog.querySelectorAll("button"))
     each.addEventListener("click", () => dialog.close(), { capture: true });
+  // The button that opened it may have been redrawn since.
+  dialog.onclose = () => byKey(opener)?.focus();
+  spendTap();
   dialog.showModal();
 }
 

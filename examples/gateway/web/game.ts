@@ -30,7 +30,6 @@ export class Game {
   #moved = 0;
   #cutFor?: string;
   #closedResult?: string;
-  #rematchOffered = false;
   #spoken = "";
 
   constructor(
@@ -56,15 +55,21 @@ export class Game {
     if (this.#waiting.push(view) === 1) void this.#drawWaiting();
   }
 
-  offerRematch(offered: boolean): void {
-    if (offered === this.#rematchOffered) return;
-    this.#rematchOffered = offered;
+  offerRematch(): void {
+    if (this.#memory.rematch) return;
+    this.#memory.rematch = true;
+    this.#save();
     this.redraw();
   }
 
   forget(): void {
     this.#waiting.length = 0;
-    keep(this.id, (this.#memory = blank()), "sessionStorage");
+    this.#memory = blank();
+    this.#save();
+  }
+
+  #save(): void {
+    keep(this.id, this.#memory, "sessionStorage");
   }
 
   /** The bytes are drawn on this device, or the cut would prove nothing. */
@@ -76,6 +81,7 @@ export class Game {
     const own = { cut: randomCut(), commitment: (this.#cutFor = commitment) };
     if ((await this.connection.ask({ type: "cut", ...own })).problem) this.#cutFor = undefined;
     else this.#memory.proofs.own = own;
+    this.#save();
   }
 
   async #drawWaiting(): Promise<void> {
@@ -87,7 +93,7 @@ export class Game {
       // A restored store goes back to an earlier version.
       if ((view.state?.version ?? 0) < (before?.version ?? 0)) this.#moved = 0;
       remember(this.#memory, view);
-      keep(this.id, this.#memory, "sessionStorage");
+      this.#save();
       const [scene, layout] = this.#draw(report) ?? [];
       if (!scene || !layout || this.#waiting.length > BACKLOG) continue;
       if (view.events.some((event) => event.roundStarted ?? event.seatClosed)) motion.fly("chip", ["chip"], 400);
@@ -117,7 +123,7 @@ export class Game {
           : undefined;
     const closeResult =
       result && result !== this.#closedResult ? () => ((this.#closedResult = result), this.redraw()) : undefined;
-    const room = tableElement(scene, layout, { closeResult, rematchOffered: this.#rematchOffered });
+    const room = tableElement(scene, layout, closeResult);
     const focused = document.activeElement as HTMLElement | null;
     const scrolled = document.querySelector("aside")?.scrollTop ?? 0;
     $("main").replaceChildren(room);

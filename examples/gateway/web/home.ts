@@ -8,8 +8,7 @@ import { GAMES, type Option, describe } from "./options.js";
 const REFRESH_MS = 2_000;
 const PATIENCE_MS = 10_000;
 export const BOTS = { BOT_NORMAL: "Normal", BOT_EASY: "Easy", BOT_STRONG: "Strong" };
-/** With a decimal point, since an object would put whole numbers in order. */
-const CLOCKS = { "60.0": "1 minute", "20.0": "20 seconds", "0.0": "None" };
+const CLOCKS = { "60s": "1 minute", "20s": "20 seconds", "0s": "None" };
 
 function field(name: string, option: Option): HTMLElement {
   const { label, usual, choices } = option;
@@ -68,7 +67,14 @@ export function showHome(): void {
       inputs.map((input) => [input.name, valueOf(input)]),
     );
     submit.toggleAttribute("disabled", true);
-    const { table, problem } = await ask<Answer>({ name, game, rules, seats, bots, turnSeconds: Number(turnSeconds) });
+    const { table, problem } = await ask<Answer>({
+      name,
+      game,
+      rules,
+      seats,
+      bots,
+      turnSeconds: parseInt(turnSeconds as string),
+    });
     if (table) return location.assign(`/${table}`);
     submit.toggleAttribute("disabled", false);
     showProblem(
@@ -102,7 +108,8 @@ async function listTables(into: HTMLElement): Promise<never> {
   for (let shown = ""; ; await new Promise((later) => setTimeout(later, REFRESH_MS))) {
     const { tables, problem } = await ask<Home>();
     banner(problem?.message ?? "");
-    if (!tables || shown === (shown = JSON.stringify(tables))) continue;
+    if (!tables || JSON.stringify(tables) === shown) continue;
+    shown = JSON.stringify(tables);
     const links = tables.map(({ id, game, names, started }) => {
       const who = names.flatMap((name, nth) => [nth > 0 && ", ", h("bdi", {}, name)]);
       return h(

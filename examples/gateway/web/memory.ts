@@ -12,6 +12,10 @@ export interface Memory {
   /** The latest round that was scored, and the events that ended it. */
   scored?: { round: number; events: GameEvent[] };
   proofs: Proofs;
+  /** Somebody who resigns may go on as a spectator. */
+  hadSeat?: boolean;
+  /** Whether a rematch has been set up. It may have begun since. */
+  rematch?: boolean;
 }
 
 export function blank(): Memory {
@@ -26,7 +30,7 @@ export function remember(memory: Memory, view: View): void {
     memory.names[id] = name || (bot === "BOT_UNSPECIFIED" ? "Guest" : "Stand-in");
   if (ofGame.length > 0 || events.some((event) => event.roundStarted)) memory.lastMove = events;
   if (ofGame.some((event) => event.roundScored)) memory.scored = { round: state.round, events };
-  const step = state.version - (memory.view?.state?.version ?? 0);
-  followDeal(memory.proofs, state, events, step === 1 || step === 0);
+  followDeal(memory.proofs, state, events, memory.view?.state?.version ?? 0);
+  memory.hadSeat ||= state.viewerId !== "";
   memory.view = view;
 }

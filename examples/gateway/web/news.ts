@@ -6,6 +6,8 @@ import type { Layout, Scene } from "./scene.js";
 
 /** Long enough to be read by somebody who has just looked back at the screen. */
 const SHOWN_MS = { play: 4_000, people: 12_000 };
+/** About what two lines hold on a phone. */
+const LETTERS_SHOWN = 100;
 const SPOKEN_KEPT = 30;
 
 /** One element for the page's whole life, so that no redraw wipes it. */
@@ -23,12 +25,13 @@ export function announce(text: string, kind: keyof typeof SHOWN_MS = "people"): 
   const show = (kept: typeof lines): void =>
     void (notice.textContent = (lines = kept).map((each) => each.text).join(" "));
   const people = lines.filter((each) => each.kind === "people" && each.text !== text);
-  show(kind === "people" ? [line, ...people.slice(0, 1)] : [...people, line]);
+  const earlier = people.slice(-1).filter((each) => kind === "play" || (each.text + text).length < LETTERS_SHOWN);
+  show([...earlier, line]);
   setTimeout(() => show(lines.filter((each) => each !== line)), SHOWN_MS[kind]);
   speak(text);
 }
 
-function ofPeople({ state, who }: Scene, event: GameEvent): string | undefined {
+function ofPeople({ state, events, who }: Scene, event: GameEvent): string | undefined {
   const { playerReplaced: replaced, seatClosed, resigned, gamePaused, gameResumed } = event;
   if (replaced?.successor && replaced.successor.id === replaced.playerId) {
     const [isYou, name] = [replaced.playerId === state.viewerId, who(replaced.playerId)];
@@ -36,9 +39,10 @@ function ofPeople({ state, who }: Scene, event: GameEvent): string | undefined {
       return isYou ? "A bot took over while you were away." : `${name} is away, and a bot is playing for them.`;
     return isYou ? "You have your seat back." : `${name} is back.`;
   }
+  if (resigned) return `${who(resigned.playerId)} has resigned.`;
+  if (events.some((each) => each.resigned)) return;
   if (replaced) return `${who(replaced.playerId)} has left, and a bot has their seat.`;
   if (seatClosed) return `${who(seatClosed.playerId)} has left.`;
-  if (resigned) return `${who(resigned.playerId)} has resigned.`;
   if (gamePaused && !gamePaused.tableEmpty) return "The game has been paused.";
   if (gameResumed) return "The game goes on.";
 }

@@ -23,7 +23,8 @@ interface Deal {
   /** Cards that were later shown to have lain in a hand or a grid. */
   shown: Sighting[];
   reshuffled?: boolean;
-  outOfTurn?: boolean;
+  /** Whether a card was dealt out of turn, or turned up in our hand without having been dealt. */
+  astray?: boolean;
 }
 
 export interface Check {
@@ -40,6 +41,8 @@ export interface Proofs {
   /** The latest cut of this page's that was accepted. */
   own?: { cut: string; commitment: string };
   checks: Check[];
+  /** Whether versions have been skipped, which could have held a whole deal. */
+  hadGap?: boolean;
 }
 
 const bytesOf = (base64: string): Uint8Array => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
@@ -92,25 +95,39 @@ function packOf({ golf, hokm, pasur, players }: State, { key, cuts }: Proof): Ca
   }
 }
 
-function check({ deal, own }: Proofs, state: State, proof: Proof): Check {
-  const [pack, { commitment, cuts, taken = [], shown = [] } = { ...proof, taken: [], shown: [] }] = [
-    packOf(state, proof),
-    deal,
-  ];
-  const ownCut = own?.commitment === commitment ? own.cut : undefined;
+function faultsOf(state: State, proof: Proof, deal: Deal, ownCut?: string): string[] {
+  if (!proof.key) return ["The key of this deal was never shown."];
+  const pack = packOf(state, proof);
+  const wasDealt = proof.pack.length > 0 || deal.taken.length > 0;
+  const cameInOrder = deal.taken.every(({ card }, nth) => !card || isSame(card, pack[nth]));
   const layThere = ({ playerId, position, card }: Sighting): boolean =>
-    taken.some((place, nth) => place.playerId === playerId && place.position === position && isSame(pack[nth], card));
-  const claims = {
-    "The key is not the one that the engine committed to.": base64Of(sha256(bytesOf(proof.key))) === commitment,
-    "The cuts are not those that were made.": JSON.stringify(proof.cuts) === JSON.stringify(cuts),
-    "Your cut was left out.": !ownCut || proof.cuts.some(({ cut }) => cut === ownCut),
-    "The pack is not the one that the key and the cuts give.":
-      proof.pack.length + taken.length === 0 || pack.every((card, nth) => isSame(card, proof.pack[nth])),
-    "The cards that you saw were not dealt from that pack.":
-      !deal?.outOfTurn && taken.every(({ card }, nth) => !card || isSame(card, pack[nth])) && shown.every(layThere),
-  };
-  const faults = Object.entries(claims).flatMap(([fault, holds]) => (holds ? [] : fault));
-  return { round: state.round, proof, ownCut, followed: Boolean(deal), faults };
+    deal.taken.some(
+      (place, nth) => place.playerId === playerId && place.position === position && isSame(pack[nth], card),
+    );
+
+  const faults = [];
+  if (base64Of(sha256(bytesOf(proof.key))) !== deal.commitment)
+    faults.push("The key is not the one that the engine committed to.");
+  if (JSON.stringify(proof.cuts) !== JSON.stringify(deal.cuts)) faults.push("The cuts are not those that were made.");
+  if (ownCut && !proof.cuts.some(({ cut }) => cut === ownCut)) faults.push("Your cut was left out.");
+  if (wasDealt && !pack.every((card, nth) => isSame(card, proof.pack[nth])))
+    faults.push("The pack is not the one that the key and the cuts give.");
+  if (deal.astray || !cameInOrder || !deal.shown.every(layThere))
+    faults.push("The cards that you saw were not dealt from that pack.");
+  return faults;
+}
+
+function undealt(commitment: string, cuts: Proof["cuts"] = []): Deal {
+  return { commitment, cuts: [...cuts], taken: [], shown: [] };
+}
+
+function conclude(proofs: Proofs, state: State, proof: Proof): void {
+  const deal = proofs.deal ?? undealt(proof.commitment, proof.cuts);
+  const ownCut = proofs.own?.commitment === deal.commitment ? proofs.own.cut : undefined;
+  const faults = faultsOf(state, proof, deal, ownCut);
+  const check = { round: state.round, proof, ownCut, followed: deal === proofs.deal, faults };
+  proofs.checks = [check, ...proofs.checks.filter((old, nth) => nth < CHECKS_KEPT || old.faults.length > 0)];
+  proofs.deal = undefined;
 }
 
 function note(
@@ -122,7 +139,7 @@ function note(
   for (const sighting of playerReplaced ? [...deal.taken, ...deal.shown] : []) {
     if (sighting.playerId === playerReplaced?.playerId) sighting.playerId = playerReplaced?.successor?.id;
   }
-  deal.outOfTurn ||= cardsDealt?.cards.some(
+  deal.astray ||= cardsDealt?.cards.some(
     ({ playerId }, nth) => playerId !== players[(dealerIdx + 1 + nth) % players.length]?.id,
   );
   deal.reshuffled ||= Boolean(golf?.reshuffled);
@@ -149,24 +166,25 @@ function note(
   if (shown && !deal.shown.some(isLater)) deal.shown.push({ ...shown });
 }
 
-/** `unbroken` is whether no version has been missed since the last. */
-export function followDeal(proofs: Proofs, state: State, events: GameEvent[], unbroken: boolean): void {
-  const conclude = (proof: Proof): void => {
-    proofs.checks = [check(proofs, state, proof), ...proofs.checks].slice(0, CHECKS_KEPT);
-    proofs.deal = undefined;
-  };
-  const shown = state.dealProof;
-  if (!unbroken) {
+/** `before` is the last version that this page saw, or 0. */
+export function followDeal(proofs: Proofs, state: State, events: GameEvent[], before: number): void {
+  const latest = state.dealProof;
+  // A version comes with no events when it is the first that a watch sends, or is sent again.
+  if (state.version !== before + Math.min(1, events.length)) {
     // A page that has just come can still follow a deal that is yet to be made, and check the pack of one that is over.
-    const isToCome = shown && state.phase === "PHASE_AWAITING_DEAL";
-    proofs.deal = isToCome ? { commitment: shown.commitment, cuts: [...shown.cuts], taken: [], shown: [] } : undefined;
-    if (shown?.key) conclude(shown);
+    proofs.hadGap ||= before > 0;
+    proofs.deal = latest && state.phase === "PHASE_AWAITING_DEAL" ? undealt(latest.commitment, latest.cuts) : undefined;
+    if (latest?.key) conclude(proofs, state, latest);
     return;
   }
   for (const event of events) {
-    if (event.dealRevealed) conclude(event.dealRevealed);
-    else if (event.dealCommitted)
-      proofs.deal = { commitment: event.dealCommitted.commitment, cuts: [], taken: [], shown: [] };
-    else if (proofs.deal) note(proofs.deal, state, event);
+    const { deal } = proofs;
+    if (event.dealRevealed) conclude(proofs, state, event.dealRevealed);
+    else if (deal && (event.dealCommitted ?? event.gameEnded)) conclude(proofs, state, { ...deal, key: "", pack: [] });
+    else if (deal) note(deal, state, event);
+    if (event.dealCommitted) proofs.deal = undealt(event.dealCommitted.commitment);
   }
+  const { deal } = proofs;
+  const hand = (state.hokm ?? state.pasur)?.hand ?? [];
+  if (deal) deal.astray ||= !hand.every((card) => deal.taken.some((taken) => isSame(taken.card, card)));
 }

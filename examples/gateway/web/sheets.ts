@@ -7,6 +7,12 @@ import type { Check } from "./proof.js";
 import type { Layout, Scene } from "./scene.js";
 
 const EXITS: Record<string, string> = { EXIT_LEFT: "left", EXIT_RESIGNED: "resigned", EXIT_REPLACED: "replaced" };
+const MARKS = {
+  "yet to be checked": ["", "◌"],
+  "partly checked": ["", "◐"],
+  checked: ["checked", "✓"],
+  "failed its check": ["failed", "✗"],
+};
 
 export function standings({ state, who }: Scene): HTMLElement {
   const rows = state.standings.map(({ playerId, rank, score, exit }) => [
@@ -68,7 +74,7 @@ function checkElement(
   const findings = [
     "The key is the one that the engine committed to, and with the cuts it gives this pack.",
     followed
-      ? "Each card that you saw come from it is in its place."
+      ? "Each card that was dealt or played in your sight is in its place."
       : "This page missed part of the deal, so it could not follow the cards.",
     isLast
       ? "You cut last, so nobody could have chosen the pack."
@@ -79,7 +85,11 @@ function checkElement(
   return h(
     "details",
     { open },
-    h("summary", {}, `${GAMES[state.game!].round} ${round}: ${faults.length > 0 ? "failed" : "checked"}`),
+    h(
+      "summary",
+      {},
+      `${GAMES[state.game!].round} ${round}: ${faults.length > 0 ? "failed" : followed ? "checked" : "partly checked"}`,
+    ),
     list(faults.length > 0 ? faults : findings),
     h("p", {}, cutters ? `Cut by ${cutters}.` : "Nobody cut."),
     h(
@@ -96,9 +106,8 @@ function checkElement(
 
 /** A button that says how the deals have stood up, and opens their proofs. */
 export function proofMark(scene: Scene): HTMLElement {
-  const { checks, own } = scene.memory.proofs;
+  const { checks, own, hadGap } = scene.memory.proofs;
   const { key, commitment } = scene.state.dealProof ?? {};
-  const failed = checks.some(({ faults }) => faults.length > 0);
   const show = (): void =>
     sheet(
       "Was the deal fair?",
@@ -113,14 +122,14 @@ export function proofMark(scene: Scene): HTMLElement {
           {},
           `This deal ${own?.commitment === commitment ? "has your cut, and " : ""}is checked when it is over.`,
         ),
+      hadGap && h("p", {}, "Part of this game never reached this page, so a deal may be missing here."),
       !key && h("code", {}, `commitment ${commitment}`),
       ...checks.map((check, nth) => checkElement(scene, check, nth === 0 || check.faults.length > 0)),
     );
-  const [look, mark, verdict] = failed
-    ? ["failed", "✗", "failed its check"]
-    : checks.length > 0
-      ? ["checked", "✓", "checked"]
-      : ["", "◌", "yet to be checked"];
+  let verdict: keyof typeof MARKS = checks.length > 0 ? "checked" : "yet to be checked";
+  if (hadGap || checks.some(({ followed }) => !followed)) verdict = "partly checked";
+  if (checks.some(({ faults }) => faults.length > 0)) verdict = "failed its check";
+  const [look, mark] = MARKS[verdict];
   return h(
     `button.plain.${look}`,
     { "data-key": "proof", "aria-label": `Deal ${verdict}`, click: show },

@@ -12,13 +12,6 @@ const ENDINGS: Record<string, string> = {
   END_REASON_DECLARED: "The game was called off",
 };
 
-/** The parts of the page that no state holds. */
-export interface Extras {
-  /** Closes the result. Unset if none is open. */
-  closeResult?: () => void;
-  rematchOffered: boolean;
-}
-
 export type Side = "left" | "top" | "right" | "near";
 
 /** Who sits on each side, from left to right. The viewer sits nearest; a spectator looks over the first seat's shoulder. */
@@ -48,14 +41,15 @@ function seatElement({ state, memory, live }: Scene, layout: Layout, id: string)
 }
 
 /** A sentence, and then any buttons. */
-function prompt({ state, live, ask, who }: Scene, layout: Layout, { rematchOffered }: Extras): Child[] {
+function prompt({ state, memory, live, ask, who }: Scene, layout: Layout): Child[] {
   const offer = (label: string, type: "rematch" | "back" | "resume" | "hint"): Child =>
-    (state.viewerId !== "" || type === "rematch") &&
+    (type === "rematch" ? memory.hadSeat || memory.rematch : state.viewerId !== "") &&
     button(type === "hint" ? "plain" : "action", label, () => ask({ type }), !live);
   if (state.phase === "PHASE_GAME_OVER")
-    return rematchOffered
-      ? ["A rematch is waiting", offer("Join the rematch", "rematch")]
+    return memory.rematch
+      ? ["There is a rematch", offer("Join the rematch", "rematch")]
       : ["The game is over", offer("Rematch", "rematch")];
+  if (!live) return ["Waiting for the connection"];
   if (state.autopilotIds.includes(state.viewerId)) return ["You are marked as away", offer("I'm back", "back")];
   if (state.paused) return ["The game is paused", offer("Resume", "resume")];
   if (state.legalMoves.length > 0) return [...layout.prompt, offer("Hint", "hint")];
@@ -80,12 +74,13 @@ function result(scene: Scene, layout: Layout, close: () => void): HTMLElement {
   );
 }
 
-export function tableElement(scene: Scene, layout: Layout, extras: Extras): HTMLElement {
+/** The result is shown if there is a way to close it. */
+export function tableElement(scene: Scene, layout: Layout, closeResult?: () => void): HTMLElement {
   const { state } = scene;
   const [left, top, right, near] = Object.entries(seatsBySide(state, layout.clockwise)).map(([side, ids]) =>
     h(`div.${side}`, {}, ...ids.map((id) => seatElement(scene, layout, id))),
   );
-  const [sentence, ...buttons] = prompt(scene, layout, extras);
+  const [sentence, ...buttons] = prompt(scene, layout);
   const warning = state.phase === "PHASE_FINAL_TURN" && h("span.warning", {}, "Last turn!");
   // In this order, Tab goes from the prompt to all that can be played.
   const felt = h(
@@ -119,7 +114,7 @@ export function tableElement(scene: Scene, layout: Layout, extras: Extras): HTML
   const aside = h(
     "aside",
     { "aria-label": "Scores" },
-    extras.closeResult && result(scene, layout, extras.closeResult),
+    closeResult && result(scene, layout, closeResult),
     layout.summary.length > 0 && h("div.summary", {}, ...layout.summary),
     layout.scorecard && h("div.scorecard", {}, layout.scorecard),
   );

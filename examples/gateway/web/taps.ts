@@ -11,7 +11,7 @@ let busy = false;
 let usesKeyboard = false;
 let lifted = Promise.resolve();
 let lastTap: MouseEvent | undefined;
-/** The tap that led to the latest request. */
+/** The latest tap that sent a request or opened a dialog. */
 let spentTap: MouseEvent | undefined;
 
 addEventListener("keydown", () => (usesKeyboard = true));
@@ -54,8 +54,14 @@ export function isClumsy(): boolean {
   return Boolean(lastTap) && matchMedia("(max-width: 700px), (max-height: 500px), (pointer: coarse)").matches;
 }
 
+/** Has the second half of the tap being handled ignored, if it turns out to be a double one. */
+export function spendTap(): void {
+  spentTap = lastTap;
+}
+
 export async function request(connection: Connection, asked: Request): Promise<Answer> {
-  [busy, spentTap] = [true, lastTap];
+  spendTap();
+  busy = true;
   const answer = await connection.ask(asked);
   busy = false;
   return answer;
