@@ -1,5 +1,6 @@
 # For `promtool test rules`. Each case asks for every alert that is firing, so none can fire where it should not.
 rule_files: [../../deploy/alerts.yaml]
+evaluation_interval: 30s
 tests:
   - name: A busy day, with a 30 s outage, a short burst of refusals and some timeouts
     interval: 30s

@@ -125,11 +125,12 @@ class Deploy(unittest.TestCase):
         self.start([*CONTAINER["args"], "--store=/data/games"], {})
         self.assertIn(b"PHASE_INITIAL_FLIP", start_game("secret").stdout)
 
-    def test_the_dockerfile_copies_all_that_cargo_asks_for(self):
+    def test_the_dockerfile_copies_all_that_the_build_needs(self):
         context = self.folder()
         for copied in (line.split()[:-1] for line in instructions("COPY") if "--from" not in line):
             subprocess.run(["cp", "--recursive", *copied, context], cwd=ROOT, check=True)
-        subprocess.run(["cargo", "tree", "--locked", "--offline"], cwd=context, check=True, stdout=subprocess.DEVNULL)
+        check = ["cargo", "check", "--quiet", "--locked", "--offline", "--target-dir", ROOT / "target"]
+        subprocess.run(check, cwd=context, check=True)
 
     def test_every_metric_and_label_that_is_asked_for_is_on_the_real_page(self):
         self.start(CONTAINER["args"], environment())

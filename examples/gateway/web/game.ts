@@ -17,7 +17,7 @@ import { isBusy, isByKeyboard, noFingerIsDown, request } from "./taps.js";
 
 /** Further behind than this, the page stops animating and catches up. */
 const BACKLOG = 4;
-const BETWEEN_ROUNDS = ["PHASE_ROUND_OVER", "PHASE_AWAITING_DEAL", "PHASE_GAME_OVER"];
+const BETWEEN_ROUNDS = ["PHASE_ROUND_OVER", "PHASE_AWAITING_DEAL"];
 
 export class Game {
   #memory: Memory;
@@ -115,23 +115,20 @@ export class Game {
     if (!layout) return;
     first?.(scene, layout);
 
-    const result =
-      phase === "PHASE_GAME_OVER"
-        ? phase
-        : BETWEEN_ROUNDS.includes(phase)
-          ? this.#memory.scored?.round.toString()
-          : undefined;
-    const closeResult =
-      result && result !== this.#closedResult ? () => ((this.#closedResult = result), this.redraw()) : undefined;
-    const room = tableElement(scene, layout, closeResult);
+    // A round's result lasts until the next deal. The game's is another, which is shown even if that was closed.
+    let result = BETWEEN_ROUNDS.includes(phase) ? this.#memory.scored?.round.toString() : undefined;
+    if (phase === "PHASE_GAME_OVER") result = phase;
+    const isOpen = result !== undefined && result !== this.#closedResult;
+    const close = (): void => {
+      this.#closedResult = result;
+      this.redraw();
+    };
+    const room = tableElement(scene, layout, isOpen ? close : undefined);
     const focused = document.activeElement as HTMLElement | null;
     const scrolled = document.querySelector("aside")?.scrollTop ?? 0;
     $("main").replaceChildren(room);
     $("aside").scrollTop = scrolled;
-    fit(
-      room,
-      `${scene.state.round} ${Boolean(closeResult)} ${scene.state.legalMoves.length > 0 && phase === "PHASE_TRUMP_SELECTION"}`,
-    );
+    fit(room, [scene.state.round, isOpen, phase === "PHASE_TRUMP_SELECTION"].join());
     tick(scene.state, Date.now() + this.connection.skew);
     for (const key of this.#hint ? layout.explain(this.#hint)[1] : []) byKey(key)?.classList.add("hinted");
 
@@ -154,7 +151,10 @@ export class Game {
       memory,
       live,
       picked: mayMove ? this.#picked : [],
-      pick: (keys) => ((this.#picked = keys), this.redraw()),
+      pick: (keys) => {
+        this.#picked = keys;
+        this.redraw();
+      },
       play: (move) => void (state.version >= this.#moved && this.#ask({ type: "move", move, turn: state.turn })),
       ask: (asked) => void this.#ask(asked),
       who: (...ids) => and(ids.map((id) => `\u2068${memory.names[id] ?? "Somebody who left"}\u2069`)),
