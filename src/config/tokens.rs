@@ -6,14 +6,19 @@ const LONGEST_NAME: usize = 64;
 
 /// `TOKEN`, and then `name=NAME` and `scope=full|public` if wanted.
 pub fn token(line: &str) -> Result<Token, &'static str> {
-    let mut words = line.split_whitespace();
+    let mut words = line.split_whitespace().peekable();
     let secret = words.next().ok_or("is empty")?;
     if !secret.bytes().all(|byte| byte.is_ascii_graphic()) {
         return Err("is not a token: use visible ASCII, with no spaces");
     }
-    // Or else a line whose token was an unset variable would make its `name=…` a token with full scope.
+    // Most likely its token was an unset variable. Alone on its line it is a token all the same, as in release 1.
     if secret.starts_with("name=") || secret.starts_with("scope=") {
-        return Err("has no token before its name or scope");
+        if words.peek().is_some() {
+            return Err("has no token before its name or scope");
+        }
+        tracing::warn!(
+            "a token looks like a name or a scope, and may be easy to guess; see that none has been left out"
+        );
     }
     let (mut name, mut scope) = (None, None);
     for word in words {

@@ -119,7 +119,7 @@ async fn a_wrong_flag_or_file_stops_start_up_with_one_line_that_names_the_cause(
         ("hunter2 name=", "has a name that is not"),
         ("hunter2 name=a hunter2", "may follow a space"),
         ("hunter2 # scope=public", "may follow a space"),
-        (" name=hunter2", "has no token"),
+        (" name=hunter2 scope=public", "has no token"),
         ("hunter2 scope=public\nhunter2", "line 2 repeats a token"),
     ] {
         let line = refusal(&mut program(&["--token-file", &files.write("tokens", line)])).await;
@@ -134,4 +134,11 @@ async fn a_token_or_an_explicit_flag_allows_an_open_address() {
         let process = Process::start(program(&["--listen", "0.0.0.0:0"]).env(name, value)).await;
         assert_eq!(knock(&channel(process.address), &path("StartGame"), None).await.is_ok(), open);
     }
+}
+
+#[tokio::test]
+async fn a_token_of_release_1_that_looks_like_a_name_still_works_with_a_warning() {
+    let process = Process::start(program(&[]).env("CROUPIER_TOKEN", "name=hunter2")).await;
+    assert_eq!(scope_of(&channel(process.address), "name=hunter2").await, "full");
+    assert!(process.log().contains("easy to guess") && !process.log().contains("hunter2"), "{}", process.log());
 }
