@@ -118,14 +118,18 @@ for (const [name, seats, request, moments] of TABLES) {
   });
 }
 
-void test("a pool of eighteen fits each screen", async () => {
+void test("a pool of eighteen, and the jack that takes twenty, fit each screen", async () => {
   const player = await rig.visitor();
   // No even cards add up to 11.
   const evens = [..."CDHS"].flatMap((suit) => [..."2468T"].map((rank) => rank + suit));
-  const table = await rig.arranged(player, 2, { pasur: {}, decks: stacked(evens.join(" ")) });
+  const table = await rig.arranged(player, 2, { pasur: {}, decks: stacked(`${evens.join(" ")} JC`) });
   await rig.playUntil(table, ({ pasur }) => pasur?.pool.length === 18);
   await player.shows(({ pasur }) => pasur?.pool.length === 18);
   assert.deepEqual(await look(player, "pool", [".own .card"]), []);
+  await rig.playUntil(table, ({ pasur }) => pasur?.pool.length === 20);
+  await player.press("Play: jack of clubs");
+  await player.shows(({ pasur }) => pasur?.pool.length === 0);
+  assert.deepEqual(await look(player, "capture", [".capture .card"]), []);
 });
 
 void test("on a phone a card is wide enough for a finger, and takes a second tap to play", async () => {

@@ -2,7 +2,7 @@
 
 import type { PasurMove__Output as PasurMove } from "../generated/croupier/v1/PasurMove.js";
 import type { Card, GameEvent, Move, PasurState } from "../src/protocol.js";
-import { type Look, cardElement, cardName, fan, the } from "./cards.js";
+import { type Look, cardElement, cardName, the } from "./cards.js";
 import { type Child, h, table } from "./dom.js";
 import { animateDeal, hand, inHand } from "./hands.js";
 import type { Motion } from "./motion.js";
@@ -92,15 +92,11 @@ function pool(scene: Scene, pasur: PasurState): HTMLElement {
 /** The latest capture stays in sight until the next move. */
 function lastMove({ memory, who }: Scene): HTMLElement {
   const parts = memory.lastMove.flatMap(({ pasur }) => {
-    const row = (cards: Card[]): HTMLElement =>
-      fan(
-        "spread",
-        cards.map((card) => cardElement(card, { key: onShow(card) })),
-      );
+    const row = (cards: Card[]): HTMLElement[] => cards.map((card) => cardElement(card, { key: onShow(card) }));
     const { cardPlayed: played, poolSwept: swept } = pasur ?? {};
     if (played?.card && played.captured.length > 0)
-      return [h("span", {}, who(played.playerId)), row([played.card]), "took", row(played.captured)];
-    return swept ? [h("span", {}, who(swept.playerId)), "swept", row(swept.cards)] : [];
+      return [h("span", {}, who(played.playerId)), ...row([played.card]), "took", ...row(played.captured)];
+    return swept ? [h("span", {}, who(swept.playerId)), "swept", ...row(swept.cards)] : [];
   });
   return h("div.capture", {}, ...parts);
 }
