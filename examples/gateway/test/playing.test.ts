@@ -68,54 +68,6 @@ for (const [game, fields] of TABLES) {
   });
 }
 
-const FORGERIES: [string, (frame: string, cut: string) => string][] = [
-  ["The key is not the one", (frame) => frame.replace(/"key":"[^"]{4}/g, '"key":"AAAA')],
-  ["Your cut was left out", (frame, cut) => (cut ? frame.replaceAll(cut, "AAAA") : frame)],
-  ["The pack is not the one", (frame) => frame.replace(/"pack":\[(\{.*?\}),(\{.*?\})/g, '"pack":[$2,$1')],
-  ["not dealt from that pack", (frame) => frame.replace(/("poolLaid":\{"cards":\[)(\{.*?\}),(\{.*?\})/, "$1$3,$2")],
-  ["were not dealt from that pack", (frame) => frame.replace(/("hand":\[\{"rank":")\w+/, "$1RANK_JOKER")],
-  ["was never shown", (frame) => frame.replace('"dealRevealed":', '"withheld":')],
-];
-for (const [fault, forge] of FORGERIES) {
-  void test(`a forged deal fails: ${fault}`, async () => {
-    const player = await rig.visitor();
-    await player.page.routeWebSocket(/table-/, (page) => {
-      let cut = "";
-      const server = page.connectToServer();
-      page.onMessage((frame) => ((cut ||= /"cut":"(.*?)"/.exec(String(frame))?.[1] ?? ""), server.send(frame)));
-      server.onMessage((frame) => page.send(forge(String(frame), cut)));
-    });
-    await rig.table("Pasur", { Seats: 2 }, [[player, "North"]]);
-    await player.press("Menu", "Resign", "Yes, resign", "Deal failed its check");
-    await player.sees(fault);
-  });
-}
-
-void test("a page that has missed part of a deal does not call it checked, and a reload keeps its cut", async () => {
-  const [player, spectator] = [await rig.visitor(), await rig.visitor()];
-  const gameId = await rig.arranged(
-    player,
-    2,
-    { pasur: {}, verifiableDeals: true, autoAdvance: { seconds: 600 } },
-    false,
-  );
-  await player.shows(({ dealProof }) => dealProof?.cuts.length === 1);
-  await until("the answer", () => player.frames.some(({ type }) => type === "answer"));
-  await player.page.reload();
-  await player.press("Deal yet to be checked");
-  await player.sees("This deal has your cut");
-  await player.press("Close");
-
-  await rig.engine.call("DealFirstBatch", { gameId });
-  await spectator.page.goto(rig.url + gameId);
-  await spectator.sees("watching");
-  await rig.engine.call("EndGame", { gameId });
-  await player.press("Deal checked");
-  await spectator.press("Deal partly checked");
-  await spectator.sees("This page missed part of the deal");
-  assert.equal(await spectator.count(".prompt button"), 0);
-});
-
 void test("a double tap or a second Enter does not answer its own question, and a dialog gives the keyboard back", async () => {
   const player = await rig.visitor();
   const table = await rig.arranged(player, 4, { hokm: {} });

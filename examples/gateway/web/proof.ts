@@ -18,12 +18,15 @@ interface Sighting {
 interface Deal {
   commitment: string;
   cuts: Proof["cuts"];
-  /** Each card that came off the stock, in order, up to any reshuffle. */
+  /** Each card that came off the stock, in order. */
   taken: Sighting[];
   /** Cards that were later shown to have lain in a hand or a grid. */
   shown: Sighting[];
-  reshuffled?: boolean;
-  /** Whether a card was dealt out of turn, or turned up in our hand without having been dealt. */
+  /** Golf's discard pile, bottom card first. */
+  pile: Card[];
+  /** What became each new stock, and how many cards had been taken by then. */
+  reshuffles: { cards: Card[]; after: number }[];
+  /** Whether a card was dealt out of turn, or turned up where it had not been put. */
   astray?: boolean;
 }
 
@@ -76,7 +79,7 @@ function shuffled(pack: Card[], seed: Uint8Array, shuffle: number): Card[] {
   return cards;
 }
 
-function packOf({ golf, hokm, pasur, players }: State, { key, cuts }: Proof): Card[] {
+function packOf({ golf, hokm, pasur, players }: State, seed: Uint8Array): Card[] {
   const deck = SUITS.flatMap((suit) => RANKS.map((rank) => ({ rank: `RANK_${rank}`, suit: `SUIT_${suit}` }) as Card));
   const { decks = 1, jokers } = golf?.rules ?? {};
   const jokerCount = jokers === "JOKERS_STANDARD" ? 2 * decks : jokers === "JOKERS_LUCKY_SWING" ? 1 : 0;
@@ -85,7 +88,6 @@ function packOf({ golf, hokm, pasur, players }: State, { key, cuts }: Proof): Ca
     ...Array<Card>(jokerCount).fill({ rank: "RANK_JOKER", suit: "SUIT_UNSPECIFIED" }),
   ];
   const played = pack.filter((card) => !(hokm && players.length === 3 && cardName(card) === "two of hearts"));
-  const seed = sha256(Uint8Array.of(...bytesOf(key), ...cuts.flatMap(({ cut }) => [...sha256(bytesOf(cut))])));
   for (let shuffle = 0; ; shuffle++) {
     const cards = shuffled(played, seed, shuffle);
     const inPool = (rank: string): number =>
@@ -97,9 +99,17 @@ function packOf({ golf, hokm, pasur, players }: State, { key, cuts }: Proof): Ca
 
 function faultsOf(state: State, proof: Proof, deal: Deal, ownCut?: string): string[] {
   if (!proof.key) return ["The key of this deal was never shown."];
-  const pack = packOf(state, proof);
+  const seed = sha256(
+    Uint8Array.of(...bytesOf(proof.key), ...proof.cuts.flatMap(({ cut }) => [...sha256(bytesOf(cut))])),
+  );
+  const pack = packOf(state, seed);
+  // A stock is renewed only when it has run out, so the stocks end to end are all the cards in the order taken.
+  const stocks = deal.reshuffles.reduce(
+    (before, { cards, after }, nth) => (after === before.length ? [...before, ...shuffled(cards, seed, nth + 1)] : []),
+    pack,
+  );
   const wasDealt = proof.pack.length > 0 || deal.taken.length > 0;
-  const cameInOrder = deal.taken.every(({ card }, nth) => !card || isSame(card, pack[nth]));
+  const cameInOrder = deal.taken.every(({ card }, nth) => !card || isSame(card, stocks[nth]));
   const layThere = ({ playerId, position, card }: Sighting): boolean =>
     deal.taken.some(
       (place, nth) => place.playerId === playerId && place.position === position && isSame(pack[nth], card),
@@ -118,7 +128,7 @@ function faultsOf(state: State, proof: Proof, deal: Deal, ownCut?: string): stri
 }
 
 function undealt(commitment: string, cuts: Proof["cuts"] = []): Deal {
-  return { commitment, cuts: [...cuts], taken: [], shown: [] };
+  return { commitment, cuts: [...cuts], taken: [], shown: [], pile: [], reshuffles: [] };
 }
 
 function conclude(proofs: Proofs, state: State, proof: Proof): void {
@@ -128,6 +138,17 @@ function conclude(proofs: Proofs, state: State, proof: Proof): void {
   const check = { round: state.round, proof, ownCut, followed: deal === proofs.deal, faults };
   proofs.checks = [check, ...proofs.checks.filter((old, nth) => nth < CHECKS_KEPT || old.faults.length > 0)];
   proofs.deal = undefined;
+}
+
+function notePile(deal: Deal, golf: NonNullable<GameEvent["golf"]>): void {
+  const { pileStarted, cardDiscarded, cardSwapped, discardTaken, reshuffled } = golf;
+  const [drawn, drawnCard] = [deal.taken.at(-1), (cardDiscarded ?? cardSwapped)?.card];
+  // Everybody now sees what was drawn.
+  if (drawn && drawnCard) deal.astray ||= !isSame((drawn.card ??= drawnCard), drawnCard);
+  if (discardTaken && !isSame(deal.pile.pop(), discardTaken.card)) deal.astray = true;
+  const laid = (pileStarted ?? cardDiscarded)?.card ?? (cardSwapped ?? discardTaken)?.discarded;
+  if (laid) deal.pile.push(laid);
+  if (reshuffled) deal.reshuffles.push({ cards: deal.pile.splice(0, deal.pile.length - 1), after: deal.taken.length });
 }
 
 function note(
@@ -142,7 +163,7 @@ function note(
   deal.astray ||= cardsDealt?.cards.some(
     ({ playerId }, nth) => playerId !== players[(dealerIdx + 1 + nth) % players.length]?.id,
   );
-  deal.reshuffled ||= Boolean(golf?.reshuffled);
+  if (golf) notePile(deal, golf);
 
   const answer = hokm?.offerKept ?? hokm?.offerDeclined;
   const taken = [
@@ -151,7 +172,7 @@ function note(
     golf?.pileStarted ?? golf?.cardDrawn ?? hokm?.cardOffered,
     answer && { playerId: answer.playerId, card: hokm?.offerKept?.thrown ?? hokm?.offerDeclined?.taken },
   ];
-  if (!deal.reshuffled) deal.taken.push(...taken.flatMap((sighting) => (sighting ? { ...sighting } : [])));
+  deal.taken.push(...taken.flatMap((sighting) => (sighting ? { ...sighting } : [])));
 
   const placed = golf?.cardSwapped ?? golf?.discardTaken;
   const shown: Sighting | null | undefined =
