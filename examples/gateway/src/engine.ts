@@ -114,7 +114,10 @@ export class Engine {
           { labels: OURS },
           this.#metadata,
         );
-        for await (const { games } of stream) yield* games;
+        for await (const { games } of stream) {
+          failures = 0;
+          yield* games;
+        }
       } catch {
         // `keepChecking` reports the cause.
       }

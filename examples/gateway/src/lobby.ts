@@ -48,7 +48,9 @@ export class Lobby extends EventEmitter {
   }
 
   static async rematch(engine: Engine, finished: State, founder: string): Promise<string> {
-    const [id, [options, seats]] = [rematchOf(finished.gameId), await sameAgain(engine, finished)];
+    const id = rematchOf(finished.gameId);
+    const [options, seats] = await sameAgain(engine, finished);
+    // The room is looked for last, since somebody else may open it during either call.
     const started = await engine.call("ListGames", { labels: { table: id } });
     if (started.games.length > 0 || lobbies.has(id)) return id;
     if (!seats.some((person) => person?.id === founder)) throw new Refusal("Only a player can ask for a rematch.");

@@ -4,7 +4,7 @@ import type { MessageTypeDefinition } from "@grpc/proto-loader";
 import type { Player } from "../generated/croupier/v1/Player.js";
 import type { StartGameRequest } from "../generated/croupier/v1/StartGameRequest.js";
 import { type Engine, OURS, definition } from "./engine.js";
-import { lookOf } from "./names.js";
+import { areAlike } from "./names.js";
 import { ENGINE_IS_DOWN, Refusal } from "./problems.js";
 import type { Options, State } from "./protocol.js";
 
@@ -49,7 +49,7 @@ function duration(ms: number): { seconds: number; nanos: number } {
 /** Built field by field, so that nothing a browser sends can become a seed or a deck. Bots take the empty seats. */
 export function startRequest(table: string, options: Options, seats: (Person | null)[]): StartGameRequest {
   const { game, rules, bots, turnSeconds } = options;
-  const names = BOT_NAMES.filter((name) => !seats.some((person) => person && lookOf(person.name) === lookOf(name)));
+  const names = BOT_NAMES.filter((name) => !seats.some((person) => person && areAlike(person.name, name)));
   return {
     gameId: table,
     players: seats.map((person, nth): Player => person ?? { id: `bot-${nth}`, name: names.shift(), bot: bots }),
