@@ -36,11 +36,11 @@ pub struct Tls {
 #[derive(Clone)]
 struct Recipe {
     /// `None` if the chain is not checked, and `Some(None)` for the system's authorities.
-    root_file: Option<Option<PathBuf>>,
+    root_file: Option<Option<TextFile>>,
     check_name: bool,
     only_tls_1_3: bool,
     /// A certificate and its key.
-    identity: Option<(PathBuf, PathBuf)>,
+    identity: Option<(TextFile, TextFile)>,
 }
 
 impl Tls {
@@ -74,10 +74,14 @@ impl Tls {
             settings.take("sslkey").map(PathBuf::from).or_else(|| settings.home_file(".postgresql/postgresql.key"));
         let identity = match (cert.filter(|_| mode != "disable"), key) {
             (Some(_), None) => return Err("has sslcert without sslkey".into()),
-            (cert, key) => cert.zip(key),
+            (Some(cert), Some(key)) => {
+                Some((TextFile::read("cannot use sslcert", &cert), TextFile::read("cannot use sslkey", &key)))
+            }
+            (None, _) => None,
         };
+        let read_root = |path: PathBuf| TextFile::read("cannot be verified: sslrootcert", &path);
         let recipe = Recipe {
-            root_file: check_chain.then_some(root_file),
+            root_file: check_chain.then(|| root_file.map(read_root)),
             check_name,
             only_tls_1_3: oldest == Some("TLSv1.3"),
             identity,
@@ -88,7 +92,7 @@ impl Tls {
     /// Like libpq, it reads the files for each new connection, so that they can be renewed.
     pub async fn connector(&self) -> MakeRustlsConnect {
         let recipe = self.recipe.clone();
-        match tokio::task::spawn_blocking(move || recipe.connector()).await {
+        match tokio::task::spawn_blocking(move || recipe.reread().connector()).await {
             Ok(Ok(connector)) => *self.last_good.lock() = connector,
             Ok(Err(cause)) => {
                 tracing::error!(cause, "the database's TLS files cannot be used, and the last good ones stay")
@@ -101,6 +105,14 @@ impl Tls {
 }
 
 impl Recipe {
+    fn reread(self) -> Self {
+        Self {
+            root_file: self.root_file.map(|file| file.as_ref().map(TextFile::reread)),
+            identity: self.identity.map(|(cert, key)| (cert.reread(), key.reread())),
+            ..self
+        }
+    }
+
     fn connector(&self) -> Result<MakeRustlsConnect, String> {
         let (roots, provider) = (self.root_file.clone().map(roots).transpose()?, Arc::new(default_provider()));
         let verifier =
@@ -114,8 +126,7 @@ impl Recipe {
         let mut config = match &self.identity {
             None => builder.with_no_client_auth(),
             Some((cert, key)) => {
-                let chain = TextFile::read("cannot use sslcert", cert).parse(certificates)?;
-                let key = TextFile::read("cannot use sslkey", key).parse(private_key)?;
+                let (chain, key) = (cert.parse(certificates)?, key.parse(private_key)?);
                 // The server judges whether they are a pair, since rustls cannot for an X.509 v1 certificate.
                 let key = provider
                     .key_provider
@@ -144,10 +155,10 @@ fn sslmode(settings: &mut Settings, system: bool, names_certificate: bool) -> Re
     })
 }
 
-fn roots(file: Option<PathBuf>) -> Result<RootCertStore, String> {
+fn roots(file: Option<TextFile>) -> Result<RootCertStore, String> {
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(match file {
-        Some(path) => TextFile::read("cannot be verified: sslrootcert", &path).parse(certificates)?,
+        Some(file) => file.parse(certificates)?,
         None => rustls_native_certs::load_native_certs().certs,
     });
     Ok(roots)

@@ -263,3 +263,15 @@ async fn the_databases_tls_files_are_read_again_for_each_new_connection() {
         .await;
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_tls_file_of_the_databases_that_is_a_pipe_is_read_once() {
+    let (place, (reader, mut writer)) = (Place::postgres().await, std::io::pipe().unwrap());
+    std::io::Write::write_all(&mut writer, &fs::read(file("ca.pem")).unwrap()).unwrap();
+    drop(writer);
+    let url = format!("{}?sslmode=verify-ca&sslrootcert=/dev/stdin", place.store);
+    let replica = Process::start(program(&["--store", &url]).stdin(reader)).await;
+    Game::try_start(&replica.client, hokm(1)).await.unwrap();
+    assert!(!replica.log().contains("ERROR"), "{}", replica.log());
+}
