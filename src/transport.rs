@@ -13,11 +13,15 @@ const STREAMS_PER_CONNECTION: u32 = 100_000;
 /// h2 closes a connection whose unread small frames, at 256 bytes each, pass half of its window. With
 /// the default, a burst of some 2,000 calls would do that; with this, a request on every stream does not.
 const CONNECTION_WINDOW: u32 = 2 * 256 * STREAMS_PER_CONNECTION;
+/// A Multiplex stream that is held back fills this with small frames too: about 2,000 single moves, where the default
+/// would take 16,000. It is still more than a stream may have under way.
+const STREAM_WINDOW: u32 = 128 * 1_024;
 
 pub fn server() -> Server {
     Server::builder()
         .max_concurrent_streams(STREAMS_PER_CONNECTION)
         .initial_connection_window_size(CONNECTION_WINDOW)
+        .initial_stream_window_size(STREAM_WINDOW)
         .http2_keepalive_interval(Some(KEEPALIVE))
         .http2_keepalive_timeout(Some(KEEPALIVE))
         // The default of 20 would cut off a gateway whose players' calls happen to be cancelled together.

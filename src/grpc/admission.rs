@@ -8,6 +8,10 @@ use crate::engine::Error;
 
 /// Calls and commands that have yet to be answered. An open watch is not one.
 const CALLS_AT_ONCE: usize = 10_000;
+/// Once this many are under way, each Multiplex stream keeps to an even share of them.
+const SHARED_BY_STREAMS: usize = 4_000;
+/// The most commands of one stream that wait for the store or a lock.
+const COMMANDS_AT_ONCE: usize = 1_024;
 /// A page can be a thousand times the size of any other reply, so these count until it has been sent.
 const LISTS_AT_ONCE: usize = 256;
 /// Each can hold a few megabytes of commands.
@@ -31,6 +35,14 @@ impl Admission {
 
     pub fn call(&self) -> Result<SemaphorePermit<'_>, Error> {
         self.calls.try_acquire().map_err(|_| busy(CALLS_AT_ONCE, "calls"))
+    }
+
+    /// Whether a stream with this many commands under way may start another. It always may with none, so one of its own
+    /// will wake it. Streams that wait here leave room for calls, and shed no move that later ones depend on.
+    pub fn lets_stream_add_to(&self, under_way: usize) -> bool {
+        let calls = CALLS_AT_ONCE - self.calls.available_permits();
+        let streams = STREAMS_AT_ONCE - self.streams.available_permits();
+        under_way < COMMANDS_AT_ONCE && (calls < SHARED_BY_STREAMS || under_way * streams < SHARED_BY_STREAMS)
     }
 
     pub fn list(&self) -> Result<OwnedSemaphorePermit, Error> {

@@ -164,6 +164,42 @@ async fn the_streams_are_limited() {
     eventually("there is room", async || Multiplex::try_open(&client).await.ok()).await;
 }
 
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn an_idle_stream_does_not_keep_the_room_that_its_largest_request_took() {
+    let server = Place::memory().await.run(&[]).await;
+    let (mut streams, mut resident) = (Vec::new(), Vec::new());
+    for _ in 0..12 {
+        let mut stream = Multiplex::open(&server.client).await;
+        stream.send((0..20_000).map(|tag| (tag, Ask::WatchTable(Default::default())))).await;
+        stream.take(20_000).await;
+        streams.push(stream);
+        resident.push(server.resident_bytes());
+    }
+    assert!(resident[11] < resident[1] + 20_000_000, "{resident:?}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn unread_streams_of_single_moves_are_held_back_without_losing_their_connection() {
+    let server = serve(&[]).await;
+    let game = Game::start(&server.client, golf_in_play()).await;
+    let client = Client::new(endpoint(server.address).initial_stream_window_size(16_384).connect_lazy());
+    let send_until_held_back = async |_| {
+        let mut stream = Multiplex::open(&client).await;
+        let (requests, mut sent) = (stream.requests.take().unwrap(), 0);
+        while let Ok(room) = tokio::time::timeout(std::time::Duration::from_secs(2), requests.reserve()).await {
+            room.expect("an open stream").send(commands([(sent, game.ask_move("a", draw()))]));
+            sent += 1;
+            // Or else the client would put many requests into one frame.
+            tokio::task::yield_now().await;
+        }
+        (stream, sent)
+    };
+    for (mut stream, sent) in futures_util::future::join_all((0..16).map(send_until_held_back)).await {
+        assert_eq!(stream.take(sent as usize).await.len(), sent as usize);
+    }
+}
+
 #[cfg(unix)]
 #[tokio::test]
 async fn at_shutdown_each_tag_is_answered_and_every_stream_ends_unavailable() {

@@ -8,6 +8,8 @@ mod batch;
 mod commands;
 mod queue;
 mod tags;
+#[cfg(test)]
+mod tests;
 
 use std::{
     pin::Pin,
@@ -41,8 +43,6 @@ use crate::{
     table::Entry,
 };
 
-/// The most commands that wait for the store or a lock.
-const UNDER_WAY: usize = 1_024;
 /// For each command started, this many watches have a turn: enough for all who watch a table.
 const WATCHES_A_TURN: usize = 8;
 /// After this many turns the thread is given up, even if they have made no reply.
@@ -117,7 +117,7 @@ impl Multiplex {
     /// and must not hold that for as long as this client fails to read.
     fn start(&mut self) -> bool {
         let had_arrivals = self.queue.has_arrivals();
-        if self.under_way.len() >= UNDER_WAY {
+        if !self.runner.admission.lets_stream_add_to(self.under_way.len()) {
             return false;
         }
         let Some(Command { tag, game, kind, .. }) = self.queue.pop() else { return had_arrivals };
@@ -203,6 +203,7 @@ impl Stream for Multiplex {
         budget.made_progress();
 
         self.tags.release();
+        self.queue.shrink();
         let is_finished = self.requests.is_none() && self.tags.is_empty();
         self.failure = match &has_more {
             Err(status) => Some(status.clone()),

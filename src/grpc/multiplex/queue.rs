@@ -9,6 +9,8 @@ use super::commands::Command;
 
 /// About what 10,000 ordinary commands take.
 const FULL: usize = 4_000_000;
+/// How many commands an empty queue keeps room for.
+const SPARE: usize = 256;
 
 #[derive(Default)]
 pub struct Queue {
@@ -57,6 +59,13 @@ impl Queue {
             let command = self.arrived.pop_front()?;
             let Some(line) = self.behind.get_mut(&command.game) else { return Some(command) };
             line.push_back(command);
+        }
+    }
+
+    /// Gives back the room that a large request took, once it has been worked through.
+    pub fn shrink(&mut self) {
+        if self.arrived.is_empty() {
+            self.arrived.shrink_to(SPARE);
         }
     }
 

@@ -15,6 +15,9 @@ use crate::{
     proto::{MultiplexCommand, multiplex_command as asked},
 };
 
+/// How many tags a stream keeps room for, however few are in use.
+const SPARE: usize = 1_024;
+
 #[derive(Default)]
 pub struct Tags {
     /// A watch's has its game and the means to end it, until a cancel takes them.
@@ -72,6 +75,9 @@ impl Tags {
     /// The batch is on its way, so the tags that it ends are free.
     pub fn release(&mut self) {
         self.ending.drain(..).for_each(|tag| drop(self.live.remove(&tag)));
+        if self.live.len() < self.live.capacity() / 8 {
+            self.live.shrink_to(SPARE);
+        }
     }
 
     pub fn is_empty(&self) -> bool {

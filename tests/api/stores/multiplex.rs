@@ -9,6 +9,27 @@ super::suite!([
     a_client_that_sends_without_reading_is_held_back_and_holds_up_nobody,
 ] on memory, folder, #[ignore = "needs PostgreSQL"] postgres);
 
+mod at_shutdown {
+    use crate::support::*;
+
+    crate::stores::suite!([each_move_that_was_read_is_stored_or_refused] on folder, #[ignore = "needs PostgreSQL"] postgres);
+
+    async fn each_move_that_was_read_is_stored_or_refused(place: Place) {
+        let mut server = place.run(&[]).await;
+        let game = Game::start(&server.client, golf_in_play()).await;
+        let mut stream = Multiplex::open(&server.client).await;
+        stream.send((0..2_500).map(|nth| (nth, Ask::MakeMove(game.idle_move(nth))))).await;
+        assert_eq!(stream.one().await, (0, moved(2)));
+        let (exit, answers) = tokio::join!(server.stop("TERM"), stream.take(2_499));
+        assert!(exit.success());
+        let made = answers.iter().take_while(|&(&nth, answer)| *answer == [moved(nth as i32 + 2)]).count();
+        assert!(made < 2_499 && answers.values().skip(made).all(|answer| error_of(&answer[0]).1 == "SHUTTING_DOWN"));
+
+        let server = place.run(&[]).await;
+        assert_eq!(game.on(&server).version().await, made as i32 + 2);
+    }
+}
+
 async fn each_view_is_that_viewers_own_watch(place: Place) {
     let client = serve(&["--store", &place.store]).await.client;
     let for_two = hokm_for(2, HokmRules { target_points: Some(1), ..Default::default() });
