@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -9,6 +10,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	pb "example.com/croupier/client/gen/croupier/v1"
 )
 
 var faults = []codes.Code{codes.Unavailable, codes.DeadlineExceeded, codes.Canceled, codes.Internal, codes.Unknown}
@@ -67,6 +70,30 @@ func TestTheMatchIsPlayedToItsEndOverABadConnection(t *testing.T) {
 	for _, expected := range []string{"first reply again: true", "refused with TURN_PASSED", "Hand 1:", "Winners: "} {
 		if strings.Count(out.String(), expected) != 1 {
 			t.Errorf("%q is not there once in:\n%s", expected, out)
+		}
+	}
+}
+
+// quiet ends so many watches with nothing sent, and the next as if the game were over.
+type quiet struct {
+	pb.GameEngineClient
+	breaks int
+}
+
+func (q *quiet) WatchGame(context.Context, *pb.WatchGameRequest, ...grpc.CallOption) (pb.GameEngine_WatchGameClient, error) {
+	if q.breaks--; q.breaks < 0 {
+		return nil, io.EOF
+	}
+	return nil, status.Error(codes.Unavailable, "the connection is old")
+}
+
+func TestAWatchGivesUpOnlyIfItsStreamsDoNotLast(t *testing.T) {
+	pauses = make([]time.Duration, len(pauses))
+	defer func(before time.Duration) { steady = before }(steady)
+	for enough, want := range map[time.Duration]codes.Code{0: codes.OK, time.Hour: codes.Unavailable} {
+		steady = enough
+		if got := status.Code(watch(t.Context(), &quiet{breaks: 20}, "game", "", nil)); got != want {
+			t.Errorf("with %v enough, it ended %v", enough, got)
 		}
 	}
 }

@@ -20,6 +20,9 @@ const deadline = 5 * time.Second
 // pauses are the waits after each failure in a row. After the last, the client gives up.
 var pauses = []time.Duration{100 * time.Millisecond, 500 * time.Millisecond, 2 * time.Second, 5 * time.Second, 10 * time.Second}
 
+// steady is how long a watch must last to have worked. A quiet table's brings nothing before its connection grows old.
+var steady = time.Second
+
 // isPassing reports whether the same request may succeed later.
 func isPassing(err error) bool {
 	switch status.Code(err) {
@@ -66,6 +69,7 @@ func watch(ctx context.Context, engine pb.GameEngineClient, gameID, playerID str
 	defer cancel()
 	var last int32
 	for failures := 0; ; failures++ {
+		opened := time.Now()
 		stream, err := engine.WatchGame(ctx, &pb.WatchGameRequest{GameId: gameID, PlayerId: playerID, AfterVersion: proto.Int32(last)})
 		for err == nil {
 			var version *pb.WatchGameResponse
@@ -78,6 +82,9 @@ func watch(ctx context.Context, engine pb.GameEngineClient, gameID, playerID str
 		}
 		if errors.Is(err, io.EOF) {
 			return nil
+		}
+		if time.Since(opened) >= steady {
+			failures = 0
 		}
 		if !pauseToRetry(ctx, err, failures) {
 			return err

@@ -25,6 +25,8 @@ PASSING = {
     grpc.StatusCode.UNKNOWN,
 }
 PAUSES = (0.1, 0.5, 2.0, 5.0, 10.0)
+# How long a watch must last to have worked. A quiet table's brings nothing before its connection grows old.
+STEADY = 1.0
 Reply = TypeVar("Reply")
 
 
@@ -45,12 +47,15 @@ def watch(engine: engine_pb2_grpc.GameEngineStub, game_id: str) -> Iterator[engi
     request = engine_pb2.WatchGameRequest(game_id=game_id, player_id=ME, after_version=0)
     failures = 0
     while True:
+        opened = time.monotonic()
         try:
             for version in engine.WatchGame(request):
                 request.after_version, failures = version.state.version, 0
                 yield version
             return
         except grpc.RpcError as error:
+            if time.monotonic() - opened >= STEADY:
+                failures = 0
             if error.code() not in PASSING or failures == len(PAUSES):
                 raise
             time.sleep(PAUSES[failures])

@@ -64,3 +64,17 @@ class BehindAProxy(unittest.TestCase):
         self.assertEqual(output.getvalue().count("Hand 1:"), 1)
         for expected in ("first reply again: True", "refused with TURN_PASSED", "Winners: "):
             self.assertIn(expected, output.getvalue())
+
+
+class AQuietTable(unittest.TestCase):
+    def watch_streams_that_last(self, seconds):
+        error = grpc.RpcError()
+        error.code = lambda: grpc.StatusCode.UNAVAILABLE
+        engine = mock.Mock(WatchGame=mock.Mock(side_effect=[error] * 20 + [[]]))
+        with mock.patch("play.time", monotonic=itertools.count(step=seconds).__next__):
+            list(play.watch(engine, "game"))
+        return engine.WatchGame.call_count
+
+    def test_a_watch_gives_up_only_if_its_streams_do_not_last(self):
+        self.assertEqual(self.watch_streams_that_last(600), 21)
+        self.assertRaises(grpc.RpcError, self.watch_streams_that_last, 0.01)
