@@ -71,10 +71,10 @@ impl Source for TokenFiles {
     fn parse(&self, in_force: Option<&Self>) -> Result<Vec<Token>, String> {
         let given = Vec::from_iter(self.given.clone());
         let Some(file) = &self.file else { return Ok(given) };
-        let before = in_force.and_then(|files| files.file.as_ref()?.parse(Ok).ok()).unwrap_or_default();
-        file.parse(|lines| match tokens::is_cut_short(&lines, &before) {
-            true => Err("seems to be cut short; if it is whole, end it with a line break".into()),
-            false => tokens::listed(lines, given),
+        let before = in_force.and_then(|files| files.file.as_ref()?.parse(Ok).ok());
+        file.parse(|lines| {
+            before.map_or(Ok(()), |before| tokens::check_change(&lines, &before))?;
+            tokens::listed(lines, given)
         })
     }
 }

@@ -3,6 +3,7 @@
 use crate::grpc::{Scope, Token};
 
 const LONGEST_NAME: usize = 64;
+const NO_TOKEN: &str = "has no token before its name or scope";
 
 /// `TOKEN`, and then `name=NAME` and `scope=full|public` if wanted.
 pub fn token(line: &str) -> Result<Token, &'static str> {
@@ -11,10 +12,10 @@ pub fn token(line: &str) -> Result<Token, &'static str> {
     if !secret.bytes().all(|byte| byte.is_ascii_graphic()) {
         return Err("is not a token: use visible ASCII, with no spaces");
     }
-    // Most likely its token was an unset variable. Alone on its line it is a token all the same, as in release 1.
-    if secret.starts_with("name=") || secret.starts_with("scope=") {
+    // Alone on its line it is a token all the same, as in release 1, though no reload will bring it in.
+    if lacks_token(secret) {
         if words.peek().is_some() {
-            return Err("has no token before its name or scope");
+            return Err(NO_TOKEN);
         }
         tracing::warn!(
             "a token looks like a name or a scope, and may be easy to guess; see that none has been left out"
@@ -37,6 +38,11 @@ pub fn token(line: &str) -> Result<Token, &'static str> {
     Ok(Token { secret: secret.into(), name, scope: scope.unwrap_or(Scope::Full) })
 }
 
+/// Most likely the line's token was an unset variable.
+fn lacks_token(line: &str) -> bool {
+    line.starts_with("name=") || line.starts_with("scope=")
+}
+
 fn is_name(text: &str) -> bool {
     (1..=LONGEST_NAME).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_graphic())
 }
@@ -56,9 +62,18 @@ pub fn listed(lines: Vec<String>, mut known: Vec<Token>) -> Result<Vec<Token>, S
     Ok(known)
 }
 
+/// Refuses what is more likely an accident than a change, in a file that is to replace the lines `before`.
+pub fn check_change(lines: &[String], before: &[String]) -> Result<(), String> {
+    if is_cut_short(lines, before) {
+        return Err("seems to be cut short; if it is whole, end it with a line break".into());
+    }
+    let stray = lines.iter().position(|line| lacks_token(line) && !before.contains(line));
+    stray.map_or(Ok(()), |nth| Err(format!("line {} {NO_TOKEN}", nth + 1)))
+}
+
 /// Whether a file seems to stop part of the way through a line: one that it had before, or any if it used to end with a
 /// line break. What is left could be a token that is easy to guess, or one that has lost its `scope=public`.
-pub fn is_cut_short(lines: &[String], before: &[String]) -> bool {
+fn is_cut_short(lines: &[String], before: &[String]) -> bool {
     // A file that ends with a line break has an empty last line.
     let had_line_break = before.last().is_some_and(String::is_empty);
     lines.last().is_some_and(|last| {

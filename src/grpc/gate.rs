@@ -89,12 +89,17 @@ struct Inner {
     /// Health and reflection.
     others: Routes,
     tokens: Arc<Tokens>,
-    refusals: Throttle,
     /// The age of a connection at which its streams end.
     streams_end_at: Option<Duration>,
     admission: Arc<Admission>,
     /// One for each of `METHODS`, in that order.
-    meters: [Meter; METHODS.len()],
+    routes: [Route; METHODS.len()],
+}
+
+struct Route {
+    meter: Meter,
+    /// Each method has its own, so that a stream of harmless refusals cannot hide an attempt at DeleteGame.
+    refusals: Throttle,
 }
 
 impl Gate {
@@ -124,9 +129,8 @@ impl Gate {
             engine: GameEngineServer::new(service).max_decoding_message_size(MAX_REQUEST).accept_compressed(Gzip),
             others: others.prepare(),
             tokens,
-            refusals: Throttle::default(),
             streams_end_at: max_connection_age.map(|age| age + age.min(GRACE)),
-            meters: METHODS.map(|method| metrics.meter(method)),
+            routes: METHODS.map(|method| Route { meter: metrics.meter(method), refusals: Throttle::default() }),
         })))
     }
 }
@@ -135,10 +139,10 @@ impl Inner {
     async fn answer(
         &self,
         call: &Call<'_>,
-        method: &str,
+        route: &Route,
         mut request: Request<Body>,
     ) -> Result<Response<Body>, Status> {
-        let time_left = self.time_left(&request)?;
+        let (method, time_left) = (route.meter.method, self.time_left(&request)?);
         // Probes carry no credentials, and must get through when the engine is at its busiest.
         let (grant, _admitted) = match method {
             HEALTH => (None, None),
@@ -146,7 +150,7 @@ impl Inner {
         };
         if let Some(grant) = &grant {
             call.made_with(grant.name.as_deref());
-            request = self.authorize(grant, method, request).await?;
+            request = route.authorize(grant, request).await?;
         }
         let listing = (method == "ListGames").then(|| self.admission.list()).transpose()?;
         // Both services are always ready.
@@ -168,22 +172,25 @@ impl Inner {
         }))
     }
 
-    async fn authorize(&self, grant: &Grant, method: &str, request: Request<Body>) -> Result<Request<Body>, Status> {
-        // Or else a call could be begun under a token, and the rest of it sent after that had gone.
-        let mut request = request.map(|body| cutoff::request(body, grant.withdrawal()));
-        grant.name.iter().for_each(|name| drop(request.extensions_mut().insert(TokenName(name.clone()))));
-        grant.scope.check(method, request).await.inspect_err(|refusal| {
-            if refusal.code() == Code::PermissionDenied && self.refusals.allow() {
-                tracing::warn!(method, token = grant.name.as_deref(), "a call is outside its token's scope");
-            }
-        })
-    }
-
     /// Of the call's connection, if that has a limit. A client that has not left when asked to is refused.
     fn time_left(&self, request: &Request<Body>) -> Result<Option<Duration>, Status> {
         let Some(limit) = self.streams_end_at else { return Ok(None) };
         let age = request.extensions().get().map_or(Duration::ZERO, |Opened(at)| at.elapsed());
         limit.checked_sub(age).map(Some).ok_or_else(too_old)
+    }
+}
+
+impl Route {
+    async fn authorize(&self, grant: &Grant, request: Request<Body>) -> Result<Request<Body>, Status> {
+        let (method, trace_id) = (self.meter.method, trace_id(request.headers()).map(String::from));
+        // Or else a call could be begun under a token, and the rest of it sent after that had gone.
+        let mut request = request.map(|body| cutoff::request(body, grant.withdrawal()));
+        grant.name.iter().for_each(|name| drop(request.extensions_mut().insert(TokenName(name.clone()))));
+        grant.scope.check(method, request).await.inspect_err(|refusal| {
+            if refusal.code() == Code::PermissionDenied && self.refusals.allow() {
+                tracing::warn!(method, token = grant.name.as_deref(), trace_id, "a call is outside its token's scope");
+            }
+        })
     }
 }
 
@@ -211,13 +218,10 @@ impl tonic::codegen::Service<Request<Body>> for Gate {
     fn call(&mut self, request: Request<Body>) -> Self::Future {
         let gate = self.0.clone();
         Box::pin(async move {
-            let meter = &gate.meters[method(request.uri().path())];
-            let mut call = Call::begin(meter, || trace_id(request.headers()));
-            let response = gate
-                .answer(&call, meter.method, request)
-                .instrument(call.span())
-                .await
-                .unwrap_or_else(Status::into_http);
+            let route = &gate.routes[method(request.uri().path())];
+            let mut call = Call::begin(&route.meter, || trace_id(request.headers()));
+            let response =
+                gate.answer(&call, route, request).instrument(call.span()).await.unwrap_or_else(Status::into_http);
             // A refusal has its status in the headers; any other reply is a success so far.
             call.end(response.headers().get("grpc-status").map_or(Code::Ok, |code| Code::from_bytes(code.as_bytes())));
             Ok(response)

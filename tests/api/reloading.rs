@@ -201,6 +201,21 @@ async fn a_token_file_that_is_half_written_or_gone_is_logged_and_the_last_good_o
 }
 
 #[tokio::test]
+async fn a_reload_takes_no_new_line_whose_token_was_left_out() {
+    let files = Files::new();
+    let process = Process::start(&mut program(&["--token-file", &files.write("tokens", "name=old\n")])).await;
+    let channel = channel(process.address);
+    for stray in ["name=lobby", "scope=public"] {
+        files.write("tokens", format!("hunter2\n {stray}\n"));
+        assert!(hang_up(&process, "the tokens").await.contains("line 2 has no token"));
+        assert_eq!(scope_of(&channel, stray).await, "nothing");
+    }
+    files.write("tokens", "name=old\nhunter2\n");
+    hang_up(&process, "read again").await;
+    assert_eq!([scope_of(&channel, "name=old").await, scope_of(&channel, "hunter2").await], ["full"; 2]);
+}
+
+#[tokio::test]
 async fn an_authority_is_replaced_and_half_written_tls_files_change_nothing() {
     let (files, ours, old, new) = (Files::new(), Authority::new(), Authority::new(), Authority::new());
     let ((cert, key), ca) = (ours.issue(), old.pem());

@@ -74,6 +74,7 @@ async fn the_default_log_says_who_overruled_play_or_saw_every_hand() {
         client.multiplex(signed("gate", watch)).await.unwrap().into_inner().message().await.unwrap();
     }
     let end = EndGameRequest { game_id: id(), ..Default::default() };
+    client.watch_table(signed("look", table(false))).await.unwrap_err();
     client.end_game(signed("look", end.clone())).await.unwrap_err();
     client.end_game(signed("gate", end.clone())).await.unwrap();
     client.end_game(signed("gate", end)).await.unwrap_err();
@@ -95,8 +96,10 @@ async fn the_default_log_says_who_overruled_play_or_saw_every_hand() {
             ["DeleteGame", null, "OK"],
         ])
     );
-    assert!(
-        lines.iter().any(|line| line["level"] == "WARN" && line["method"] == "EndGame" && line["token"] == "lobby")
+    let refused = lines.iter().filter(|line| line["level"] == "WARN" && line["token"] == "lobby");
+    assert_eq!(
+        Value::from_iter(refused.map(|line| json!([line["method"], line["trace_id"]]))),
+        json!([["WatchTable", TRACE], ["EndGame", TRACE]])
     );
 }
 
