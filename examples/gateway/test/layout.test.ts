@@ -42,6 +42,10 @@ function faults(): string[] {
       found.push(`covered: ${name(element)}`);
     if (element.matches(".own .card, .near .card") && width < 28) found.push(`tiny: ${name(element)}`);
   }
+  for (const card of all(".own button")) {
+    const step = (card.nextElementSibling?.getBoundingClientRect().left ?? 0) - card.getBoundingClientRect().left;
+    if (step > 0 && step < 28) found.push(`a strip of ${step} px: ${name(card)}`);
+  }
   for (const over of all(".chip, .clock, .result")) {
     const one = over.getBoundingClientRect();
     const overlaps = (other: DOMRect) =>

@@ -91,6 +91,26 @@ void test("the room shows its host, options and teams; friends can be partners; 
   assert.deepEqual(friend.state.hokm?.teams[0]?.playerIds, [host.state.viewerId, friend.state.viewerId]);
 });
 
+void test("the second half of a double tap on “Open a table” presses nothing in the room", async () => {
+  const host = await rig.visitor();
+  const putUnderFinger = (name: RegExp) =>
+    host.page
+      .getByRole("button", { name })
+      .evaluate(({ style }) => void Object.assign(style, { position: "fixed", left: 0, top: 0 }));
+  await host.page.goto(rig.url);
+  await host.page.getByLabel("Your name").fill("North");
+  await putUnderFinger(/Open a table/);
+  // Ahead, since a page takes no tap to be older than itself.
+  const began = Date.now() + 30_000;
+  await host.tap(20, 20, began);
+  await host.sees("North (you, host)");
+  await putUnderFinger(/Give up my seat/);
+  await host.tap(20, 20, began + 400);
+  await host.press(/start/i);
+  await until("a request", () => host.sent.length > 0);
+  assert.equal(host.sent[0]?.type, "start");
+});
+
 void test("whoever closes the room's tab is marked away, hosting passes, and their seat can be freed", async () => {
   const [host, guest, last, late] = [
     await rig.visitor(),

@@ -63,7 +63,7 @@ for (const [game, fields] of TABLES) {
     assert.ok(player.moves.length > 5 && player.moves.every((move) => "turn" in move && move.turn > 0));
     await player.press("Deal checked");
     await player.sees(/in your sight is in its place. You cut last.* Cut by North/);
-    assert.equal(await player.count("dialog .pack .card"), player.state.dealProof?.pack.length);
+    assert.equal(await player.count("dialog details[open] .pack .card"), player.state.dealProof?.pack.length);
     assert.deepEqual(player.errors, []);
   });
 }
@@ -82,6 +82,16 @@ void test("a double tap or a second Enter does not answer its own question, and 
   await player.shows(({ phase }) => phase === "PHASE_PLAYING");
   await player.page.keyboard.press("Escape");
   await player.sees("Rules", "header :focus");
+
+  await player.press("Menu");
+  const focused = await player.page.evaluate(async () => {
+    const dialog = document.querySelector("dialog")!;
+    dialog.close();
+    document.querySelector<HTMLElement>("[data-key=Scores]")!.focus();
+    await new Promise((closed) => dialog.addEventListener("close", closed));
+    return document.activeElement?.textContent;
+  });
+  assert.equal(focused, "Scores");
   assert.deepEqual(player.sent, []);
 });
 
@@ -93,7 +103,7 @@ void test("the Hakem can call no trump, and the rules in force can be read", asy
   await player.press("Rules");
   assert.deepEqual(await player.texts("dialog h3 + ul li"), [
     "Points to win: 7",
-    "No-trump calls: the Hakem may call saras, naras or tak naras",
+    "No-trump calls: the Hakem may call saras (the highest card wins), naras (the lowest wins) or tak naras (the lowest, with the ace as 1)",
   ]);
 });
 
@@ -146,6 +156,35 @@ void test("the clock's moves are told on the screen and to a screen reader, and 
   await player.sees("You have your seat back.", "#spoken");
 });
 
+void test("the menu offers somebody who is away their seat back, and not a game for the bots to play out", async () => {
+  const player = await rig.visitor();
+  const gameId = await rig.table("Hokm", {}, [[player, "North"]]);
+  const { viewerId: id } = player.state;
+  await rig.engine.call("ReplacePlayer", { gameId, playerId: id, successor: { id, bot: "BOT_EASY" } });
+  await player.shows(({ paused }) => paused);
+  await player.press("Menu");
+  await player.page.locator("dialog button").first().press("Enter");
+  await player.shows(({ paused }) => !paused);
+  assert.deepEqual(player.state.autopilotIds, []);
+});
+
+void test("somebody who has left is not offered a rematch that they cannot have", async () => {
+  const player = await rig.visitor();
+  await rig.table("Golf", {}, [[player, "North"]]);
+  await player.press("Menu", "Leave", "Yes, leave");
+  await player.sees("The game is over");
+  assert.equal(await player.count(".prompt button"), 0);
+});
+
+void test("Pasur's scores have totals while the game goes on", async () => {
+  const player = await rig.visitor();
+  const table = await rig.arranged(player, 2, { pasur: {} });
+  const { pasur } = await rig.playUntil(table, ({ round, phase }) => round === 2 && phase === "PHASE_ROUND_OVER");
+  await player.shows(({ round, phase }) => round === 2 && phase === "PHASE_ROUND_OVER");
+  await player.press("Scores");
+  await player.sees(`Total ${pasur?.teams.map(({ roundScores: [one, two] }) => one! + two!).join(" ")}`, "dialog");
+});
+
 void test("a double tap or a second Enter makes one move", async () => {
   const player = await rig.visitor();
   await rig.arranged(player, 4, { hokm: {} });
@@ -161,19 +200,8 @@ void test("a double tap or a second Enter makes one move", async () => {
       }),
     ).observe(document.body, { childList: true, subtree: true });
   await player.page.evaluate(onCard, { x, y });
-  // The taps are stamped with their times, however slow the machine.
-  const [input, began] = [await player.page.context().newCDPSession(player.page), Date.now()];
-  const tapAt = async (ms: number) => {
-    for (const type of ["mousePressed", "mouseReleased"] as const)
-      await input.send("Input.dispatchMouseEvent", {
-        type,
-        x: x + 20,
-        y: y + 20,
-        button: "left",
-        clickCount: 1,
-        timestamp: (began + ms) / 1_000,
-      });
-  };
+  const began = Date.now();
+  const tapAt = (ms: number) => player.tap(x + 20, y + 20, began + ms);
   await tapAt(0);
   await player.page.locator(".own button").first().waitFor({ state: "attached" });
   await tapAt(300);

@@ -287,6 +287,20 @@ export class Visitor {
     for (const name of names) await this.page.getByRole("button", { name, disabled: false }).first().press("Enter");
   }
 
+  /** A click that is stamped with the time `at`, however slow the machine. */
+  async tap(x: number, y: number, at: number): Promise<void> {
+    const input = await this.page.context().newCDPSession(this.page);
+    for (const type of ["mousePressed", "mouseReleased"] as const)
+      await input.send("Input.dispatchMouseEvent", {
+        type,
+        x,
+        y,
+        button: "left",
+        clickCount: 1,
+        timestamp: at / 1_000,
+      });
+  }
+
   /** Presses whatever gets on with the game, if anything can be pressed. */
   async move(): Promise<void> {
     await this.page.evaluate(() => {

@@ -2,10 +2,11 @@
 
 import type { ToBrowser } from "../src/protocol.js";
 import { Connection } from "./connection.js";
-import { $, h, keep, recall } from "./dom.js";
+import { $, h } from "./dom.js";
 import { Game } from "./game.js";
 import { showHome } from "./home.js";
 import { WaitingRoom } from "./lobby.js";
+import { keep, recall } from "./storage.js";
 
 const GONE = {
   cookies: ["Cookies are blocked", "This site knows you by a cookie. Allow its cookies, and reload the page."],
@@ -16,7 +17,7 @@ const GONE = {
   ],
   unknown: [
     "There is no such table",
-    "The link may be wrong, its game long over, or its waiting room closed by a restart.",
+    "The link may be wrong, or its game long over. Or a restart has lost it, as it does every game unless the engine has a store.",
   ],
 };
 

@@ -53,8 +53,10 @@ export function sheet(title: string, ...content: Child[]): void {
   dialog.replaceChildren(h("h2", { id: "sheet" }, title), h("div.sheet", {}, ...content), close);
   for (const each of dialog.querySelectorAll("button"))
     each.addEventListener("click", () => dialog.close(), { capture: true });
-  // The button that opened it may have been redrawn since.
-  dialog.onclose = () => byKey(opener)?.focus();
+  // The button that opened it may have been redrawn since. The event comes late, when the keyboard may have moved on.
+  dialog.onclose = () => {
+    if (!document.querySelector("main :focus, dialog[open]")) byKey(opener)?.focus();
+  };
   spendTap();
   dialog.showModal();
 }
@@ -62,21 +64,4 @@ export function sheet(title: string, ...content: Child[]): void {
 /** Says what is wrong for as long as it is. Nothing, if `text` is empty. */
 export function banner(text: string): void {
   if ($("#banner").textContent !== text) $("#banner").textContent = text;
-}
-
-/** Storage may be blocked or full, and the page works without it. */
-export function recall<T>(key: string, storage: "localStorage" | "sessionStorage"): T | undefined {
-  try {
-    return (JSON.parse(window[storage].getItem(key) ?? "null") as T | null) ?? undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-export function keep(key: string, value: unknown, storage: "localStorage" | "sessionStorage"): void {
-  try {
-    window[storage].setItem(key, JSON.stringify(value));
-  } catch {
-    // As above.
-  }
 }

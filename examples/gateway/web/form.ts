@@ -1,7 +1,8 @@
 // What the two forms share: a name, and a problem shown beside its field.
 
 import type { Problem } from "../src/protocol.js";
-import { h, keep, recall } from "./dom.js";
+import { h } from "./dom.js";
+import { keep, recall } from "./storage.js";
 
 export function nameField(): HTMLElement {
   const value = recall<string>("name", "localStorage") ?? "";

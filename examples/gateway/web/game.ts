@@ -3,7 +3,7 @@
 import type { Move, Request, State, View } from "../src/protocol.js";
 import { and } from "./cards.js";
 import type { Connection } from "./connection.js";
-import { $, byKey, keep, recall } from "./dom.js";
+import { $, byKey } from "./dom.js";
 import { golfLayout } from "./golf.js";
 import { hokmLayout } from "./hokm.js";
 import { type Memory, blank, remember } from "./memory.js";
@@ -12,6 +12,7 @@ import { announce, report, speak } from "./news.js";
 import { pasurLayout } from "./pasur.js";
 import { randomCut } from "./proof.js";
 import type { Layout, Scene } from "./scene.js";
+import { keep, recall } from "./storage.js";
 import { fit, tableElement, tick } from "./table.js";
 import { isBusy, isByKeyboard, noFingerIsDown, request } from "./taps.js";
 

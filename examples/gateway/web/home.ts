@@ -1,9 +1,11 @@
 // The form that opens a table, and the way back to those that are open.
 
 import type { Answer, GameName, Home } from "../src/protocol.js";
-import { $, banner, h, keep, recall } from "./dom.js";
+import { $, banner, h } from "./dom.js";
 import { nameField, showProblem } from "./form.js";
 import { GAMES, type Option, describe } from "./options.js";
+import { keep, recall } from "./storage.js";
+import { spendTap } from "./taps.js";
 
 const REFRESH_MS = 2_000;
 const PATIENCE_MS = 10_000;
@@ -75,7 +77,10 @@ export function showHome(): void {
       bots,
       turnSeconds: parseInt(turnSeconds as string),
     });
-    if (table) return location.assign(`/${table}`);
+    if (table) {
+      spendTap();
+      return location.assign(`/${table}`);
+    }
     submit.toggleAttribute("disabled", false);
     showProblem(
       form,

@@ -12,8 +12,8 @@ export interface Memory {
   /** The latest round that was scored, and the events that ended it. */
   scored?: { round: number; events: GameEvent[] };
   proofs: Proofs;
-  /** Somebody who resigns may go on as a spectator. */
-  hadSeat?: boolean;
+  /** Who this page has played as. Somebody who resigns may go on as a spectator. */
+  playerId?: string;
   /** Whether a rematch has been set up. It may have begun since. */
   rematch?: boolean;
 }
@@ -31,6 +31,6 @@ export function remember(memory: Memory, view: View): void {
   if (ofGame.length > 0 || events.some((event) => event.roundStarted)) memory.lastMove = events;
   if (ofGame.some((event) => event.roundScored)) memory.scored = { round: state.round, events };
   followDeal(memory.proofs, state, events, memory.view?.state?.version ?? 0);
-  memory.hadSeat ||= state.viewerId !== "";
+  memory.playerId ||= state.viewerId;
   memory.view = view;
 }

@@ -42,7 +42,11 @@ export const GAMES: Record<GameName, About> = {
       targetPoints: { label: "Points to win", usual: 7 },
       noKot: { label: "No kot", effect: "every hand scores 1" },
       rotateEveryRound: { label: "Passing deal", effect: "the deal moves on even when the Hakem wins" },
-      noTrumpCalls: { label: "No-trump calls", effect: "the Hakem may call saras, naras or tak naras" },
+      noTrumpCalls: {
+        label: "No-trump calls",
+        effect:
+          "the Hakem may call saras (the highest card wins), naras (the lowest wins) or tak naras (the lowest, with the ace as 1)",
+      },
       baam: {
         label: "Baam",
         effect: "play goes on after a kot, and every trick wins the game",

@@ -30,6 +30,7 @@ export function pasurLayout(scene: Scene, pasur: PasurState): Layout {
     nth + 1,
     ...pasur.teams.map((team) => team.roundScores[nth]),
   ]);
+  const totals = ["Total", ...pasur.teams.map(({ points }) => points)];
   const rows = pasur.teams.map(({ capturedCount, clubs, surs, points }, nth) => [
     sides[nth],
     capturedCount,
@@ -44,7 +45,7 @@ export function pasurLayout(scene: Scene, pasur: PasurState): Layout {
     middle: h("div.fishing", {}, pool(scene, pasur), lastMove(scene)),
     prompt: [prompt(scene)],
     summary: [table([`Deck ${pasur.deckCount}`, "Cards", "Clubs", "Surs", "Points"], rows)],
-    scorecard: rounds.length > 0 ? table(["Round", ...sides], rounds) : undefined,
+    scorecard: rounds.length > 0 ? table(["Round", ...sides], [...rounds, totals]) : undefined,
     outcome: (events) => outcome(scene, events),
     tell: (event) => tell(scene, event),
     explain,

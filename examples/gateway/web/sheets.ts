@@ -42,6 +42,13 @@ export function showRules({ state }: Scene): void {
 
 export function showMenu({ state, ask, live }: Scene): void {
   const playing = state.viewerId !== "" && state.phase !== "PHASE_GAME_OVER";
+  // To resume without taking the seat back would have the bots play the game out.
+  const isAway = state.autopilotIds.includes(state.viewerId);
+  const [first, type] = isAway
+    ? (["I'm back", "back"] as const)
+    : state.paused
+      ? (["Resume", "resume"] as const)
+      : (["Pause", "pause"] as const);
   const confirmed = (label: string, type: "resign" | "leave", warning: string): Child =>
     button(
       "plain",
@@ -56,10 +63,9 @@ export function showMenu({ state, ask, live }: Scene): void {
     );
   sheet(
     "Menu",
-    playing &&
-      button("plain", state.paused ? "Resume" : "Pause", () => ask({ type: state.paused ? "resume" : "pause" }), !live),
+    playing && button("plain", first, () => ask({ type }), !live),
     playing && confirmed("Resign", "resign", "You lose the game, and so does your partner if you have one."),
-    playing && confirmed("Leave", "leave", "You give up your seat for good, and the others play on."),
+    playing && confirmed("Leave", "leave", "You give up your seat for good. If only bots are left, the game ends."),
     h("a.plain", { href: "/" }, playing ? "Home, keeping my seat" : "Home"),
   );
 }

@@ -42,8 +42,9 @@ function seatElement({ state, memory, live }: Scene, layout: Layout, id: string)
 
 /** A sentence, and then any buttons. */
 function prompt({ state, memory, live, ask, who }: Scene, layout: Layout): Child[] {
+  const isInvited = state.standings.some(({ playerId, exit }) => playerId === memory.playerId && exit !== "EXIT_LEFT");
   const offer = (label: string, type: "rematch" | "back" | "resume" | "hint"): Child =>
-    (type === "rematch" ? memory.hadSeat || memory.rematch : state.viewerId !== "") &&
+    (type === "rematch" ? isInvited || memory.rematch : state.viewerId !== "") &&
     button(type === "hint" ? "plain" : "action", label, () => ask({ type }), !live);
   if (state.phase === "PHASE_GAME_OVER")
     return memory.rematch

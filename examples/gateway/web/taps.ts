@@ -2,17 +2,24 @@
 
 import type { Answer, Request } from "../src/protocol.js";
 import type { Connection } from "./connection.js";
+import { keep, recall } from "./storage.js";
 
 const DOUBLE_TAP_MS = 500;
 const DOUBLE_TAP_PX = 24;
 const LONGEST_PRESS_MS = 700;
 
+interface Tap {
+  x: number;
+  y: number;
+  at: number;
+}
+
 let busy = false;
 let usesKeyboard = false;
 let lifted = Promise.resolve();
-let lastTap: MouseEvent | undefined;
-/** The latest tap that sent a request or opened a dialog. */
-let spentTap: MouseEvent | undefined;
+let lastTap: Tap | undefined;
+/** The latest tap that sent a request or opened a dialog. It may have been on the page before this one. */
+let spentTap = recall<Tap>("tap", "sessionStorage");
 
 addEventListener("keydown", () => (usesKeyboard = true));
 addEventListener("pointerdown", () => {
@@ -27,9 +34,10 @@ addEventListener(
   "click",
   (tap) => {
     // A click from a keyboard has no place, and a `detail` of 0.
-    lastTap = tap.detail > 0 ? tap : undefined;
-    if (!lastTap || !spentTap || tap.timeStamp - spentTap.timeStamp > DOUBLE_TAP_MS) return;
-    if (Math.hypot(tap.clientX - spentTap.clientX, tap.clientY - spentTap.clientY) > DOUBLE_TAP_PX) return;
+    lastTap =
+      tap.detail > 0 ? { x: tap.clientX, y: tap.clientY, at: performance.timeOrigin + tap.timeStamp } : undefined;
+    if (!lastTap || !spentTap || Math.abs(lastTap.at - spentTap.at) > DOUBLE_TAP_MS) return;
+    if (Math.hypot(lastTap.x - spentTap.x, lastTap.y - spentTap.y) > DOUBLE_TAP_PX) return;
     tap.stopPropagation();
     tap.preventDefault();
   },
@@ -57,6 +65,7 @@ export function isClumsy(): boolean {
 /** Has the second half of the tap being handled ignored, if it turns out to be a double one. */
 export function spendTap(): void {
   spentTap = lastTap;
+  keep("tap", spentTap ?? null, "sessionStorage");
 }
 
 export async function request(connection: Connection, asked: Request): Promise<Answer> {
