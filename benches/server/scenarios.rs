@@ -104,6 +104,15 @@ pub async fn calls() {
     }
 }
 
+async fn play_out(server: &Process, mut tables: Vec<Table>) {
+    while {
+        tables.retain(|table| !table.is_over());
+        !tables.is_empty()
+    } {
+        prepare(server, &mut tables, Work::Move, 1).await;
+    }
+}
+
 pub async fn memory() {
     for (name, rules, games, steps) in [
         ("a fresh Hokm game", hokm(7), 100_000, 0),
@@ -113,19 +122,19 @@ pub async fn memory() {
     ] {
         let (scripts, server) = (scripts(rules, steps).await, Process::engine(&[]).await);
         // The first batch brings the server's buffers to their working size.
-        let mut resident = Vec::new();
-        for games in [games / 10, games] {
-            let mut tables = start_tables(&server, &scripts, games).await;
-            while {
-                tables.retain(|table| !table.is_over());
-                !tables.is_empty()
-            } {
-                prepare(&server, &mut tables, Work::Move, 1).await;
-            }
-            resident.push(server.resident_bytes());
+        play_out(&server, start_tables(&server, &scripts, games / 10).await).await;
+        let before = server.resident_bytes();
+        let each = || (server.resident_bytes() - before) / games as f64;
+        let mut tables = start_tables(&server, &scripts, games).await;
+        if steps == 0 {
+            let untouched = each();
+            prepare(&server, &mut tables, Work::Look, 1).await;
+            println!("{name}: {untouched:.0} bytes resident, and {:.0} after its first use", each());
+        } else {
+            play_out(&server, tables).await;
+            let versions = 1 + scripts.iter().map(|script| script.steps.len()).sum::<usize>() / scripts.len();
+            println!("{name}, at version {versions}: {:.0} bytes resident", each());
         }
-        let versions = 1 + scripts.iter().map(|script| script.steps.len()).sum::<usize>() / scripts.len();
-        println!("{name}, at version {versions}: {:.0} bytes resident", (resident[1] - resident[0]) / games as f64);
     }
 }
 
