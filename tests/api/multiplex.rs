@@ -176,7 +176,7 @@ async fn an_idle_stream_does_not_keep_the_room_that_its_largest_request_took() {
         streams.push(stream);
         resident.push(server.resident_bytes());
     }
-    assert!(resident[11] < resident[1] + 20_000_000, "{resident:?}");
+    assert!(resident[11] < resident[1] + 10_000_000, "{resident:?}");
 }
 
 #[tokio::test(flavor = "multi_thread")]

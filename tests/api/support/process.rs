@@ -21,6 +21,8 @@ pub const PATIENCE: Duration = Duration::from_secs(60);
 pub fn program(flags: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_croupier"));
     command.env_clear().env("CROUPIER_LISTEN", "127.0.0.1:0").args(flags);
+    // The allocator otherwise keeps freed pages for a while, and `resident_bytes` would wander by tens of megabytes.
+    command.env("MIMALLOC_PURGE_DELAY", "0");
     command
 }
 
