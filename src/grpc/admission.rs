@@ -10,6 +10,8 @@ use crate::engine::Error;
 const CALLS_AT_ONCE: usize = 10_000;
 /// Once this many are under way, each Multiplex stream keeps to an even share of them.
 const SHARED_BY_STREAMS: usize = 4_000;
+/// A stream that opened when there were fewer keeps its larger share for a while, so past this many none adds to its own.
+const OPEN_TO_STREAMS: usize = 8_000;
 /// The most commands of one stream that wait for the store or a lock.
 const COMMANDS_AT_ONCE: usize = 1_024;
 /// A page can be a thousand times the size of any other reply, so these count until it has been sent.
@@ -42,7 +44,8 @@ impl Admission {
     pub fn lets_stream_add_to(&self, under_way: usize) -> bool {
         let calls = CALLS_AT_ONCE - self.calls.available_permits();
         let streams = STREAMS_AT_ONCE - self.streams.available_permits();
-        under_way < COMMANDS_AT_ONCE && (calls < SHARED_BY_STREAMS || under_way * streams < SHARED_BY_STREAMS)
+        let is_within_share = calls < SHARED_BY_STREAMS || under_way * streams < SHARED_BY_STREAMS;
+        under_way == 0 || (under_way < COMMANDS_AT_ONCE && calls < OPEN_TO_STREAMS && is_within_share)
     }
 
     pub fn list(&self) -> Result<OwnedSemaphorePermit, Error> {
