@@ -12,7 +12,7 @@ pub fn token(line: &str) -> Result<Token, &'static str> {
     if !secret.bytes().all(|byte| byte.is_ascii_graphic()) {
         return Err("is not a token: use visible ASCII, with no spaces");
     }
-    // Alone on its line it is a token all the same, as in release 1, though no reload will bring it in.
+    // Alone it is a token all the same, as in release 1, though no reload will bring it in.
     if lacks_token(secret) {
         if words.peek().is_some() {
             return Err(NO_TOKEN);
@@ -51,7 +51,12 @@ fn is_name(text: &str) -> bool {
 pub fn listed(lines: Vec<String>, mut known: Vec<Token>) -> Result<Vec<Token>, String> {
     let mut listed = lines.iter().zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#')).peekable();
     listed.peek().ok_or("is empty; list at least one token, one a line")?;
+    // Release 1 allowed no word after a token, so a file with one has no old token to keep.
+    let names_tokens = listed.clone().any(|(line, _)| line.split_whitespace().nth(1).is_some());
     for (line, number) in listed {
+        if names_tokens && lacks_token(line) {
+            return Err(format!("line {number} {NO_TOKEN}"));
+        }
         let token = token(line).map_err(|problem| format!("line {number} {problem}"))?;
         match known.iter().find(|other| other.secret == token.secret) {
             None => known.push(token),

@@ -120,6 +120,7 @@ async fn a_wrong_flag_or_file_stops_start_up_with_one_line_that_names_the_cause(
         ("hunter2 name=a hunter2", "may follow a space"),
         ("hunter2 # scope=public", "may follow a space"),
         (" name=hunter2 scope=public", "has no token"),
+        (" name=lobby\nhunter2 name=gateway", "line 1 has no token"),
         ("hunter2 scope=public\nhunter2", "line 2 repeats a token"),
     ] {
         let line = refusal(&mut program(&["--token-file", &files.write("tokens", line)])).await;
