@@ -20,8 +20,9 @@ const deadline = 5 * time.Second
 // pauses are the waits after each failure in a row. After the last, the client gives up.
 var pauses = []time.Duration{100 * time.Millisecond, 500 * time.Millisecond, 2 * time.Second, 5 * time.Second, 10 * time.Second}
 
-// steady is how long a watch must last to have worked. A quiet table's brings nothing before its connection grows old.
-var steady = time.Second
+// steady is how long a watch must last to have worked, since a quiet table's brings nothing before its connection grows
+// old. It is longer than a failed attempt to connect can take.
+var steady = 30 * time.Second
 
 // isPassing reports whether the same request may succeed later.
 func isPassing(err error) bool {

@@ -25,8 +25,9 @@ PASSING = {
     grpc.StatusCode.UNKNOWN,
 }
 PAUSES = (0.1, 0.5, 2.0, 5.0, 10.0)
-# How long a watch must last to have worked. A quiet table's brings nothing before its connection grows old.
-STEADY = 1.0
+# How long a watch must last to have worked, since a quiet table's brings nothing before its connection grows old.
+# It is longer than a failed attempt to connect can take.
+STEADY = 30.0
 Reply = TypeVar("Reply")
 
 
