@@ -15,6 +15,16 @@ mod at_shutdown {
     crate::stores::suite!([each_move_that_was_read_is_stored_or_refused] on folder, #[ignore = "needs PostgreSQL"] postgres);
 
     async fn each_move_that_was_read_is_stored_or_refused(place: Place) {
+        // The signal races the moves, so it may take another try for some to be left.
+        for _ in 0..5 {
+            if moves_made_before_shutdown(&place).await < 2_499 {
+                return;
+            }
+        }
+        panic!("shutdown never cut the moves short");
+    }
+
+    async fn moves_made_before_shutdown(place: &Place) -> usize {
         let mut server = place.run(&[]).await;
         let game = Game::start(&server.client, golf_in_play()).await;
         let mut stream = Multiplex::open(&server.client).await;
@@ -23,10 +33,12 @@ mod at_shutdown {
         let (exit, answers) = tokio::join!(server.stop("TERM"), stream.take(2_499));
         assert!(exit.success());
         let made = answers.iter().take_while(|&(&nth, answer)| *answer == [moved(nth as i32 + 2)]).count();
-        assert!(made < 2_499 && answers.values().skip(made).all(|answer| error_of(&answer[0]).1 == "SHUTTING_DOWN"));
+        assert!(answers.values().skip(made).all(|answer| error_of(&answer[0]).1 == "SHUTTING_DOWN"));
 
-        let server = place.run(&[]).await;
+        let mut server = place.run(&[]).await;
         assert_eq!(game.on(&server).version().await, made as i32 + 2);
+        assert!(server.stop("TERM").await.success());
+        made
     }
 }
 
