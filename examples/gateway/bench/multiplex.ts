@@ -67,19 +67,25 @@ function memory(): [number, number] {
   return [heapUsed + external, rss];
 }
 
-async function measure(name: string): Promise<void> {
-  const [server, address] = await launchEngine(["--listen", "127.0.0.1:0"], { CROUPIER_TOKEN: undefined });
-  const client = new GameEngine(address, grpc.credentials.createInsecure(), { "grpc-node.max_session_memory": 1_000 });
-  const waiting = new Map<number, () => void>();
-  const way = (name === "Multiplex" ? multiplex : separateCalls)(client, (table) => waiting.get(table)?.());
-  const arrivals = (table: number, count: number): Promise<unknown> =>
-    new Promise((resolve) => waiting.set(table, () => --count === 0 && resolve(waiting.delete(table))));
+function connect(address: string): Client {
+  return new GameEngine(address, grpc.credentials.createInsecure(), { "grpc-node.max_session_memory": 1_000 });
+}
 
-  const [players, golf] = [PLAYERS.map((id) => ({ id })), { initialFlips: 0 }];
+async function startGames(address: string): Promise<void> {
+  const [client, players, golf] = [connect(address), PLAYERS.map((id) => ({ id })), { initialFlips: 0 }];
   const start = promisify((gameId: string, done: grpc.requestCallback<unknown>) => {
     client.StartGame({ gameId, players, golf }, done);
   });
   await each(TABLES, (table) => start(`${table}`));
+  client.close();
+}
+
+async function measure(name: string, address: string): Promise<void> {
+  const client = connect(address);
+  const waiting = new Map<number, () => void>();
+  const way = (name === "Multiplex" ? multiplex : separateCalls)(client, (table) => waiting.get(table)?.());
+  const arrivals = (table: number, count: number): Promise<unknown> =>
+    new Promise((resolve) => waiting.set(table, () => --count === 0 && resolve(waiting.delete(table))));
 
   const [live, resident] = memory();
   await each(TABLES, (table) => (way.watch(table, `${table}`), arrivals(table, 1)));
@@ -96,13 +102,19 @@ async function measure(name: string): Promise<void> {
   console.log(
     `${name}: ${micros} µs for a move and its five views; watching took ${grown.join(" MB live, ")} MB resident`,
   );
-  server.kill("SIGKILL");
   process.exit();
 }
 
-// Each way has a process of its own, so that neither inherits the other's heap.
-const [, script, asked] = process.argv;
-if (asked) await measure(asked);
+// Each way is measured in a process of its own. Garbage from the other way, or from starting the games, would be freed
+// during the measurement and hide what the watches take.
+const [, script, asked, at] = process.argv;
+if (asked && at) await measure(asked, at);
 for (const name of Array<string[]>(3).fill(["Separate calls", "Multiplex"]).flat()) {
-  execFileSync(process.execPath, ["--expose-gc", script!, name], { stdio: "inherit" });
+  const [server, address] = await launchEngine(["--listen", "127.0.0.1:0"], { CROUPIER_TOKEN: undefined });
+  try {
+    await startGames(address);
+    execFileSync(process.execPath, ["--expose-gc", script!, name, address], { stdio: "inherit" });
+  } finally {
+    server.kill("SIGKILL");
+  }
 }
