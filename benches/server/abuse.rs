@@ -95,10 +95,10 @@ pub async fn overload() {
     .await;
 }
 
-/// Plays games as an unreliable gateway would, until `end`. Returns how many it played out.
-async fn misbehave(server: &Process, scripts: &[Arc<Script>], end: Instant) -> usize {
+/// Plays games as an unreliable gateway would, until `end`. Returns how many it played out, and how many it deleted.
+async fn misbehave(server: &Process, scripts: &[Arc<Script>], end: Instant) -> (usize, usize) {
     let mut client = GameEngineClient::new(server.channel.clone());
-    let (mut stalled, mut finished) = (VecDeque::new(), 0);
+    let (mut stalled, mut finished, mut deleted) = (VecDeque::new(), 0, 0);
     while Instant::now() < end {
         let mut table = Table::new(scripts[rand::random_range(..scripts.len())].clone());
         let watch = WatchGameRequest {
@@ -139,9 +139,10 @@ async fn misbehave(server: &Process, scripts: &[Arc<Script>], end: Instant) -> u
         finished += usize::from(table.is_over());
         if rand::random() {
             client.delete_game(DeleteGameRequest { game_id: table.id() }).await.expect("a deletion");
+            deleted += 1;
         }
     }
-    finished
+    (finished, deleted)
 }
 
 /// Soaks every store at once, for `SOAK_SECONDS` or else ten minutes.
@@ -160,13 +161,16 @@ pub async fn soak() {
             }
             megabytes
         };
-        let (finished, megabytes) = tokio::join!(join_all((0..16).map(|_| misbehave(&server, &scripts, end))), sample);
+        let (counts, megabytes) = tokio::join!(join_all((0..16).map(|_| misbehave(&server, &scripts, end))), sample);
+        let (finished, deleted) = counts.iter().fold((0, 0), |sum, count| (sum.0 + count.0, sum.1 + count.1));
 
         sleep(Duration::from_secs(25)).await;
         let mut client = GameEngineClient::new(server.channel.clone());
         assert_eq!(client.list_games(ListGamesRequest::default()).await.expect("a list").into_inner().games, []);
-        assert_eq!(server.log().lines().count(), 1, "{}", server.log());
-        let finished: usize = finished.iter().sum();
+        let log = server.log();
+        let (audited, others): (Vec<&str>, Vec<&str>) = log.lines().partition(|line| line.contains("croupier::audit"));
+        assert_eq!(audited.len(), deleted, "an audit line for each deletion");
+        assert_eq!(others.len(), 1, "only the start is logged besides: {others:#?}");
         println!("{name}: {finished} games played out, none stuck or left behind; MB resident by tenths {megabytes:?}");
     };
     join_all(process::stores(&folder).await.into_iter().map(soak_one)).await;
