@@ -151,7 +151,9 @@ pub async fn soak() {
     let scripts = [Script::record(hokm(2), 1, usize::MAX).await, Script::record(golf(2), 2, usize::MAX).await];
     let folder = process::folder();
     let soak_one = async |(name, store): (&str, String)| {
-        let server = Process::engine(&["--store", &store, "--keep-idle", "20s", "--keep-finished", "10s"]).await;
+        // Everything expires soon, so that memory which keeps growing is a leak.
+        let flags = ["--store", &store, "--keep-idle", "20s", "--keep-finished", "10s", "--keep-results", "10s"];
+        let server = Process::engine(&flags).await;
         let end = Instant::now() + length;
         let sample = async {
             let mut megabytes = Vec::new();
