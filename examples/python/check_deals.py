@@ -116,12 +116,15 @@ def check_deal(steps: list[Step], proof: dict[str, Any]) -> None:
     cuts = [cut for kind, cut, _ in itertools.takewhile(lambda s: s[0] != "cardsDealt", steps) if kind == "deckCut"]
     require(cuts == proof.get("cuts", []), "the cuts are not those made before the deal")
     require(len({cut["playerId"] for cut in cuts}) == len(cuts), "somebody cut twice")
+    require(len(cuts) == 1 or all(cut["playerId"] != "croupier:cut" for cut in cuts), "the engine cut after a player")
     seed = sha256(key + b"".join(sha256(b64decode(cut["cut"])).digest() for cut in cuts)).digest()
     pack = pack_of(state, seed)
     require(not dealt or proof.get("pack") == pack, "the pack is not the one that the key and the cuts give")
     check_cards(steps, pack, seed)
     given_up = "".join(f", {note}" for kind, _, _ in steps if (note := GIVEN_UP.get(kind)))
     print(f"Round {state['round']} is as committed{given_up}. Cuts:", [(cut["playerId"], cut["cut"]) for cut in cuts])
+    if dealt and not cuts:
+        print("It had no cut, so anybody could have worked out its cards from the commitment.")
 
 
 def without_defaults(fields: dict[str, Any]) -> dict[str, Any]:

@@ -26,7 +26,7 @@ GAMES = {
 }
 
 
-def play(players, rules):
+def play(players, rules, cutters=2):
     """Plays to the end, with cuts, a redeal, a change of seats and, in Golf, enough draws to empty the stock."""
     engine, luck = engine_pb2_grpc.GameEngineStub(grpc.insecure_channel(ADDRESS)), random.Random(1)
     seats = [{"id": f"p{seat}"} for seat in range(players)]
@@ -34,7 +34,7 @@ def play(players, rules):
     game = {"game_id": state.game_id}
     while state.phase != game_pb2.PHASE_GAME_OVER:
         if state.phase == game_pb2.PHASE_AWAITING_DEAL:
-            for player in luck.sample(list(state.players), 2):
+            for player in luck.sample(list(state.players), cutters):
                 cut = {"player_id": player.id, "cut": luck.randbytes(8), "commitment": state.deal_proof.commitment}
                 engine.CutDeck(engine_pb2.CutDeckRequest(**game, **cut))
             state = engine.DealFirstBatch(engine_pb2.DealFirstBatchRequest(**game)).state
@@ -109,6 +109,11 @@ def cut_twice(versions):
     second["playerId"] = events(versions, "dealRevealed")[0]["cuts"][1]["playerId"] = first["playerId"]
 
 
+def cut_last_as_the_engine(versions):
+    events(versions, "deckCut")[1]["playerId"] = "croupier:cut"
+    events(versions, "dealRevealed")[0]["cuts"][1]["playerId"] = "croupier:cut"
+
+
 def play_a_card_that_was_thrown_away(versions):
     thrown = [event["thrown"] for event in events(versions, "offerKept") if "thrown" in event]
     [event for event in events(versions, "cardPlayed") if event["playerId"] == "p1"][-1]["card"] = thrown[-1]
@@ -166,6 +171,7 @@ FORGERIES = [
     ("a card played is not", alter_a_card_of_another_player),
     ("a card played is not", lambda versions: events(versions, "cardPlayed", "cardDiscarded")[-1].pop("card")),
     ("cut twice", cut_twice),
+    ("the engine cut after", cut_last_as_the_engine),
     ("has no proof", drop_the_last_proof),
 ]
 OF_ONE_GAME = {
@@ -203,6 +209,13 @@ class Checker(unittest.TestCase):
                     verdict = check("\n".join(json.dumps(version, indent=2) for version in versions))
                     self.assertEqual(verdict.returncode, 1)
                     self.assertIn(complaint, verdict.stderr)
+
+    def test_the_engines_own_cut_is_accepted(self):
+        for name, (players, rules) in GAMES.items():
+            with self.subTest(name):
+                verdict = check(replay(play(players, rules, cutters=0).game_id))
+                self.assertEqual((verdict.returncode, verdict.stderr), (0, ""))
+                self.assertEqual(verdict.stdout.count("croupier:cut"), verdict.stdout.count("is as committed"))
 
     def test_nothing_to_check_is_no_success(self):
         self.assertIn("no deal", check("").stderr)

@@ -21,8 +21,17 @@ pub fn sha256(parts: impl IntoIterator<Item: AsRef<[u8]>>) -> Digest {
 pub struct Seed(Digest);
 
 impl Seed {
-    pub(super) fn new<'a>(key: &[u8; 32], cuts: impl Iterator<Item = &'a [u8]>) -> Self {
-        Self(sha256(iter::once(*key).chain(cuts.map(|cut| sha256([cut])))))
+    /// `None` without a cut: the seed would then be the digest of the key alone, which is the public commitment.
+    pub(super) fn new<'a>(key: &[u8; 32], cuts: impl Iterator<Item = &'a [u8]>) -> Option<Self> {
+        let mut cuts = cuts.map(|cut| sha256([cut])).peekable();
+        cuts.peek()?;
+        Some(Self(sha256(iter::once(*key).chain(cuts))))
+    }
+
+    /// The seed of a deal that release 2 made with no cut. It is no secret, and serves only to finish such a deal so
+    /// that its proof holds.
+    pub fn of_uncut_deal(commitment: Digest) -> Self {
+        Self(commitment)
     }
 
     /// The generator for the deal's shuffle `nth`.

@@ -32,7 +32,8 @@ impl Key {
         sha256([&self.0[..]])
     }
 
-    pub fn seed<'a>(&self, cuts: impl Iterator<Item = &'a [u8]>) -> Seed {
+    /// `None` if there are no cuts.
+    pub fn seed<'a>(&self, cuts: impl Iterator<Item = &'a [u8]>) -> Option<Seed> {
         Seed::new(&self.0, cuts)
     }
 
@@ -112,7 +113,7 @@ mod tests {
 
     #[test]
     fn so_does_the_verifiable_one_even_when_only_the_cut_differs() {
-        let seed = |deal: u32| Key::from_seed(1).seed([&deal.to_le_bytes()[..]].into_iter());
+        let seed = |deal: u32| Key::from_seed(1).seed([&deal.to_le_bytes()[..]].into_iter()).unwrap();
         is_fair_and_would_not_be_if_off_by_one(|deal| seed(deal).words(0));
     }
 

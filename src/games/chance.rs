@@ -9,6 +9,7 @@ use crate::{
 };
 
 /// No deal's number comes near these bits, so the streams that have one are apart from every shuffle's.
+const CUTS: u64 = 1 << 61;
 const DEAL_KEYS: u64 = 1 << 62;
 const BOTS: u64 = 1 << 63;
 
@@ -18,6 +19,8 @@ pub trait Shuffler {
     fn shuffle(&self, deal: u32, seed: Option<Seed>, nth: u32, cards: Vec<Card>) -> Vec<Card>;
     /// The key of the verifiable deal that opens at `version`. Revealing it tells nothing of any other chance.
     fn deal_key(&self, version: u32) -> Key;
+    /// The engine's own cut of the verifiable deal that is made at `version`. Everybody is shown it at once.
+    fn cut(&self, version: u32) -> [u8; 32];
 }
 
 impl Shuffler for Key {
@@ -31,6 +34,10 @@ impl Shuffler for Key {
 
     fn deal_key(&self, version: u32) -> Key {
         Key::new(self.stream(DEAL_KEYS | u64::from(version)).random())
+    }
+
+    fn cut(&self, version: u32) -> [u8; 32] {
+        self.stream(CUTS | u64::from(version)).random()
     }
 }
 
@@ -80,7 +87,7 @@ mod tests {
         let key = Key::new(std::array::from_fn(|index| index as u8));
         let commitment: String = key.commitment().iter().map(|byte| format!("{byte:02x}")).collect();
         assert_eq!(commitment, "630dcd2966c4336691125448bbb25b4ff412a49c732db2c8abc1b8581bd710dd");
-        let seed = Some(key.seed(["north", "east"].map(str::as_bytes).into_iter()));
+        let seed = key.seed(["north", "east"].map(str::as_bytes).into_iter());
         let chance = Chance { shuffler: &Key::from_seed(42), deal: 7, seed };
         let dealt = "3C KC 2C 7C 4H AC QS 7H JD TH JC 4D 9C 6C QC TS 5H 2D KS 6D TC QD AS KD AH 8C \
                      6S TD KH 9H 8H 4C 8D 8S 3D JH 6H 5C 7D 4S 7S 9S 2S QH 5S 2H 9D 3S 3H AD JS 5D";
@@ -88,7 +95,12 @@ mod tests {
         assert_eq!(chance.reshuffle(2, cards("2C 3C 4C 5C 6C 7C 8C 9C")), cards("6C 9C 2C 4C 7C 8C 5C 3C"));
     }
 
-    /// The first 32 bytes of a stream are all that a deal's key gives away, so no other use may share them.
+    #[test]
+    fn there_is_no_seed_without_a_cut() {
+        assert!(Key::from_seed(1).seed(std::iter::empty()).is_none());
+    }
+
+    /// The first 32 bytes of a stream are all that a deal's key or cut gives away, so no other use may share them.
     #[test]
     fn a_deals_key_is_no_other_deals_nor_any_shuffles_or_bots() {
         let mut seen = std::collections::HashSet::new();
@@ -99,6 +111,7 @@ mod tests {
                 let bots = (0..6).map(|seat| BOTS | u64::from(number) << 8 | seat);
                 assert!(shuffles.into_iter().chain(bots).all(|stream| seen.insert(key.stream(stream).random())));
                 assert!(seen.insert(*key.deal_key(number).expose()));
+                assert!(seen.insert(key.cut(number)));
             }
         }
     }

@@ -79,7 +79,7 @@ impl Table {
                 if self.players.has_former() {
                     Arc::make_mut(&mut self.players).forget_former();
                 }
-                self.update_deal(|deal| deal.pack = Some(pack.clone()));
+                self.update_deal(|deal| deal.dealt(pack));
                 self.game.take_pack(pack);
             }
             Event::Game(event) => self.game.evolve(self.seating, event),

@@ -1,7 +1,12 @@
 use std::sync::Arc;
 
+use rand::Rng;
+
 use super::{testing::*, *};
-use crate::games::{Move, Options, Phase, Skill, golf, hokm, pasur};
+use crate::{
+    cards::Seed,
+    games::{Move, Options, Phase, Skill, golf, hokm, pasur},
+};
 
 fn golf_table(players: usize) -> Fixture {
     Fixture::stacked(Options::Golf(golf::Options::standard(players)), players, &[])
@@ -100,6 +105,25 @@ fn one_clock_covers_the_opening_flips_and_one_each_whole_turn() {
     }
     game.replace("a", person("x")).unwrap();
     assert_eq!(game.table.deadline(), Some(Time(34_000)));
+}
+
+/// Release 2 dealt without a cut. Its stored deals must still be proven, and one that it had yet to make must be cut.
+#[test]
+fn a_stored_deal_that_was_never_cut_goes_on_from_its_seed_but_is_not_dealt_from_it() {
+    let options = Options::Golf(golf::Options::standard(2));
+    let waiting = Fixture::from(Setup { verifiable_deals: true, ..setup(options, 2, vec![]) }).table;
+    let seed_of = |table: &Table| table.verifiable_deal.as_ref().unwrap().seed.map(|seed| seed.words(0).next_u64());
+    let public = Seed::of_uncut_deal(waiting.proof().unwrap().commitment).words(0).next_u64();
+    assert_eq!(seed_of(&waiting), None);
+
+    let Change { table, mut entry } =
+        waiting.decide(&Command::Deal { redeal: false }, Actor::Gateway, Time(0)).unwrap();
+    assert!(seed_of(&table).is_some_and(|seed| seed != public));
+
+    entry.events.retain(|event| !matches!(event, Event::DeckCut { .. }));
+    let mut stored = waiting.clone();
+    stored.apply(&entry);
+    assert_eq!(seed_of(&stored), Some(public));
 }
 
 fn outages(outages: &[(i64, i64)]) -> Downtime {

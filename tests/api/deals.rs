@@ -44,6 +44,24 @@ async fn a_round_waits_for_its_cuts_and_is_proven_once_scored() {
 }
 
 #[tokio::test]
+async fn the_engine_cuts_a_deal_that_nobody_has_so_that_its_commitment_tells_nothing() {
+    let mut cuts = Vec::new();
+    for request in every_game() {
+        let game = start(request).await;
+        let dealt = game.deal(false).await.unwrap();
+        let [Kind::DeckCut(cut), Kind::PackGathered(_), ..] = dealt.kinds()[..] else { panic!("{dealt:?}") };
+        assert_eq!((&*cut.player_id, cut.cut.len()), ("croupier:cut", 32));
+
+        let proof = revealed(&game.declare(&[]).await.unwrap());
+        assert_proven(&proof);
+        assert_eq!(proof.cuts, std::slice::from_ref(cut));
+        assert_ne!(proof.pack, pack_from_seed(&proof.commitment));
+        cuts.push(cut.cut.clone());
+    }
+    assert_ne!(cuts[0], cuts[1]);
+}
+
+#[tokio::test]
 async fn golf_before_its_deal_has_the_whole_pack_and_no_move() {
     let game = start(verifiable(golf(&["a", "b", "c", "d", "e"], 9))).await;
     let state = game.state("b").await;

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { OURS } from "../src/engine.js";
 import { type Visitor, sharedRig, until } from "./rig.js";
 
 const rig = sharedRig();
@@ -23,6 +24,10 @@ const FORGERIES: [string, Forge][] = [
   ["The pack is not the one", (frame) => frame.replace(/"pack":\[(\{.*?\}),(\{.*?\})/g, '"pack":[$2,$1')],
   ["not dealt from that pack", (frame) => frame.replace(/("poolLaid":\{"cards":\[)(\{.*?\}),(\{.*?\})/, "$1$3,$2")],
   ["were not dealt from that pack", (frame) => frame.replace(/("hand":\[\{"rank":")\w+/, "$1RANK_JOKER")],
+  [
+    "The engine added a cut",
+    (frame) => frame.replace(/("dealRevealed":\{"cuts":\[)/, '$1{"playerId":"croupier:cut","cut":"AAAA"},'),
+  ],
   ["was never shown", (frame) => frame.replace('"dealRevealed":', '"withheld":')],
 ];
 for (const [fault, forge] of FORGERIES) {
@@ -58,6 +63,19 @@ void test("a page that has missed part of a deal does not call it checked, and a
   await spectator.press("Deal partly checked");
   await spectator.sees("This page missed part of the deal");
   assert.equal(await spectator.count(".prompt button"), 0);
+});
+
+void test("a deal that only the engine has cut is checked, and said to be so", async () => {
+  const spectator = await rig.visitor();
+  const players = [{ id: "north" }, { id: "south" }];
+  const gameId = "table-that-nobody-cuts";
+  await rig.engine.call("StartGame", { gameId, players, labels: OURS, pasur: {}, verifiableDeals: true });
+  await spectator.page.goto(rig.url + gameId);
+  await spectator.sees("watching");
+  await rig.engine.call("DealFirstBatch", { gameId });
+  await rig.engine.call("EndGame", { gameId });
+  await spectator.press("Deal checked");
+  await spectator.sees("Cut by the engine.");
 });
 
 /** Makes a joker of the card of the first such event from the first reshuffle on. */

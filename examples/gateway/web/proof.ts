@@ -6,6 +6,8 @@ import type { Card, GameEvent, Proof, State } from "../src/protocol.js";
 import { RANKS, SUITS, cardName } from "./cards.js";
 
 const CHECKS_KEPT = 20;
+/** The engine cuts under this id when nobody else has. */
+export const ENGINE_CUTTER = "croupier:cut";
 
 /** A card, if this viewer saw it, and where it went. The table's own cards go to nobody. */
 interface Sighting {
@@ -119,6 +121,8 @@ function faultsOf(state: State, proof: Proof, deal: Deal, ownCut?: string): stri
   if (base64Of(sha256(bytesOf(proof.key))) !== deal.commitment)
     faults.push("The key is not the one that the engine committed to.");
   if (JSON.stringify(proof.cuts) !== JSON.stringify(deal.cuts)) faults.push("The cuts are not those that were made.");
+  if (proof.cuts.length > 1 && proof.cuts.some(({ playerId }) => playerId === ENGINE_CUTTER))
+    faults.push("The engine added a cut of its own to the players'.");
   if (ownCut && !proof.cuts.some(({ cut }) => cut === ownCut)) faults.push("Your cut was left out.");
   if (wasDealt && !pack.every((card, nth) => isSame(card, proof.pack[nth])))
     faults.push("The pack is not the one that the key and the cuts give.");

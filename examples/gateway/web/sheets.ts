@@ -3,7 +3,7 @@
 import { and, cardElement, fan } from "./cards.js";
 import { type Child, button, h, list, sheet, table } from "./dom.js";
 import { GAMES, rulesInForce } from "./options.js";
-import type { Check } from "./proof.js";
+import { type Check, ENGINE_CUTTER } from "./proof.js";
 import type { Layout, Scene } from "./scene.js";
 
 const EXITS: Record<string, string> = { EXIT_LEFT: "left", EXIT_RESIGNED: "resigned", EXIT_REPLACED: "replaced" };
@@ -75,7 +75,7 @@ function checkElement(
   { round, proof, ownCut, followed, faults }: Check,
   open: boolean,
 ): HTMLElement {
-  const cutters = and(proof.cuts.map(({ playerId }) => who(playerId)));
+  const cutters = and(proof.cuts.map(({ playerId }) => (playerId === ENGINE_CUTTER ? "the engine" : who(playerId))));
   const isLast = ownCut && proof.cuts.at(-1)?.cut === ownCut;
   const findings = [
     "The key is the one that the engine committed to, and with the cuts it gives this pack.",
@@ -97,7 +97,7 @@ function checkElement(
       `${GAMES[state.game!].round} ${round}: ${faults.length > 0 ? "failed" : followed ? "checked" : "partly checked"}`,
     ),
     list(faults.length > 0 ? faults : findings),
-    h("p", {}, cutters ? `Cut by ${cutters}.` : "Nobody cut."),
+    h("p", {}, cutters ? `Cut by ${cutters}.` : "Nobody cut, so its cards were no secret."),
     h(
       "code",
       {},

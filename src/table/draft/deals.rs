@@ -4,7 +4,7 @@ use super::Draft;
 use crate::{
     games::{Chance, FaceDown, Phase, Refusal},
     seating::Seat,
-    table::{Cut, Event, Table, TableRefusal},
+    table::{Cut, Event, Table, TableRefusal, proof::ENGINE_CUTTER},
 };
 
 impl Draft<'_> {
@@ -54,10 +54,19 @@ impl Draft<'_> {
 
     /// Every deal starts from a whole pack: the next fixed deck, or else a fresh shuffle.
     fn deal(&mut self) {
+        self.cut_if_nobody_has();
         let Table { setup, game, deals, .. } = &self.table;
         let chance = Chance { deal: deals.saturating_add(1), ..self.chance() };
         let fixed = setup.decks.get(*deals as usize).cloned();
         self.push(Event::PackGathered(fixed.unwrap_or_else(|| FaceDown::new(game.shuffled_pack(chance)))));
+    }
+
+    /// A verifiable deal needs a cut to be secret. The engine makes one from the dealer's seat.
+    fn cut_if_nobody_has(&mut self) {
+        if self.table.verifiable_deal.as_ref().is_some_and(|deal| deal.seed.is_none()) {
+            let cut = Cut { player: ENGINE_CUTTER.into(), bytes: self.shuffler.cut(self.table.version + 1).into() };
+            self.push(Event::DeckCut { seat: self.table.seating.dealer(), cut });
+        }
     }
 
     /// The deal is over, and none of its cards can be played again.

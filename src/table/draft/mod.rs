@@ -29,7 +29,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn chance(&self) -> Chance<'a> {
-        let seed = self.table.verifiable_deal.as_ref().map(|deal| deal.seed);
+        let seed = self.table.verifiable_deal.as_ref().and_then(|deal| deal.seed);
         Chance { shuffler: self.shuffler, deal: self.table.deals, seed }
     }
 

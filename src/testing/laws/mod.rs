@@ -1,5 +1,6 @@
 //! The laws that every game must keep, under random moves, options, departures, arrivals, pauses and verdicts.
 
+mod prediction;
 mod proofs;
 mod refusals;
 mod script;
@@ -51,7 +52,7 @@ fn pasur_keeps_the_laws() {
 
 fn keeps_the_laws<G: Lawful>() -> Coverage {
     let (mut varied, mut played_out, mut tried) = (Coverage::default(), 0, verdicts::Tried::default());
-    let mut ends_of_deals = BTreeSet::new();
+    let (mut ends_of_deals, mut uncut_deals) = (BTreeSet::new(), 0);
     for seed in 0..GAMES {
         println!("seed {seed}");
         let rng = &mut Rng::seed_from_u64(seed);
@@ -82,6 +83,7 @@ fn keeps_the_laws<G: Lawful>() -> Coverage {
         if script.verifiable_deals {
             proofs::every_deal_is_revealed_when_it_is_over(&changes, &mut ends_of_deals);
         }
+        uncut_deals += prediction::nothing_public_predicts_a_pack(&changes);
         verdicts::the_standings_are_sound(&ledger, &changes);
         refusals::refusals_leave_no_trace::<G>(&script, &changes, rng);
         replay_gives_every_state(&ledger, &changes);
@@ -93,6 +95,7 @@ fn keeps_the_laws<G: Lawful>() -> Coverage {
         "too little was tried: {varied:?}"
     );
     assert_eq!(ends_of_deals, ["a score", "a redeal", "abandoning", "the end", "no deal"].into());
+    assert!(uncut_deals > 20, "only {uncut_deals} verifiable deals were left uncut");
     tried.assert_enough();
     assert!(played_out > 50, "only {played_out} games were played out");
     varied

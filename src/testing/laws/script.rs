@@ -23,6 +23,8 @@ pub struct Script {
     pub verifiable_deals: bool,
     /// By the version that each was committed to at.
     pub deal_keys: RefCell<BTreeMap<u32, Key>>,
+    /// The engine's own, by the version that each was made at.
+    cuts: RefCell<BTreeMap<u32, [u8; 32]>>,
     /// How each shuffle so far came out, by its deal and its number.
     pub shuffles: RefCell<BTreeMap<(u32, u32), Vec<Card>>>,
     /// Those that were accepted.
@@ -39,6 +41,10 @@ impl Shuffler for Script {
 
     fn deal_key(&self, version: u32) -> Key {
         self.deal_keys.borrow_mut().entry(version).or_insert_with(|| self.key.deal_key(version)).clone()
+    }
+
+    fn cut(&self, version: u32) -> [u8; 32] {
+        *self.cuts.borrow_mut().entry(version).or_insert_with(|| self.key.cut(version))
     }
 }
 
@@ -68,7 +74,7 @@ impl Script {
             pause_when_empty: rng.random(),
             leaving_resigns: rng.random_ratio(1, 4),
         };
-        let (verifiable_deals, (deal_keys, commands)) = (fixed_decks == 0 && rng.random(), Default::default());
+        let (verifiable_deals, (deal_keys, cuts, commands)) = (fixed_decks == 0 && rng.random(), Default::default());
         Self {
             key,
             options,
@@ -78,6 +84,7 @@ impl Script {
             fixed_decks,
             verifiable_deals,
             deal_keys,
+            cuts,
             shuffles,
             commands,
         }

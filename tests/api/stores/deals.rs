@@ -35,7 +35,8 @@ async fn a_cut_that_races_the_deal_counts_whole_or_is_refused(place: Place) {
         let hand = hokm_of(&game.state("b").await).hand.clone();
         let proof = game.declare(&[]).await.unwrap().state.unwrap().deal_proof.unwrap();
         assert_proven(&proof);
-        assert!(proof.cuts.iter().map(|cut| &cut.player_id).eq(accepted.iter().map(|(_, id)| id)));
+        let cutters = accepted.iter().map(|(_, id)| &**id).chain(accepted.is_empty().then_some("croupier:cut"));
+        assert!(proof.cuts.iter().map(|cut| &*cut.player_id).eq(cutters));
         assert!(proof.pack[..20].iter().step_by(4).all(|card| hand.contains(card)));
         (counted, refused) = (counted + accepted.len(), refused + FOUR.len() - accepted.len());
     }

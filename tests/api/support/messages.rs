@@ -108,19 +108,23 @@ pub fn sha256(bytes: &[u8]) -> Vec<u8> {
     aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, bytes).as_ref().into()
 }
 
-/// Checks a proof of one deck by `docs/deals.md`, apart from the engine's code.
-#[track_caller]
-pub fn assert_proven(proof: &DealProof) {
-    let cuts = proof.cuts.iter().flat_map(|cut| sha256(&cut.cut));
-    let seed = sha256(&Vec::from_iter(proof.key.iter().copied().chain(cuts)));
-    let bytes =
-        Vec::from_iter((0..20_u32).flat_map(|block| sha256(&[&seed[..], &[0; 4], &block.to_le_bytes()].concat())));
+/// Shuffles one deck by `docs/deals.md`, apart from the engine's code.
+pub fn pack_from_seed(seed: &[u8]) -> Vec<Card> {
+    let bytes = Vec::from_iter((0..20_u32).flat_map(|block| sha256(&[seed, &[0; 4], &block.to_le_bytes()].concat())));
     let (mut words, mut pack) = (bytes.as_chunks().0.iter().map(|&word| u64::from(u32::from_le_bytes(word))), pack());
     for count in (2..=52).rev() {
         let product = words.by_ref().map(|word| word * count).find(|product| product % (1 << 32) >= (1 << 32) % count);
         pack.swap(count as usize - 1, (product.unwrap() >> 32) as usize);
     }
-    assert_eq!((&proof.commitment, &proof.pack), (&sha256(&proof.key), &pack));
+    pack
+}
+
+/// Checks a proof of one deck.
+#[track_caller]
+pub fn assert_proven(proof: &DealProof) {
+    let cuts = proof.cuts.iter().flat_map(|cut| sha256(&cut.cut));
+    let seed = sha256(&Vec::from_iter(proof.key.iter().copied().chain(cuts)));
+    assert_eq!((&proof.commitment, &proof.pack), (&sha256(&proof.key), &pack_from_seed(&seed)));
 }
 
 /// For the first so many of [`FOUR`].
