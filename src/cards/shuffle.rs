@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Digest, Seed, sha256};
 
-/// The secret that all of one game's chance comes from, or that of one verifiable deal.
+/// The secret that a shuffle, a verifiable deal, a game's bots or the whole of a seeded game takes its chance from.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Key([u8; 32]);
 
@@ -21,6 +21,11 @@ impl Key {
         let mut key = [0; 32];
         key[..8].copy_from_slice(&seed.to_le_bytes());
         Self(key)
+    }
+
+    /// The odds that a random key passes for one are 1 in 2^192.
+    pub fn is_from_seed(&self) -> bool {
+        self.0[8..] == [0; 24]
     }
 
     pub fn expose(&self) -> &[u8; 32] {

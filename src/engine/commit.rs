@@ -16,11 +16,12 @@ use super::{
     loader::Loader,
     quota::Quota,
     request::Request,
+    sources::Sources,
     timers::Timers,
 };
 use crate::{
     store::{self, Append, Deletion, NewResult, Serial, Storage, Unavailable, WriteOutcome, new_serial},
-    table::{Change, EndReason, GameResult, Ledger, Outage, Receipt, Setup, Table, Time},
+    table::{Change, EndReason, GameResult, Ledger, Outage, Receipt, Setup, Time},
 };
 
 /// How often a write is tried after losing to another replica. Each loss means that the game moved on,
@@ -39,6 +40,7 @@ pub struct Committer {
     timers: Arc<Timers>,
     feeds: Arc<Feeds>,
     quota: Quota,
+    sources: Sources,
     pub counters: Counters,
     /// The writes that shutdown must wait for.
     writes: TaskTracker,
@@ -46,12 +48,13 @@ pub struct Committer {
 }
 
 impl Committer {
-    pub fn new(loader: Arc<Loader>, timers: Arc<Timers>, feeds: Arc<Feeds>, quota: Quota) -> Self {
+    pub fn new(loader: Arc<Loader>, timers: Arc<Timers>, feeds: Arc<Feeds>, quota: Quota, sources: Sources) -> Self {
         Self {
             loader,
             timers,
             feeds,
             quota,
+            sources,
             counters: Counters::default(),
             writes: TaskTracker::new(),
             closed: false.into(),
@@ -61,13 +64,13 @@ impl Committer {
     pub async fn start_game(self: &Arc<Self>, setup: Setup, receipt: Option<Receipt>) -> Result<Box<Change>, Error> {
         let (this, lock) = (self.clone(), self.loader.cache.lock(&setup.id).await);
         // One copy of the id serves the game and every index.
-        let setup = Arc::new(Setup { id: lock.id.clone(), ..setup });
+        let (setup, sources) = (Arc::new(Setup { id: lock.id.clone(), ..setup }), self.sources);
         let decide = move |ledger: Result<&Ledger, Error>, now| match ledger {
             Ok(ledger) => ledger
                 .repeat(receipt)?
                 .map(|first| Decision::Repeat(first.into()))
                 .ok_or_else(|| Error::GameExists(setup.id.clone())),
-            Err(Error::GameNotFound(_)) => Ok(Decision::New(Table::start(setup.clone(), now).into())),
+            Err(Error::GameNotFound(_)) => sources.start(&setup, now).map(Decision::New),
             Err(error) => Err(error),
         };
         self.run_to_the_end(async move { this.settle(&lock, receipt, decide).await }).await
@@ -75,14 +78,14 @@ impl Committer {
 
     pub async fn change(self: &Arc<Self>, id: &str, request: Request) -> Result<Box<Change>, Error> {
         let (this, lock) = (self.clone(), self.loader.cache.lock(id).await);
-        let Request { command, actor, receipt, expected } = request;
+        let (Request { command, actor, receipt, expected }, sources) = (request, self.sources);
         let decide = move |ledger: Result<&Ledger, Error>, now| {
             let ledger = ledger?;
             if let Some(change) = ledger.repeat(receipt)? {
                 return Ok(Decision::Repeat(change.into()));
             }
             expected.check(ledger.table())?;
-            Ok(Decision::New(ledger.table().decide(&command, actor, now)?.into()))
+            sources.decide(ledger.table(), &command, actor, now).map(Decision::New)
         };
         self.run_to_the_end(async move { this.settle(&lock, receipt, decide).await }).await
     }
@@ -113,7 +116,7 @@ impl Committer {
             return write.await;
         }
         let _admitted = self.admit()?;
-        self.writes.spawn(write).await.unwrap_or(Err(Error::ShuttingDown))
+        self.writes.spawn(write).await?
     }
 
     /// Decides on what is cached, and lets the store say whether that was stale. Anything but a write

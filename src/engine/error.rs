@@ -1,6 +1,12 @@
 //! Why the engine says no.
 
-use std::sync::Arc;
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+};
+
+use futures_util::FutureExt;
+use tokio::task::JoinError;
 
 use crate::{
     format::Unreadable,
@@ -35,6 +41,25 @@ pub enum Error {
     StoreUnavailable(#[from] Unavailable),
     #[error("the engine is shutting down; repeat the call, with the same request_id, when one is serving")]
     ShuttingDown,
+    #[error("the engine has met a fault of its own, which its log describes; repeating the call will not help")]
+    Internal,
+}
+
+/// Turns a panic into an error, for `work` that changes nothing which outlives it. The panic has been printed by then.
+pub fn contain<T>(work: impl FnOnce() -> T) -> Result<T, Error> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|_| Error::Internal)
+}
+
+/// The same for a whole call.
+pub fn contain_call<T, E: From<Error>>(call: impl Future<Output = Result<T, E>>) -> impl Future<Output = Result<T, E>> {
+    AssertUnwindSafe(call).catch_unwind().map(|outcome| outcome.unwrap_or_else(|_| Err(Error::Internal.into())))
+}
+
+/// A task is cancelled only when the runtime stops.
+impl From<JoinError> for Error {
+    fn from(error: JoinError) -> Self {
+        if error.is_panic() { Self::Internal } else { Self::ShuttingDown }
+    }
 }
 
 impl Error {

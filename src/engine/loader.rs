@@ -9,6 +9,7 @@ use super::{
     Error,
     cache::{Cache, GameLock},
     cached::{CachedGame, Content, State},
+    error::contain,
 };
 use crate::{
     clock::Clock,
@@ -171,7 +172,7 @@ async fn decode<T: Send + 'static>(
     read: impl FnOnce(&[Block]) -> T + Send + 'static,
 ) -> Result<T, Error> {
     if blocks.iter().map(|block| block.bytes.len()).sum::<usize>() <= DECODED_IN_PLACE {
-        return Ok(read(&blocks));
+        return contain(|| read(&blocks));
     }
-    tokio::task::spawn_blocking(move || read(&blocks)).await.map_err(|_| Error::ShuttingDown)
+    Ok(tokio::task::spawn_blocking(move || read(&blocks)).await?)
 }

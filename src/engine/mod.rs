@@ -6,13 +6,14 @@ mod folded;
 mod jobs;
 mod request;
 
-mod autoplay;
 mod bots;
 mod cached;
 mod catalog;
 mod counters;
 mod quota;
+mod sources;
 
+mod autoplay;
 mod counts;
 mod memory;
 mod timers;
@@ -42,13 +43,15 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
-pub use autoplay::Brain;
 pub use counters::Counters;
-pub use error::Error;
+pub use error::{Error, contain, contain_call};
 pub use feeds::{GamesWatch, News, ResultsWatch};
 pub use jobs::Keep;
 pub use lister::Filter;
 pub use request::{Expected, Request};
+#[cfg(test)]
+pub use sources::Brain;
+pub use sources::Sources;
 pub use watch::{Watch, WatchOptions};
 
 use self::{
@@ -108,10 +111,16 @@ pub struct Engine {
 
 impl Engine {
     pub fn start(storage: Storage, inventory: Inventory, clock: Clock, limits: Limits) -> Arc<Self> {
-        Self::start_with(autoplay::BOTS, storage, inventory, clock, limits)
+        Self::start_with(Sources::REAL, storage, inventory, clock, limits)
     }
 
-    pub fn start_with(brain: Brain, storage: Storage, inventory: Inventory, clock: Clock, limits: Limits) -> Arc<Self> {
+    pub fn start_with(
+        sources: Sources,
+        storage: Storage,
+        inventory: Inventory,
+        clock: Clock,
+        limits: Limits,
+    ) -> Arc<Self> {
         let Limits { max_games, cache_games, max_memory, keep, keep_results } = limits;
         let cache_of = |total| Some(Capacity { unpinned: cache_games, total });
         // No replica can count a shared store's games, so there `max_games` bounds its cache instead.
@@ -124,12 +133,13 @@ impl Engine {
         inventory.wakes.iter().for_each(|(id, at)| timers.ring_by(id, *at));
         let loader = Arc::new(Loader { cache: Arc::new(Cache::new(capacity, max_memory)), storage, clock });
         let (feeds, quota) = (Arc::new(Feeds::new(Lister(loader.clone()))), Quota::new(inventory.games, quota));
-        let committer = Arc::new(Committer::new(loader.clone(), timers.clone(), feeds.clone(), quota));
+        let committer = Arc::new(Committer::new(loader.clone(), timers.clone(), feeds.clone(), quota, sources));
         let scheduler = Arc::new(Scheduler {
             loader: loader.clone(),
             committer: committer.clone(),
             timers,
-            thinker: Thinker { loader: loader.clone(), pool: BotPool::new(), brain },
+            thinker: Thinker { loader: loader.clone(), pool: BotPool::new(), brain: sources.brain },
+            sources,
             keep,
         });
         let watchers = Arc::new(Watchers::new(loader.clone()));

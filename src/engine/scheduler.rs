@@ -10,6 +10,7 @@ use super::{
     commit::Committer,
     jobs::{Job, Keep, next_job},
     loader::Loader,
+    sources::Sources,
     thinker::{Choice, Thinker},
     timers::Timers,
 };
@@ -43,6 +44,7 @@ pub struct Scheduler {
     pub committer: Arc<Committer>,
     pub timers: Arc<Timers>,
     pub thinker: Thinker,
+    pub sources: Sources,
     pub keep: Keep,
 }
 
@@ -101,7 +103,7 @@ impl Scheduler {
             Some((_, Job::Chore(chore))) => {
                 // No clock may run out while its player could not have moved.
                 self.loader.storage.health().check()?;
-                self.commit(lock, autoplay::do_chore(&table, chore, self.thinker.brain, now)).await
+                self.commit(lock, autoplay::do_chore(self.sources, &table, chore, now)).await
             }
             Some((_, Job::Think(_))) => {
                 self.loader.storage.health().check()?;
@@ -177,6 +179,6 @@ impl Scheduler {
         let Some((due, table)) = self.thinker.look(lock, if_due) else { return Ok(()) };
         // How late a timer rings depends a little on when it was set, which would give the thinking away.
         let time = if now.since(due) <= TIMER_SLACK { due.max(table.updated().min(now)) } else { now };
-        self.commit(lock, autoplay::make_move(&table, choice.seat, choice.play, Actor::Bot, time)).await
+        self.commit(lock, autoplay::make_move(self.sources, &table, choice.seat, choice.play, Actor::Bot, time)).await
     }
 }

@@ -4,12 +4,12 @@
 use std::sync::Arc;
 
 use super::{
-    autoplay::Brain,
     bots::{BotPool, Thread},
     cache::Pin,
     cached::CachedGame,
     jobs::Job,
     loader::Loader,
+    sources::Brain,
 };
 use crate::{
     games::{Move, Skill, View},

@@ -140,10 +140,11 @@ impl Game {
         each!(self, rules => rules.misdeal(pack))
     }
 
-    /// The first of a deal's shuffles that is no misdeal.
-    pub fn shuffled_pack(&self, chance: Chance<'_>) -> Vec<Card> {
-        let mut shuffles = (0..).map(|nth| chance.reshuffle(nth, self.pack()));
-        shuffles.find(|pack| self.misdeal(pack).is_none()).unwrap_or_default()
+    /// The first of a deal's shuffles that is no misdeal. `None` if the rules seem to allow no pack at all.
+    pub fn shuffled_pack(&self, chance: Chance<'_>) -> Option<Vec<Card>> {
+        const MOST_SHUFFLES: u32 = 1_000;
+        let mut shuffles = (0..MOST_SHUFFLES).map(|nth| chance.reshuffle(nth, self.pack()));
+        shuffles.find(|pack| self.misdeal(pack).is_none())
     }
 
     pub fn cards_on_table(&self) -> Vec<Card> {

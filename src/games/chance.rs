@@ -1,4 +1,4 @@
-//! Which stream of a game's key each use of chance takes. Deals do not depend on the play before
+//! Which stream of a key each use of chance takes. Deals do not depend on the play before
 //! them, so one seed gives duplicate deals. The shuffles' streams are fixed for good.
 
 use rand::{Rng, RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
@@ -13,7 +13,7 @@ const CUTS: u64 = 1 << 61;
 const DEAL_KEYS: u64 = 1 << 62;
 const BOTS: u64 = 1 << 63;
 
-/// Where shuffles come from. A game's key is one such source; the laws bring their own.
+/// Where shuffles come from. A seeded game's key is one such source; the engine and the laws bring others.
 pub trait Shuffler {
     /// Shuffle `nth` of a deal: 0 is the pack's, and the rest are reshuffles or follow misdeals. A verifiable deal has a `seed`.
     fn shuffle(&self, deal: u32, seed: Option<Seed>, nth: u32, cards: Vec<Card>) -> Vec<Card>;

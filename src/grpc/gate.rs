@@ -35,7 +35,7 @@ use super::{
     wire::status,
 };
 use crate::{
-    engine::Engine,
+    engine::{Engine, contain_call},
     telemetry::{Call, Meter, Metrics, trace_id},
     throttle::Throttle,
 };
@@ -220,8 +220,8 @@ impl tonic::codegen::Service<Request<Body>> for Gate {
         Box::pin(async move {
             let route = &gate.routes[method(request.uri().path())];
             let mut call = Call::begin(&route.meter, || trace_id(request.headers()));
-            let response =
-                gate.answer(&call, route, request).instrument(call.span()).await.unwrap_or_else(Status::into_http);
+            let answer = contain_call(gate.answer(&call, route, request)).instrument(call.span());
+            let response = answer.await.unwrap_or_else(Status::into_http);
             // A refusal has its status in the headers; any other reply is a success so far.
             call.end(response.headers().get("grpc-status").map_or(Code::Ok, |code| Code::from_bytes(code.as_bytes())));
             Ok(response)

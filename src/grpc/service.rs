@@ -22,7 +22,7 @@ use super::{
     },
 };
 use crate::{
-    engine::{Engine, News},
+    engine::{Engine, News, contain},
     table::{Change, Command},
     telemetry::{Caller, Metrics, trace_id},
 };
@@ -48,8 +48,8 @@ fn caller<T>(request: &Request<T>) -> Caller {
 /// A message for each version that a watch reaches. Nothing is made until the transport asks for it.
 fn follow<T: Send + 'static>(watching: Watching) -> Response<Stream<Encoded<T>>> {
     let versions = stream::try_unfold(Box::new(watching), |mut watching| async move {
-        let next = watching.watch.next().await?;
-        Ok(next.map(|entry| (Encoded::new(|out| watching.write(entry.as_ref(), out)), watching)))
+        let Some(entry) = watching.watch.next().await? else { return Ok(None) };
+        Ok(Some((contain(|| Encoded::new(|out| watching.write(entry.as_ref(), out)))?, watching)))
     });
     Response::new(versions.boxed())
 }

@@ -32,11 +32,7 @@ pub struct Change {
 
 impl Table {
     /// Version 1 of a new game.
-    pub fn start(setup: Arc<Setup>, now: Time) -> Change {
-        Self::start_with(&setup.key, setup.clone(), now)
-    }
-
-    pub fn start_with(shuffler: &dyn Shuffler, setup: Arc<Setup>, now: Time) -> Change {
+    pub fn start_with(shuffler: &dyn Shuffler, setup: Arc<Setup>, now: Time) -> Result<Change, TableRefusal> {
         let empty = Self::new(setup);
         let mut draft = Draft::on(&empty, shuffler, Actor::Gateway);
         let mut dealer = draft.table.seating.dealer();
@@ -46,15 +42,11 @@ impl Table {
             (turned, dealer) = draft.table.seating.draw_for_dealer(&shuffled);
             draft.push(Event::DealerDrawn { turned });
         }
-        draft.start_round(dealer);
+        draft.start_round(dealer)?;
         draft.finish(now)
     }
 
     /// The next version, if `command` is allowed.
-    pub fn decide(&self, command: &Command, actor: Actor, now: Time) -> Result<Change, TableRefusal> {
-        self.decide_with(&self.setup.key, command, actor, now)
-    }
-
     pub fn decide_with(
         &self,
         shuffler: &dyn Shuffler,
@@ -76,7 +68,7 @@ impl Table {
             Command::Pause => draft.pause()?,
             Command::Resume => draft.resume()?,
         }
-        Ok(draft.finish(now))
+        draft.finish(now)
     }
 
     /// The seat of a player who may move now; otherwise the refusal that any move of theirs would get.

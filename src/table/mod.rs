@@ -1,5 +1,5 @@
 //! One game in progress, whichever game it is: players, rounds, versions, clocks and history.
-//! Like the rules it is pure; the time and the game's key are passed in.
+//! Like the rules it is pure; the time and the shuffles are passed in.
 
 mod allowance;
 mod change;

@@ -45,6 +45,8 @@ pub enum TableRefusal {
     CutTooLate,
     #[error("this seat has cut the deck already; wait for the deal")]
     AlreadyCut,
+    #[error("the rules have a fault: {0}; nothing was changed, and repeating the call will not help")]
+    RulesFault(&'static str),
     #[error(transparent)]
     Rules(#[from] Refusal),
 }

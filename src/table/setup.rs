@@ -15,6 +15,7 @@ pub struct Setup {
     pub players: Vec<Player>,
     pub options: Options,
     pub draw_for_dealer: bool,
+    /// The bots' chance comes from it, and in a seeded game the shuffles' too.
     pub key: Key,
     /// Whether the caller chose the key or a deck.
     pub fixed_deal: bool,

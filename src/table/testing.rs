@@ -10,6 +10,17 @@ use crate::{
     games::{FaceDown, Game, Move, Options, Phase},
 };
 
+/// As for a seeded game, all chance comes from the table's own key.
+impl Table {
+    pub fn start(setup: Arc<Setup>, now: Time) -> Change {
+        Self::start_with(&setup.key, setup.clone(), now).expect("sound rules")
+    }
+
+    pub fn decide(&self, command: &Command, actor: Actor, now: Time) -> Result<Change, TableRefusal> {
+        self.decide_with(&self.setup.key, command, actor, now)
+    }
+}
+
 pub fn person(id: &str) -> Player {
     Player { id: id.into(), ..Player::default() }
 }

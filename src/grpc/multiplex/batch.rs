@@ -7,6 +7,7 @@ use tonic_types::StatusExt;
 
 use super::commands::OpenWatch;
 use crate::{
+    engine::{self, contain},
     grpc::{
         watching::Shown,
         wire::{
@@ -37,12 +38,15 @@ impl Batch {
         self.reply(tag, |out| out.nested(MOVED, |out| out.number(moved::VERSION, version as i32)));
     }
 
-    pub fn version(&mut self, OpenWatch { tag, watching, .. }: &OpenWatch, entry: Option<&Entry>) {
+    /// A view that cannot be written leaves nothing behind, so that one game's fault ends only its own watches.
+    pub fn version(&mut self, watch: &OpenWatch, entry: Option<&Entry>) -> Result<(), engine::Error> {
+        let (OpenWatch { tag, watching, .. }, before) = (watch, self.0.bytes().len());
         let kind = if matches!(watching.shown, Shown::Game) { GAME } else { TABLE };
-        self.0.large(REPLIES, |out| {
+        let reply = |out: &mut Writer| {
             out.number(TAG, *tag);
             out.large(kind, |out| watching.write(entry, out));
-        });
+        };
+        contain(|| self.0.large(REPLIES, reply)).inspect_err(|_| self.0.truncate(before))
     }
 
     pub fn ended(&mut self, tag: i64) {

@@ -7,7 +7,7 @@ use tonic::{Code, Status};
 use tracing::Instrument;
 
 use crate::{
-    engine::Engine,
+    engine::{Engine, contain_call},
     grpc::{
         admission::Admission,
         watching::Watching,
@@ -90,7 +90,7 @@ impl Runner {
     pub async fn run(self: Arc<Self>, tag: i64, kind: Kind) -> Result<Done, Status> {
         let mut call = Call::begin(self.meters.of(&kind), || self.caller.trace_id.as_deref());
         call.made_with(self.caller.token.as_deref());
-        let outcome = self.carry_out(tag, kind).instrument(call.span()).await;
+        let outcome = contain_call(self.carry_out(tag, kind)).instrument(call.span()).await;
         call.end(outcome.as_ref().map_or_else(Status::code, |_| Code::Ok));
         outcome
     }

@@ -137,7 +137,7 @@ impl Multiplex {
             return Ok(false);
         }
         let Poll::Ready(Some(joined)) = self.under_way.poll_join_next(context) else { return Ok(false) };
-        let (tag, game, outcome) = joined.map_err(|_| Error::ShuttingDown)?;
+        let (tag, game, outcome) = joined.map_err(Error::from)?;
         self.finish(tag, game, outcome);
         Ok(true)
     }
@@ -162,9 +162,8 @@ impl Multiplex {
         for place in &mut advanced {
             let Poll::Ready(Some((watch, next))) = self.watches.poll_next_unpin(context) else { break };
             any = true;
-            match next {
-                Ok(Some(entry)) => {
-                    self.batch.version(&watch, entry.as_ref());
+            match next.and_then(|next| next.map(|entry| self.batch.version(&watch, entry.as_ref())).transpose()) {
+                Ok(Some(())) => {
                     *place = Some(watch);
                     continue;
                 }

@@ -59,6 +59,7 @@ impl From<Error> for Status {
             Error::LimitReached(_) => (Code::ResourceExhausted, "LIMIT_REACHED"),
             Error::StoreUnavailable(_) => (Code::Unavailable, "STORE_UNAVAILABLE"),
             Error::ShuttingDown => (Code::Unavailable, "SHUTTING_DOWN"),
+            Error::Internal => (Code::Internal, "INTERNAL"),
             Error::Refused(refusal) => classify(refusal),
         };
         match &error {
@@ -85,6 +86,7 @@ fn classify(refusal: &TableRefusal) -> (Code, &'static str) {
         TableRefusal::PlayerExists(_) | TableRefusal::AlreadySeated(_) | TableRefusal::HasResigned(_) => {
             return (Code::AlreadyExists, "PLAYER_EXISTS");
         }
+        TableRefusal::RulesFault(_) => return (Code::Internal, "INTERNAL"),
         TableRefusal::GameOver => "GAME_OVER",
         TableRefusal::Paused => "GAME_PAUSED",
         TableRefusal::TableFull(_) => "TABLE_FULL",

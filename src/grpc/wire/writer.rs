@@ -35,6 +35,10 @@ impl Writer {
         &self.0
     }
 
+    pub fn truncate(&mut self, length: usize) {
+        self.0.truncate(length);
+    }
+
     /// Adds whole fields that were written before.
     #[inline]
     pub fn copy(&mut self, fields: &[u8]) {

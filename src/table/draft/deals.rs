@@ -9,12 +9,13 @@ use crate::{
 
 impl Draft<'_> {
     /// On a cleared table.
-    pub(super) fn open_deal(&mut self) {
+    pub(super) fn open_deal(&mut self) -> Result<(), TableRefusal> {
         if self.table.setup.verifiable_deals {
             self.push(Event::DealCommitted(self.shuffler.deal_key(self.table.version + 1)));
         } else if !self.table.game.dealt_on_request() {
-            self.deal();
+            self.deal()?;
         }
+        Ok(())
     }
 
     pub fn cut(&mut self, seat: Seat, bytes: &[u8], commitment: &[u8]) -> Result<(), TableRefusal> {
@@ -39,26 +40,26 @@ impl Draft<'_> {
         self.check_game(verifiable || self.table.game.dealt_on_request())?;
         self.table.check_running()?;
         match self.table.phase() {
-            Phase::RoundOver => return Err(Refusal::RoundOver.into()),
+            Phase::RoundOver => Err(Refusal::RoundOver.into()),
             Phase::AwaitingDeal => self.deal(),
-            _ if !redeal => return Err(Refusal::AlreadyDealt.into()),
+            _ if !redeal => Err(Refusal::AlreadyDealt.into()),
             _ if verifiable => {
                 self.push(Event::DealThrownIn);
                 self.reveal();
-                self.open_deal();
+                self.open_deal()
             }
             _ => self.deal(),
         }
-        Ok(())
     }
 
     /// Every deal starts from a whole pack: the next fixed deck, or else a fresh shuffle.
-    fn deal(&mut self) {
+    fn deal(&mut self) -> Result<(), TableRefusal> {
         self.cut_if_nobody_has();
         let Table { setup, game, deals, .. } = &self.table;
         let chance = Chance { deal: deals.saturating_add(1), ..self.chance() };
-        let fixed = setup.decks.get(*deals as usize).cloned();
-        self.push(Event::PackGathered(fixed.unwrap_or_else(|| FaceDown::new(game.shuffled_pack(chance)))));
+        let pack = setup.decks.get(*deals as usize).cloned().or_else(|| game.shuffled_pack(chance).map(FaceDown::new));
+        self.push(Event::PackGathered(pack.ok_or(TableRefusal::RulesFault("every shuffle is a misdeal"))?));
+        Ok(())
     }
 
     /// A verifiable deal needs a cut to be secret. The engine makes one from the dealer's seat.

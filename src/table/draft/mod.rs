@@ -6,7 +6,7 @@ mod rounds;
 mod seats;
 mod verdicts;
 
-use super::{Actor, Change, EndReason, Ending, Entry, Event, Table, Time, allowance::CLOCK_TOLERANCE};
+use super::{Actor, Change, EndReason, Ending, Entry, Event, Table, TableRefusal, Time, allowance::CLOCK_TOLERANCE};
 use crate::{
     games::{Chance, Phase, Shuffler},
     seating::SeatSet,
@@ -14,6 +14,8 @@ use crate::{
 
 /// A game ends, with no winners, at this version, which bounds its history.
 const MAX_VERSION: u32 = 50_000;
+/// Far more than any deal or score takes.
+const MOST_CONSEQUENCES: usize = 200;
 
 pub(super) struct Draft<'a> {
     before: &'a Table,
@@ -46,12 +48,14 @@ impl<'a> Draft<'a> {
     }
 
     /// Adds whatever the rules say must follow.
-    fn follow_through(&mut self) {
-        while !self.table.is_over()
-            && let Some(event) = self.table.game.consequence(self.table.seating)
-        {
-            self.push(Event::Game(event));
+    fn follow_through(&mut self) -> Result<(), TableRefusal> {
+        for _ in 0..MOST_CONSEQUENCES {
+            match self.table.game.consequence(self.table.seating) {
+                Some(event) if !self.table.is_over() => self.push(Event::Game(event)),
+                _ => return Ok(()),
+            }
         }
+        Err(TableRefusal::RulesFault("one thing follows from another without end"))
     }
 
     fn end_if_played_out(&mut self) {
@@ -61,8 +65,8 @@ impl<'a> Draft<'a> {
     }
 
     /// Makes the whole one version.
-    pub fn finish(mut self, now: Time) -> Change {
-        self.follow_through();
+    pub fn finish(mut self, now: Time) -> Result<Change, TableRefusal> {
+        self.follow_through()?;
         if self.table.phase() == Phase::RoundOver {
             self.reveal();
         }
@@ -88,6 +92,6 @@ impl<'a> Draft<'a> {
         };
         let entry = Entry { elapsed: now.since(table.updated), clock, actor, events };
         table.stamp(&entry, before.is_paused());
-        Change { table, entry }
+        Ok(Change { table, entry })
     }
 }

@@ -8,9 +8,9 @@ use crate::{
 };
 
 impl Draft<'_> {
-    pub fn start_round(&mut self, dealer: Seat) {
+    pub fn start_round(&mut self, dealer: Seat) -> Result<(), TableRefusal> {
         self.push(Event::RoundStarted { dealer });
-        self.open_deal();
+        self.open_deal()
     }
 
     /// The chip passes to the next seat with each round, unless the dealer has earned another.
@@ -26,7 +26,7 @@ impl Draft<'_> {
         }
         let Table { game, seating, .. } = &self.table;
         if game.winners(*seating).is_none() {
-            self.start_round(if game.dealer_stays(*seating) { seating.dealer() } else { seating.first_to_act() });
+            self.start_round(if game.dealer_stays(*seating) { seating.dealer() } else { seating.first_to_act() })?;
         }
         Ok(())
     }
@@ -38,7 +38,7 @@ impl Draft<'_> {
         for event in self.table.game.decide(self.table.seating, seat, play, self.chance())? {
             self.push(Event::Game(event));
         }
-        self.follow_through();
+        self.follow_through()?;
         if let Some(absentee) = self.table.count_move(self.actor, movers, &self.events) {
             // A game that has been played out stands, whoever made its last move.
             self.end_if_played_out();

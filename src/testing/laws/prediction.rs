@@ -48,7 +48,7 @@ fn predictions(public: &BTreeSet<Vec<u8>>, deal: u32, cuts: &[Cut], table: &Tabl
     public.iter().flat_map(as_secrets).flat_map(move |secret| {
         let key = Key::new(secret);
         let seeds = [None, Some(Seed::of_uncut_deal(secret)), key.seed(cuts.iter().map(|cut| &*cut.bytes))];
-        seeds.map(|seed| table.game().shuffled_pack(Chance { shuffler: &key, deal, seed }))
+        seeds.map(|seed| table.game().shuffled_pack(Chance { shuffler: &key, deal, seed }).unwrap())
     })
 }
 

@@ -8,7 +8,7 @@ use rand::RngExt;
 use super::script::{Script, actor_of, any, random_command};
 use crate::{
     clock::Clock,
-    engine::{Engine, Error, Expected, Limits, Request, WatchOptions},
+    engine::{Engine, Error, Expected, Limits, Request, Sources, WatchOptions},
     games::lawful::Lawful,
     store::{Inventory, Storage},
     table::{Actor, Change, Command, Receipt, Table, Time},
@@ -24,7 +24,9 @@ pub fn refusals_leave_no_trace<G: Lawful>(script: &Script, changes: &[Change], r
         let database = Database::new(0);
         let storage = Storage::Exclusive(Arc::new(ScriptedStore::new(&database)));
         let limits = Limits { cache_games: rng.random_range(0..2), ..Limits::NONE };
-        let engine = Engine::start(storage, Inventory::default(), Clock::start(), limits);
+        // It must deal as the script did.
+        let sources = Sources { shuffler: |setup| &setup.key, ..Sources::REAL };
+        let engine = Engine::start_with(sources, storage, Inventory::default(), Clock::start(), limits);
         engine.start_game(script.setup(), None).await.unwrap();
         let mut watch = if limits.cache_games > 0 {
             engine.watch("game", WatchOptions { after: Some(1), ..Default::default() }).await.ok()

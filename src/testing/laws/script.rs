@@ -57,14 +57,8 @@ impl Script {
             options => options,
         };
         let deck = |deal| {
-            (
-                (deal, 0),
-                Game::new(options, players).shuffled_pack(Chance {
-                    shuffler: &Key::new(rng.random()),
-                    deal,
-                    seed: None,
-                }),
-            )
+            let chance = Chance { shuffler: &Key::new(rng.random()), deal, seed: None };
+            ((deal, 0), Game::new(options, players).shuffled_pack(chance).unwrap())
         };
         let shuffles = RefCell::new((1..=fixed_decks).map(deck).collect());
         let (key, draw_for_dealer) = (Key::new(rng.random()), rng.random());
@@ -115,7 +109,7 @@ impl Script {
     }
 
     pub fn run(&self) -> Result<Vec<Change>, TableRefusal> {
-        let mut changes = vec![Table::start_with(self, Arc::new(self.setup()), Time(0))];
+        let mut changes = vec![Table::start_with(self, Arc::new(self.setup()), Time(0))?];
         for command in &self.commands {
             changes.push(self.decide(&changes.last().unwrap().table, command)?);
         }

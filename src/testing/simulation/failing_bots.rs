@@ -14,7 +14,7 @@ use super::clients::table;
 use crate::{
     cards::{Card, Suit},
     clock::Clock,
-    engine::{Brain, Engine, Limits, Request},
+    engine::{Brain, Engine, Limits, Request, Sources},
     games::{GameEvent, Move, Skill, hokm},
     seating::Seat,
     store::{Append, Inventory, Storage, Store},
@@ -30,8 +30,13 @@ async fn a_bot_that_panics_or_cheats_or_gives_up_is_played_for() {
         |_, _, _| Box::new(|| None),
     ];
     for (nth, brain) in brains.into_iter().enumerate() {
-        let engine =
-            Engine::start_with(brain, Storage::memory(u64::MAX), Inventory::default(), Clock::start(), Limits::NONE);
+        let engine = Engine::start_with(
+            Sources { brain, ..Sources::REAL },
+            Storage::memory(u64::MAX),
+            Inventory::default(),
+            Clock::start(),
+            Limits::NONE,
+        );
         let mut setup = table("hokm", 1);
         setup.players[3].bot = Some(Skill::Strong);
         engine.start_game(setup, None).await.unwrap();
@@ -75,7 +80,13 @@ async fn a_chore_that_cannot_be_done_is_tried_less_and_less_often() {
         Box::new(table.thought(seat, skill))
     };
     let inventory = database.lock().inventory();
-    let engine = Engine::start_with(brain, Storage::Exclusive(store), inventory, clock, Limits::NONE);
+    let engine = Engine::start_with(
+        Sources { brain, ..Sources::REAL },
+        Storage::Exclusive(store),
+        inventory,
+        clock,
+        Limits::NONE,
+    );
     sleep(Duration::from_secs(600)).await;
     // After 1, 2, 4 and so on up to 64 seconds, and then every 64.
     assert_eq!(TRIES.load(Relaxed), 15);

@@ -6,6 +6,7 @@ mod check;
 mod clients;
 mod cluster;
 mod failing_bots;
+mod failing_rules;
 mod scenarios;
 mod thinking;
 

@@ -13,14 +13,20 @@ use tokio::time::sleep;
 
 use crate::{
     clock::Clock,
-    engine::{Brain, Engine, Limits, Request},
+    engine::{Brain, Engine, Limits, Request, Sources},
     games::{Options, Skill, pasur},
     store::{Inventory, Storage},
     table::{Actor, Clocks, Command, Millis, Player, Setup, Time, testing::*},
 };
 
 fn engine(brain: Brain) -> Arc<Engine> {
-    Engine::start_with(brain, Storage::memory(u64::MAX), Inventory::default(), Clock::start(), Limits::NONE)
+    Engine::start_with(
+        Sources { brain, ..Sources::REAL },
+        Storage::memory(u64::MAX),
+        Inventory::default(),
+        Clock::start(),
+        Limits::NONE,
+    )
 }
 
 /// Pasur for two, in which `b` is a strong bot and plays first.

@@ -1,4 +1,4 @@
-//! Verifiable deals across races, restarts and replicas.
+//! Deals across races, restarts, replicas and restored backups.
 
 use crate::support::*;
 
@@ -63,4 +63,41 @@ async fn a_restart_between_any_two_steps_changes_nothing(place: Place) {
     let proof = game.proof().await;
     assert_proven(&proof);
     assert_eq!((proof.commitment, proof.cuts.len()), (commitment, 1));
+}
+
+/// A backup of a folder, and the folder itself, each served in turn. `play` is run on both.
+async fn before_and_after_a_restore<T>(request: StartGameRequest, play: impl AsyncFn(Game) -> T) -> [T; 2] {
+    let (live, backup) = (Place::folder().await, Place::folder().await);
+    let mut server = live.run(&[]).await;
+    let game = Game::start(&server.client, request).await;
+    server.stop("TERM").await;
+    std::fs::create_dir_all(&backup.store).unwrap();
+    std::fs::copy(live.database_file(), backup.database_file()).unwrap();
+    let (first, second) = (live.run(&[]).await, backup.run(&[]).await);
+    [play(game.on(&first)).await, play(game.on(&second)).await]
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_restored_game_is_dealt_other_cards_unless_it_has_a_seed() {
+    let deal = async |game: Game| {
+        game.deal(false).await.unwrap();
+        hokm_of(&game.state("b").await).hand.clone()
+    };
+    let [seen, restored] = before_and_after_a_restore(StartGameRequest { seed: None, ..hokm(7) }, deal).await;
+    assert_ne!(seen, restored);
+    let [seen, restored] = before_and_after_a_restore(StartGameRequest { seed: Some(1), ..hokm(7) }, deal).await;
+    assert_eq!(seen, restored);
+}
+
+/// The key that was committed before the backup may have been revealed since, so the manual has the round abandoned.
+#[tokio::test(flavor = "multi_thread")]
+async fn abandoning_a_restored_round_commits_to_a_key_that_nobody_has_seen() {
+    let abandon = async |game: Game| {
+        let before = game.proof().await.commitment;
+        game.next_round(true).await.unwrap();
+        (before, game.proof().await.commitment)
+    };
+    let [seen, restored] = before_and_after_a_restore(verifiable(hokm(7)), abandon).await;
+    assert_eq!(seen.0, restored.0);
+    assert_ne!(seen.1, restored.1);
 }

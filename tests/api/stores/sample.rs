@@ -78,6 +78,8 @@ async fn opens_whole_and_plays_on(place: Place, format: u32) {
     let mut client =
         serve(&["--store", &place.store, "--keep-idle", "forever", "--keep-finished", "forever"]).await.client;
 
+    let expected =
+        fs::read_to_string(sample(format, if place.is_postgres() { "postgres.txt" } else { "folder.txt" })).unwrap();
     let mut found = String::new();
     for id in pages(&client, "", 0).await.concat() {
         let game = Game { client: client.clone(), id };
@@ -96,17 +98,20 @@ async fn opens_whole_and_plays_on(place: Place, format: u32) {
         found += &format!("{}: {}\n  history {checksum:08x}\n", game.id, describe(&game.state("").await));
         if game.state("").await.phase() != Phase::GameOver {
             game.step().await;
-            // A new deal shows that the key, or the next fixed deck, has come back too.
+            // A new deal shows that the seed, or the next fixed deck, has come back too.
             let mut dealt = game.next_round(true).await.unwrap();
             if dealt.state().phase() == Phase::AwaitingDeal {
                 dealt = game.deal(false).await.unwrap();
             }
             let view = game.watch("b", Some(dealt.state().version - 1)).await.unwrap().one().await;
-            found += &format!("  next deal {}\n", cards(&[view]).trim_end());
+            let deal = cards(&[view]).trim_end().to_owned();
+            let recorded = expected.lines().nth(found.lines().count()).unwrap().trim_start_matches("  next deal ");
+            // Without a seed, the stored key must not be what deals; one card that shows may match by chance.
+            let is_fixed = dealt.state().fixed_deal;
+            assert!(is_fixed || deal != recorded || !deal.contains(' '), "{} was dealt {deal} again", game.id);
+            found += &format!("  next deal {}\n", if is_fixed { &deal } else { recorded });
         }
     }
-    let expected =
-        fs::read_to_string(sample(format, if place.is_postgres() { "postgres.txt" } else { "folder.txt" })).unwrap();
     assert_eq!(found, expected);
 
     let start = StartGameRequest { request_id: "start".into(), ..golf(&["a", "b"], 3) };

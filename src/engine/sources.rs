@@ -1,0 +1,78 @@
+//! What the pure rules are given from outside: their shuffles, and their bots' choices.
+
+use std::sync::Arc;
+
+use super::error::{Error, contain};
+use crate::{
+    cards::{Card, Key, Seed},
+    games::{Move, Shuffler, Skill},
+    seating::Seat,
+    table::{Actor, Change, Command, Setup, Table, TableRefusal, Time},
+};
+
+/// A bot's choice, to be worked out later and elsewhere.
+pub type Thought = Box<dyn FnOnce() -> Option<Move> + Send>;
+
+pub type Brain = fn(&Table, Seat, Skill) -> Thought;
+
+/// Tests bring ones that go wrong.
+#[derive(Clone, Copy)]
+pub struct Sources {
+    pub brain: Brain,
+    pub shuffler: fn(&Setup) -> &dyn Shuffler,
+}
+
+impl Sources {
+    pub const REAL: Self = Self {
+        brain: |table, seat, skill| Box::new(table.thought(seat, skill)),
+        shuffler: |setup| if setup.key.is_from_seed() { &setup.key } else { &Fresh },
+    };
+
+    pub(super) fn start(self, setup: &Arc<Setup>, now: Time) -> Result<Box<Change>, Error> {
+        ask_rules(&setup.id, || Table::start_with((self.shuffler)(setup), setup.clone(), now))
+    }
+
+    pub(super) fn decide(
+        self,
+        table: &Table,
+        command: &Command,
+        actor: Actor,
+        now: Time,
+    ) -> Result<Box<Change>, Error> {
+        ask_rules(table.id(), || table.decide_with((self.shuffler)(table.setup()), command, actor, now))
+    }
+}
+
+/// The rules work on a copy, so a fault in them leaves nothing half done.
+fn ask_rules(id: &str, decide: impl FnOnce() -> Result<Change, TableRefusal>) -> Result<Box<Change>, Error> {
+    let outcome = contain(|| decide().map(Box::new)).and_then(|decided| Ok(decided?));
+    if let Err(fault @ (Error::Internal | Error::Refused(TableRefusal::RulesFault(_)))) = &outcome {
+        tracing::error!(game = ?id, %fault, "the rules have failed");
+    }
+    outcome
+}
+
+/// Takes a new key for each use. Nothing that is stored then foretells a shuffle, so a restored backup does not deal
+/// the cards that its players have already seen.
+struct Fresh;
+
+impl Fresh {
+    /// `rand::random` is ChaCha, keyed and rekeyed with 256 bits from the system.
+    fn key() -> Key {
+        Key::new(rand::random())
+    }
+}
+
+impl Shuffler for Fresh {
+    fn shuffle(&self, deal: u32, seed: Option<Seed>, nth: u32, cards: Vec<Card>) -> Vec<Card> {
+        Self::key().shuffle(deal, seed, nth, cards)
+    }
+
+    fn deal_key(&self, _: u32) -> Key {
+        Self::key()
+    }
+
+    fn cut(&self, _: u32) -> [u8; 32] {
+        rand::random()
+    }
+}
