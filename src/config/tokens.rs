@@ -3,23 +3,16 @@
 use crate::grpc::{Scope, Token};
 
 const LONGEST_NAME: usize = 64;
-const NO_TOKEN: &str = "has no token before its name or scope";
 
 /// `TOKEN`, and then `name=NAME` and `scope=full|public` if wanted.
 pub fn token(line: &str) -> Result<Token, &'static str> {
-    let mut words = line.split_whitespace().peekable();
+    let mut words = line.split_whitespace();
     let secret = words.next().ok_or("is empty")?;
     if !secret.bytes().all(|byte| byte.is_ascii_graphic()) {
         return Err("is not a token: use visible ASCII, with no spaces");
     }
-    // Alone it is a token all the same, as in release 1, though no reload will bring it in.
-    if lacks_token(secret) {
-        if words.peek().is_some() {
-            return Err(NO_TOKEN);
-        }
-        tracing::warn!(
-            "a token looks like a name or a scope, and may be easy to guess; see that none has been left out"
-        );
+    if is_setting(secret) {
+        return Err("has no token before its name or scope");
     }
     let (mut name, mut scope) = (None, None);
     for word in words {
@@ -38,9 +31,9 @@ pub fn token(line: &str) -> Result<Token, &'static str> {
     Ok(Token { secret: secret.into(), name, scope: scope.unwrap_or(Scope::Full) })
 }
 
-/// Most likely the line's token was an unset variable.
-fn lacks_token(line: &str) -> bool {
-    line.starts_with("name=") || line.starts_with("scope=")
+/// A line begins with one when its token was an unset variable, and anybody could guess it.
+fn is_setting(word: &str) -> bool {
+    word.split_once('=').is_some_and(|(key, _)| ["name", "scope"].iter().any(|known| key.eq_ignore_ascii_case(known)))
 }
 
 fn is_name(text: &str) -> bool {
@@ -51,12 +44,7 @@ fn is_name(text: &str) -> bool {
 pub fn listed(lines: Vec<String>, mut known: Vec<Token>) -> Result<Vec<Token>, String> {
     let mut listed = lines.iter().zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#')).peekable();
     listed.peek().ok_or("is empty; list at least one token, one a line")?;
-    // Release 1 allowed no word after a token, so a file with one has no old token to keep.
-    let names_tokens = listed.clone().any(|(line, _)| line.split_whitespace().nth(1).is_some());
     for (line, number) in listed {
-        if names_tokens && lacks_token(line) {
-            return Err(format!("line {number} {NO_TOKEN}"));
-        }
         let token = token(line).map_err(|problem| format!("line {number} {problem}"))?;
         match known.iter().find(|other| other.secret == token.secret) {
             None => known.push(token),
@@ -72,8 +60,7 @@ pub fn check_change(lines: &[String], before: &[String]) -> Result<(), String> {
     if is_cut_short(lines, before) {
         return Err("seems to be cut short; if it is whole, end it with a line break".into());
     }
-    let stray = lines.iter().position(|line| lacks_token(line) && !before.contains(line));
-    stray.map_or(Ok(()), |nth| Err(format!("line {} {NO_TOKEN}", nth + 1)))
+    Ok(())
 }
 
 /// Whether a file seems to stop part of the way through a line: one that it had before, or any if it used to end with a

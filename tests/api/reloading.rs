@@ -201,18 +201,16 @@ async fn a_token_file_that_is_half_written_or_gone_is_logged_and_the_last_good_o
 }
 
 #[tokio::test]
-async fn a_reload_takes_no_new_line_whose_token_was_left_out() {
+async fn a_reload_takes_no_line_whose_token_was_left_out() {
     let files = Files::new();
-    let process = Process::start(&mut program(&["--token-file", &files.write("tokens", "name=old\n")])).await;
+    let process = Process::start(&mut program(&["--token-file", &files.write("tokens", "old\n")])).await;
     let channel = channel(process.address);
     for stray in ["name=lobby", "scope=public"] {
         files.write("tokens", format!("hunter2\n {stray}\n"));
         assert!(hang_up(&process, "the tokens").await.contains("line 2 has no token"));
         assert_eq!(scope_of(&channel, stray).await, "nothing");
     }
-    files.write("tokens", "name=old\nhunter2\n");
-    hang_up(&process, "read again").await;
-    assert_eq!([scope_of(&channel, "name=old").await, scope_of(&channel, "hunter2").await], ["full"; 2]);
+    assert_eq!([scope_of(&channel, "old").await, scope_of(&channel, "hunter2").await], ["full", "nothing"]);
 }
 
 #[tokio::test]

@@ -138,8 +138,13 @@ async fn a_token_or_an_explicit_flag_allows_an_open_address() {
 }
 
 #[tokio::test]
-async fn a_token_of_release_1_that_looks_like_a_name_still_works_with_a_warning() {
-    let process = Process::start(program(&[]).env("CROUPIER_TOKEN", "name=hunter2")).await;
-    assert_eq!(scope_of(&channel(process.address), "name=hunter2").await, "full");
-    assert!(process.log().contains("easy to guess") && !process.log().contains("hunter2"), "{}", process.log());
+async fn a_token_that_was_left_out_is_refused_wherever_it_is_given() {
+    let files = Files::new();
+    for line in [" scope=public", "name=hunter2", "scope=full", "Scope=public", " name=hunter2 scope=public"] {
+        let from_variable = refusal(program(&[]).env("CROUPIER_TOKEN", line)).await;
+        let from_file = refusal(&mut program(&["--token-file", &files.write("tokens", line)])).await;
+        for said in [from_variable, from_file] {
+            assert!(said.contains("has no token") && !said.contains("hunter2"), "{line}: {said}");
+        }
+    }
 }
