@@ -44,7 +44,7 @@ impl From<Chore> for Job {
 /// A game with a chore in prospect is not idle. While a bot is `thinking`, only its clock can come next.
 pub fn next_job(table: &Table, thinking: bool, keep: Keep) -> Option<(Time, Job)> {
     let start = |(at, chore): (Time, Chore)| match Job::from(chore) {
-        job @ Job::Think(_) => (at + -table.setup().clocks.bot_delay.min(THINK_AHEAD), job),
+        job @ Job::Think(_) => (at + -table.bot_delay(Skill::Strong).min(THINK_AHEAD), job),
         job => (at, job),
     };
     let mut jobs = table.chores().map(start).peekable();

@@ -15,11 +15,8 @@ use crate::{
     games::{Move, Skill, View},
     seating::Seat,
     store::Serial,
-    table::{Millis, Table, Time},
+    table::{TIME_TO_THINK, Table, Time},
 };
-
-/// A bot that has to think afresh late in its pause, as after the game's own pause, is given up to this long again.
-const TIME_TO_THINK: Millis = 100;
 
 pub struct Thinker {
     pub loader: Arc<Loader>,
@@ -56,8 +53,8 @@ impl Thinker {
         let thread = self.thread(game).await?;
         let (thought, mut choice) = self.look(game, |serial, table| {
             let (_, seat) = strong_bot_to_move(table)?;
-            let not_before =
-                table.updated().min(self.loader.clock.now()) + table.setup().clocks.bot_delay.min(TIME_TO_THINK);
+            // It may start late in its pause, having waited for a thread, or for the game's own pause to end.
+            let not_before = self.loader.clock.now() + table.bot_delay(Skill::Strong).min(TIME_TO_THINK);
             Some((
                 (self.brain)(table, seat, Skill::Strong),
                 Choice { serial, view: table.view(Some(seat)), not_before, seat, play: None },

@@ -198,3 +198,13 @@ fn a_game_is_not_damaged_because_todays_rules_would_have_ended_its_hand() {
         (Phase::Playing, Phase::RoundOver)
     );
 }
+
+#[test]
+fn a_bot_delay_of_zero_is_not_taken_for_none() {
+    for bot_delay in [None, Some(0), Some(5)] {
+        let clocks = crate::table::Clocks { bot_delay, ..Default::default() };
+        let setup = crate::table::Setup { clocks, ..setup(Options::Golf(golf::Options::standard(2)), 2, vec![]) };
+        let stored = restore("game", &[encode(&Table::start(setup.into(), Time(0)), None)], None).unwrap();
+        assert_eq!(stored.table().setup().clocks.bot_delay, bot_delay);
+    }
+}

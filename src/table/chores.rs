@@ -3,11 +3,14 @@
 //! Chores are worked out from the table as it stands, never queued, so a timer that fires after its
 //! turn has passed finds nothing to do.
 
-use super::{Actor, Command, Table, Time};
+use super::{Actor, Command, Millis, Table, Time};
 use crate::{
     games::{Move, Phase, Skill, bot_generator},
     seating::Seat,
 };
+
+/// Longer than a strong bot thinks, and too short for a person to mind.
+pub const TIME_TO_THINK: Millis = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Chore {
@@ -30,8 +33,8 @@ impl Table {
         let timeout = timeout.map(|(at, seat)| (at, Chore::Move { seat, skill: Skill::Normal, actor: Actor::Clock }));
         // A bot's pause runs from the last play, or from when it took the seat; no other seat's changes touch it.
         let bot = waiting.filter_map(|seat| {
-            let chore = Chore::Move { seat, skill: self.player(seat).bot?, actor: Actor::Bot };
-            Some((self.not_in_future(self.played.max(self.players.bot_since(seat)?)) + clocks.bot_delay, chore))
+            let (skill, since) = (self.player(seat).bot?, self.played.max(self.players.bot_since(seat)?));
+            Some((self.not_in_future(since) + self.bot_delay(skill), Chore::Move { seat, skill, actor: Actor::Bot }))
         });
         let bot = bot.min_by_key(|&(at, _)| at);
         let advance = match self.phase() {
@@ -42,6 +45,12 @@ impl Table {
         };
         let advance = clocks.auto_advance.map(|pause| self.not_in_future(self.played) + pause).zip(advance);
         [timeout, bot, advance].into_iter().flatten()
+    }
+
+    /// The pause before a bot's move. With none, a person could tell from a strong bot's speed whether it had a choice.
+    pub fn bot_delay(&self, skill: Skill) -> Millis {
+        let unset = || if skill == Skill::Strong && !self.people().is_empty() { TIME_TO_THINK } else { 0 };
+        self.setup.clocks.bot_delay.unwrap_or_else(unset)
     }
 
     pub fn next_chore_time(&self) -> Option<Time> {

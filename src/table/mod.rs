@@ -25,7 +25,7 @@ mod tests;
 mod time;
 
 pub use change::{Change, Command};
-pub use chores::Chore;
+pub use chores::{Chore, TIME_TO_THINK};
 pub use downtime::{Downtime, Outage};
 pub use events::{Actor, EndReason, Ending, Entry, Event, Pause};
 pub use ledger::{Cursor, Ledger};

@@ -30,7 +30,8 @@ pub struct Setup {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Clocks {
     pub turn_timeout: Option<Millis>,
-    pub bot_delay: Millis,
+    /// See [`super::Table::bot_delay`].
+    pub bot_delay: Option<Millis>,
     pub auto_advance: Option<Millis>,
 }
 

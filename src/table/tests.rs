@@ -132,7 +132,7 @@ fn outages(outages: &[(i64, i64)]) -> Downtime {
 
 /// At time 0, with 30 s for `b` to draw.
 fn clocked(bot_delay: Millis) -> Fixture {
-    let clocks = Clocks { turn_timeout: Some(30_000), bot_delay, auto_advance: None };
+    let clocks = Clocks { turn_timeout: Some(30_000), bot_delay: Some(bot_delay), auto_advance: None };
     let options = Options::Golf(golf::Options { initial_flips: 0, ..golf::Options::standard(2) });
     Fixture::from(Setup { clocks, ..setup(options, 2, vec![]) })
 }
@@ -188,7 +188,7 @@ fn a_turn_that_a_fast_clock_began_starts_afresh_once_the_clock_is_put_back() {
 
 #[test]
 fn a_bots_pause_runs_from_when_it_took_its_seat_whatever_other_seats_do() {
-    let clocks = Clocks { bot_delay: 60_000, ..Clocks::default() };
+    let clocks = Clocks { bot_delay: Some(60_000), ..Clocks::default() };
     let mut game = Fixture::from(Setup { clocks, ..setup(Options::Golf(golf::Options::standard(3)), 3, vec![]) });
     // Each change takes a second, and everybody owes an opening flip.
     game.replace("b", bot("b")).unwrap();

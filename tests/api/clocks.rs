@@ -207,3 +207,24 @@ async fn a_suggestion_is_the_strong_bots_move_and_changes_nothing() {
         Vec::from_iter(twin.iter().map(Viewed::kinds))
     );
 }
+
+#[tokio::test]
+async fn with_no_bot_delay_a_strong_bot_pauses_only_where_a_person_could_time_it() {
+    let time = PausedTime::start();
+    let (client, strong) = (serve(&[]).await.client, |id| bot(id, Bot::Strong));
+    for (players, bot_delay, pause) in [
+        (vec![person("a"), strong("b")], None, 100),
+        (vec![person("a"), strong("b")], millis(0), 0),
+        (vec![strong("a"), strong("b")], None, 0),
+        (vec![person("a"), bot("b", Bot::Normal)], None, 0),
+    ] {
+        let game = Game::start(&client, StartGameRequest { players, bot_delay, ..pasur(2, 62) }).await;
+        let (started, mut watch) = (game.history("").await.remove(0), game.watch("", Some(1)).await.unwrap());
+        let moved = eventually("the bot's move", async || {
+            time.advance(u64::from(pause > 0)).await;
+            futures_util::FutureExt::now_or_never(watch.one())
+        });
+        let took = instant(moved.await.state().update_time) - instant(started.state().update_time);
+        assert!(took >= pause && (pause > 0 || took == 0), "{took} ms, with {bot_delay:?}");
+    }
+}

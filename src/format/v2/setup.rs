@@ -30,6 +30,7 @@ pub struct Setup {
     pub decks: Vec<Vec<u8>>,
     #[prost(sint64, optional, tag = 7)]
     pub turn_timeout: Option<i64>,
+    /// 0 is unset, unless the record's notes say otherwise.
     #[prost(sint64, tag = 8)]
     pub bot_delay: i64,
     #[prost(sint64, optional, tag = 9)]
@@ -100,7 +101,7 @@ impl Stored for table::Setup {
             decks: decks.store(),
             verifiable_deals: *verifiable_deals,
             turn_timeout,
-            bot_delay,
+            bot_delay: bot_delay.unwrap_or(0),
             auto_advance,
             max_timeouts: max_timeouts.map_or(0, u32::from),
             timeouts_resign,
@@ -152,7 +153,7 @@ impl Stored for table::Setup {
             fixed_deal,
             decks: restore(decks)?,
             verifiable_deals,
-            clocks: Clocks { turn_timeout, bot_delay, auto_advance },
+            clocks: Clocks { turn_timeout, bot_delay: Some(bot_delay).filter(|&delay| delay != 0), auto_advance },
             absence: table::Absence {
                 max_timeouts: max_timeouts.try_into().ok(),
                 timeouts_resign,

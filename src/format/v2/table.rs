@@ -48,9 +48,17 @@ pub struct Record {
     pub actor: u32,
     #[prost(message, repeated, tag = 5)]
     pub events: Vec<Event>,
-    /// Kept for what a later release adds that earlier ones may safely play without. It is never read here.
+    /// [`Notes`], left encoded so that a release can skip those that it does not know.
     #[prost(bytes = "vec", tag = 15)]
     pub notes: Vec<u8>,
+}
+
+/// What earlier releases may safely play without.
+#[derive(Clone, PartialEq, Message)]
+pub struct Notes {
+    /// With the setup: its `bot_delay` was given, as zero.
+    #[prost(bool, tag = 1)]
+    pub bots_never_pause: bool,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -151,22 +159,26 @@ numbered!(EndReason { PlayedOut = 0, Deserted = 1, VersionLimit = 2, Resigned = 
 numbered!(Pause { Ordered = 0, TableEmpty = 1 });
 
 pub fn record(setup: Option<&table::Setup>, entry: &Entry) -> Record {
+    let notes = Notes { bots_never_pause: setup.is_some_and(|setup| setup.clocks.bot_delay == Some(0)) };
     Record {
         setup: setup.map(|setup| Box::new(setup.store())),
         elapsed: entry.elapsed,
         clock: entry.clock,
         actor: entry.actor.store(),
         events: entry.events.store(),
-        notes: Vec::new(),
+        notes: notes.encode_to_vec(),
     }
 }
 
 pub fn read_record(bytes: &[u8]) -> Result<(Option<table::Setup>, Entry), Problem> {
-    let Record { setup, elapsed, clock, actor, events, notes: _ } = decode(bytes)?;
-    Ok((
-        restore(setup.map(|setup| *setup))?,
-        Entry { elapsed, clock, actor: restore(actor)?, events: restore(events)? },
-    ))
+    let Record { setup, elapsed, clock, actor, events, notes } = decode(bytes)?;
+    let mut setup: Option<table::Setup> = restore(setup.map(|setup| *setup))?;
+    if let Some(setup) = &mut setup
+        && Notes::decode(&notes[..]).is_ok_and(|notes| notes.bots_never_pause)
+    {
+        setup.clocks.bot_delay = Some(0);
+    }
+    Ok((setup, Entry { elapsed, clock, actor: restore(actor)?, events: restore(events)? }))
 }
 
 pub fn receipt(version: u32, receipt: table::Receipt) -> Receipt {

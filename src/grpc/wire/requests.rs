@@ -205,7 +205,7 @@ pub fn start_game(request: &proto::StartGameRequest, secret: &[u8]) -> Result<(S
         verifiable_deals: request.verifiable_deals,
         clocks: Clocks {
             turn_timeout: fields::duration("turn_timeout", request.turn_timeout)?.filter(|&timeout| timeout > 0),
-            bot_delay: fields::duration("bot_delay", request.bot_delay)?.unwrap_or(0),
+            bot_delay: fields::duration("bot_delay", request.bot_delay)?,
             auto_advance: fields::duration("auto_advance", request.auto_advance)?,
         },
         absence: absence(request.absence.unwrap_or_default())?,

@@ -92,7 +92,7 @@ impl Script {
             absence: self.absence,
             verifiable_deals: self.verifiable_deals,
             // No time passes in a script, so no clock or bot moves unless the script says so.
-            clocks: Clocks { turn_timeout: Some(1_000), bot_delay: 1_000, auto_advance: None },
+            clocks: Clocks { turn_timeout: Some(1_000), bot_delay: Some(1_000), auto_advance: None },
             ..setup(self.options, self.players, decks)
         }
     }

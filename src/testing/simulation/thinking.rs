@@ -33,7 +33,7 @@ fn engine(brain: Brain) -> Arc<Engine> {
 async fn start(engine: &Engine, id: &str, host: Option<Skill>, bot_delay: Millis) {
     let mut setup = setup(Options::Pasur(pasur::Options::default()), 2, vec![]);
     (setup.players[0].bot, setup.players[1].bot) = (host, Some(Skill::Strong));
-    let setup = Setup { id: id.into(), clocks: Clocks { bot_delay, ..Clocks::default() }, ..setup };
+    let setup = Setup { id: id.into(), clocks: Clocks { bot_delay: Some(bot_delay), ..Clocks::default() }, ..setup };
     engine.start_game(setup, None).await.unwrap();
 }
 
