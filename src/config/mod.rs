@@ -15,7 +15,7 @@ pub use credentials::Source;
 
 use crate::{
     engine::{Keep, Limits},
-    system_memory,
+    store, system_memory,
     table::Millis,
     telemetry::LogFormat,
 };
@@ -33,10 +33,10 @@ pub struct Config {
     pub listen: SocketAddr,
 
     /// Where games are kept: memory, a folder's path, or a postgres:// URL
-    #[arg(long, env = "CROUPIER_STORE", hide_env_values = true, default_value = "memory")]
+    #[arg(long, env = "CROUPIER_STORE", hide_env_values = true, default_value = store::MEMORY)]
     pub store: String,
 
-    /// The most games to hold; on PostgreSQL, the most to cache
+    /// The most games to hold in memory; a folder or PostgreSQL keeps any number more
     #[arg(long, env = "CROUPIER_MAX_GAMES", value_name = "N", default_value_t = 1_000_000, value_parser = clap::value_parser!(u32).range(1..))]
     max_games: u32,
 
@@ -48,13 +48,13 @@ pub struct Config {
     #[arg(long, env = "CROUPIER_MAX_MEMORY", value_name = "SIZE", value_parser = size)]
     max_memory: Option<u64>,
 
-    /// How long an unfinished game with no clock running is kept after its last change: 90s, 15m, 7d, forever
-    #[arg(long, env = "CROUPIER_KEEP_IDLE", value_name = "TIME", default_value = "24h", value_parser = lifetime)]
-    keep_idle: Lifetime,
+    /// How long an unfinished game with no clock running is kept after its last change: 90s, 15m, 7d, forever [default: forever; 24h on the memory store]
+    #[arg(long, env = "CROUPIER_KEEP_IDLE", value_name = "TIME", value_parser = lifetime)]
+    keep_idle: Option<Lifetime>,
 
-    /// How long a finished game is kept
-    #[arg(long, env = "CROUPIER_KEEP_FINISHED", value_name = "TIME", default_value = "1h", value_parser = lifetime)]
-    keep_finished: Lifetime,
+    /// How long a finished game is kept [default: forever; 1h on the memory store]
+    #[arg(long, env = "CROUPIER_KEEP_FINISHED", value_name = "TIME", value_parser = lifetime)]
+    keep_finished: Option<Lifetime>,
 
     /// How long a game's result is kept for WatchResults
     #[arg(long, env = "CROUPIER_KEEP_RESULTS", value_name = "TIME", default_value = "7d", value_parser = lifetime)]
@@ -164,12 +164,17 @@ impl Config {
         self.max_connection_age.0.map(|age| Duration::from_millis(age.unsigned_abs()))
     }
 
+    /// Memory has to be given back, but a durable store deletes no game unless it is told to.
     pub fn limits(&self) -> Limits {
+        const HOUR: Millis = 3_600_000;
+        let keep = |given: Option<Lifetime>, in_memory: Millis| {
+            given.map_or((self.store == store::MEMORY).then_some(in_memory), |Lifetime(time)| time)
+        };
         Limits {
             max_games: self.max_games as usize,
             cache_games: self.cache_games as usize,
             max_memory: self.max_memory.or_else(system_memory::limit).unwrap_or(u64::MAX),
-            keep: Keep { idle: self.keep_idle.0, finished: self.keep_finished.0 },
+            keep: Keep { idle: keep(self.keep_idle, 24 * HOUR), finished: keep(self.keep_finished, HOUR) },
             keep_results: self.keep_results.0,
         }
     }

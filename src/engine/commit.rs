@@ -143,7 +143,7 @@ impl Committer {
                 Ok(Decision::New(change)) => match self.commit(lock, &change, receipt).await {
                     Ok(WriteOutcome::Done) => return Ok(change),
                     Ok(WriteOutcome::Conflict) => {}
-                    // The game that there is no place for may be one that this request has started before.
+                    // The game that there is no room for may be one that this request has started before.
                     Err(Error::LimitReached(_)) if !current => {}
                     Err(error) => return Err(error),
                 },

@@ -41,14 +41,14 @@ impl From<Chore> for Job {
     }
 }
 
-/// A game with a chore in prospect is not idle. While a bot is `thinking`, only its clock can come next.
+/// A game with a chore in prospect is not idle, nor is one that is held. While a bot is `thinking`, only its clock can come next.
 pub fn next_job(table: &Table, thinking: bool, keep: Keep) -> Option<(Time, Job)> {
     let start = |(at, chore): (Time, Chore)| match Job::from(chore) {
         job @ Job::Think(_) => (at + -table.bot_delay(Skill::Strong).min(THINK_AHEAD), job),
         job => (at, job),
     };
     let mut jobs = table.chores().map(start).peekable();
-    if jobs.peek().is_none() {
+    if jobs.peek().is_none() && !table.is_held() {
         return Some((table.idle_since() + keep.of(table.is_over())?, Job::Expire));
     }
     jobs.filter(|(_, job)| !(thinking && matches!(job, Job::Think(_)))).min_by_key(|&(at, _)| at)

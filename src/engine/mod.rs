@@ -10,6 +10,7 @@ mod bots;
 mod cached;
 mod catalog;
 mod counters;
+mod expiries;
 mod quota;
 mod sources;
 
@@ -122,17 +123,15 @@ impl Engine {
         limits: Limits,
     ) -> Arc<Self> {
         let Limits { max_games, cache_games, max_memory, keep, keep_results } = limits;
-        let cache_of = |total| Some(Capacity { unpinned: cache_games, total });
-        // No replica can count a shared store's games, so there `max_games` bounds its cache instead.
-        let (capacity, quota, expiry_timers) = match storage {
-            Storage::Memory { .. } => (None, max_games, keep),
-            Storage::Exclusive(_) => (cache_of(usize::MAX), max_games, Keep::default()),
-            Storage::Shared(_) => (cache_of(max_games), usize::MAX, Keep::default()),
+        // With a store behind it, memory is only a cache, and `max_games` bounds that.
+        let (capacity, quota, expiry_timers) = match storage.store() {
+            None => (None, max_games, keep),
+            Some(_) => (Some(Capacity { unpinned: cache_games, total: max_games }), usize::MAX, Keep::default()),
         };
         let timers = Arc::new(Timers::new(expiry_timers));
         inventory.wakes.iter().for_each(|(id, at)| timers.ring_by(id, *at));
         let loader = Arc::new(Loader { cache: Arc::new(Cache::new(capacity, max_memory)), storage, clock });
-        let (feeds, quota) = (Arc::new(Feeds::new(Lister(loader.clone()))), Quota::new(inventory.games, quota));
+        let (feeds, quota) = (Arc::new(Feeds::new(Lister(loader.clone()))), Quota::new(quota));
         let committer = Arc::new(Committer::new(loader.clone(), timers.clone(), feeds.clone(), quota, sources));
         let scheduler = Arc::new(Scheduler {
             loader: loader.clone(),
@@ -141,9 +140,11 @@ impl Engine {
             thinker: Thinker { loader: loader.clone(), pool: BotPool::new(), brain: sources.brain },
             sources,
             keep,
+            expiries: Arc::default(),
         });
         let watchers = Arc::new(Watchers::new(loader.clone()));
         let engine = Self { loader, committer, watchers, feeds, scheduler, stop: CancellationToken::new() };
+        expiries::announce(keep, keep_results);
         engine.start_background_tasks(keep_results);
         Arc::new(engine)
     }
@@ -151,6 +152,7 @@ impl Engine {
     fn start_background_tasks(&self, keep_results: Option<Millis>) {
         let scan = |search| self.in_background(Scanner::new(self.scheduler.clone(), search).run());
         self.in_background(self.scheduler.clone().run());
+        self.in_background(self.scheduler.expiries.clone().report_now_and_then());
         self.in_background(self.feeds.clone().deliver_changes());
         if let Some(keep) = keep_results {
             self.in_background(self.feeds.clone().drop_old_results(keep));
@@ -251,6 +253,7 @@ impl Engine {
     pub async fn shut_down(&self) {
         self.halt();
         self.committer.drained().await;
+        self.scheduler.expiries.report();
         self.watchers.close();
         self.feeds.close();
         if let Some(store) = self.storage().store() {

@@ -1,4 +1,4 @@
-//! `--max-games`, where this process is the only one that starts games.
+//! `--max-games`, on the memory store.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -14,8 +14,8 @@ pub struct Quota {
 pub struct Place<'a>(&'a Quota);
 
 impl Quota {
-    pub fn new(games: usize, limit: usize) -> Self {
-        Self { games: games.into(), limit }
+    pub fn new(limit: usize) -> Self {
+        Self { games: 0.into(), limit }
     }
 
     pub fn reserve(&self) -> Result<Place<'_>, Error> {

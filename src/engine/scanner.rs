@@ -19,7 +19,7 @@ const EVERY: Duration = Duration::from_secs(1);
 const GRACE: Millis = 2_000;
 const PAGE: usize = 256;
 const GAMES_AT_ONCE: usize = 64;
-/// How long a game that cannot be played here is passed over, before it is given another try.
+/// How long a game is passed over, before it is given another try.
 const PASS_OVER_FOR: Millis = 600_000;
 
 #[derive(Clone, Copy)]
@@ -31,8 +31,9 @@ pub enum Search {
 pub struct Scanner {
     scheduler: Arc<Scheduler>,
     search: Search,
-    /// The games that cannot be played here. They are neither loaded nor claimed, so others can have them.
-    passed_over: HashSet<Serial>,
+    /// The games that cannot be played here, which are neither loaded nor claimed, so that others can have them; and
+    /// those that are old but held, until they change.
+    passed_over: HashSet<(Time, Serial)>,
     passed_over_since: Time,
 }
 
@@ -60,7 +61,7 @@ impl Scanner {
     async fn page(&mut self, after: (Time, Serial), now: Time) -> Result<Option<(Time, Serial)>, Unavailable> {
         let mut games = self.find(after, now).await?;
         let next = games.get(PAGE - 1).map(|last| last.position);
-        games.retain(|game| !self.passed_over.contains(&game.serial()));
+        games.retain(|game| !self.passed_over.contains(&self.key(game)));
         let cause = match self.search {
             Search::Expired { .. } => Cause::Age,
             Search::Overdue => {
@@ -70,15 +71,24 @@ impl Scanner {
         };
         let attend = |game: Found| {
             let task = tokio::spawn(self.scheduler.clone().attend(game.id.clone(), cause));
-            async move { (game.serial(), task.await) }
+            async move { (game, task.await) }
         };
         let outcomes: Vec<_> = stream::iter(games).map(attend).buffer_unordered(GAMES_AT_ONCE).collect().await;
-        for (serial, outcome) in outcomes {
-            if matches!(outcome, Ok(Err(Error::GameDamaged(..) | Error::NeedsNewerRelease(..)))) {
-                self.passed_over.insert(serial);
+        for (game, outcome) in outcomes {
+            let is_held = cause == Cause::Age && matches!(outcome, Ok(Ok(true)));
+            if is_held || matches!(outcome, Ok(Err(Error::GameDamaged(..) | Error::NeedsNewerRelease(..)))) {
+                self.passed_over.insert(self.key(&game));
             }
         }
         Ok(next)
+    }
+
+    /// What a game is passed over by. A claim moves an overdue game's time, which so cannot be part of it.
+    fn key(&self, game: &Found) -> (Time, Serial) {
+        match self.search {
+            Search::Expired { .. } => game.position,
+            Search::Overdue => (Time::default(), game.serial()),
+        }
     }
 
     async fn find(&self, after: (Time, Serial), now: Time) -> Result<Vec<Found>, Unavailable> {

@@ -8,6 +8,7 @@ use super::{
     Error, autoplay,
     cache::{GameLock, Pin},
     commit::Committer,
+    expiries::Expiries,
     jobs::{Job, Keep, next_job},
     loader::Loader,
     sources::Sources,
@@ -46,6 +47,7 @@ pub struct Scheduler {
     pub thinker: Thinker,
     pub sources: Sources,
     pub keep: Keep,
+    pub expiries: Arc<Expiries>,
 }
 
 impl Scheduler {
@@ -65,11 +67,12 @@ impl Scheduler {
     }
 
     /// Loads a game if need be, does the job that is due, and sets its timer for the next. It must be
-    /// given a task of its own, since it may not be cancelled.
-    pub async fn attend(self: Arc<Self>, id: Arc<str>, cause: Cause) -> Result<(), Error> {
+    /// given a task of its own, since it may not be cancelled. Returns whether the game is being held by PauseGame.
+    pub async fn attend(self: Arc<Self>, id: Arc<str>, cause: Cause) -> Result<bool, Error> {
         let lock = self.loader.cache.lock(&id).await;
         let outcome = self.do_job(&lock, cause).await;
-        self.reschedule(&lock, outcome)
+        self.reschedule(&lock, outcome)?;
+        Ok(lock.state.lock().content.ledger(&id).is_ok_and(|ledger| ledger.table().is_held()))
     }
 
     async fn do_job(self: &Arc<Self>, lock: &GameLock, cause: Cause) -> Result<(), Error> {
@@ -121,6 +124,7 @@ impl Scheduler {
             tracing::debug!(game = ?lock.id, finished, "a game has expired");
             let counters = &self.committer.counters;
             if finished { &counters.expired_finished } else { &counters.expired_idle }.fetch_add(1, Relaxed);
+            self.expiries.count(finished);
         }
         self.conclude(lock, outcome).await
     }

@@ -186,7 +186,6 @@ impl Found {
 /// What an exclusive store held when it was opened. Nothing else will tell the engine of it.
 #[derive(Default)]
 pub struct Inventory {
-    pub games: usize,
     /// Each game that has a chore in prospect, and when.
     pub wakes: Vec<(Arc<str>, Time)>,
 }

@@ -17,4 +17,4 @@ pub use health::StoreHealth;
 pub use lists::{EVERY_GAME, Range, Seats, label_terms, summary, terms};
 pub use postgres::Environment;
 pub use results::{Logged, MemoryResults, NewResult, ResultCursor, ResultLog};
-pub use storage::Storage;
+pub use storage::{MEMORY, Storage};

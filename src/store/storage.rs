@@ -7,6 +7,9 @@ use super::{
 };
 use crate::clock::Clock;
 
+/// What `--store` calls the memory store.
+pub const MEMORY: &str = "memory";
+
 pub enum Storage {
     /// No store: the engine's cache holds every game, and they end with the process.
     Memory { health: StoreHealth, secret: [u8; 32], results: MemoryResults },
@@ -29,7 +32,7 @@ impl Storage {
         clock: Clock,
         max_memory: u64,
     ) -> Result<(Self, Inventory), String> {
-        if name == "memory" {
+        if name == MEMORY {
             Ok((Self::memory(max_memory), Inventory::default()))
         } else if name.starts_with("postgres://") || name.starts_with("postgresql://") {
             let store = postgres::Postgres::open(name, environment, clock)

@@ -121,6 +121,11 @@ impl Table {
         self.pause.is_some()
     }
 
+    /// Whether the gateway has paused it, as while it looks into a complaint.
+    pub fn is_held(&self) -> bool {
+        self.pause == Some(Pause::Ordered)
+    }
+
     pub fn seating(&self) -> Seating {
         self.seating
     }

@@ -88,7 +88,7 @@ impl Database {
 
     pub fn inventory(&self) -> Inventory {
         let wakes = self.games.iter().filter_map(|(id, game)| Some((id.clone(), game.wake?))).collect();
-        Inventory { games: self.games.len(), wakes }
+        Inventory { wakes }
     }
 
     fn notify(&mut self, id: &str, notice: fn(String) -> Notice) {

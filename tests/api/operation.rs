@@ -127,7 +127,7 @@ async fn the_default_log_says_where_games_are_kept_and_nothing_of_calls() {
     Game::start(&process.client, hokm(1)).await.finish().await;
     process.stop("TERM").await;
     let log = process.log();
-    assert!(log.contains("end with the process") && log.lines().count() == 2, "{log}");
+    assert!(log.contains("end with the process") && log.lines().count() == 3, "{log}");
 }
 
 #[tokio::test]
@@ -166,7 +166,8 @@ async fn the_most_verbose_log_traces_each_call_and_holds_no_card_seed_or_token()
 
     // Every line and field is accounted for, so there is no room for a secret in any spelling.
     let lines: Vec<serde_json::Value> = process.log().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let [listening, calls @ .., stopping] = &lines[..] else { panic!("{lines:?}") };
+    let [keeping, listening, calls @ .., stopping] = &lines[..] else { panic!("{lines:?}") };
+    assert!(keeping["message"].as_str().unwrap().ends_with("results are deleted after 7days"));
     assert_eq!(
         (&listening["address"], &stopping["message"]),
         (&process.address.to_string().into(), &"shutting down".into())

@@ -72,11 +72,12 @@ async fn play_is_refused_during_a_pause_after_the_player_and_the_kind_of_game() 
 }
 
 #[tokio::test]
-async fn a_paused_game_is_idle() {
+async fn a_paused_game_is_kept_until_it_is_resumed() {
     let time = PausedTime::start();
-    let client = serve(&["--keep-idle", "1m"]).await.client;
-    let game = Game::start(&client, StartGameRequest { turn_timeout: millis(3_600_000), ..golf_in_play() }).await;
+    let game = Game::start(&serve(&["--keep-idle", "1m"]).await.client, golf_in_play()).await;
     game.pause().await.unwrap();
+    time.advance(60_010).await;
+    game.resume().await.unwrap();
     time.advance(60_010).await;
     assert_eq!(reason(game.try_state("").await), "GAME_NOT_FOUND");
 }

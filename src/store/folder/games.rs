@@ -33,7 +33,6 @@ pub fn insert(transaction: &Connection, serial: Serial, id: &str, game: &str) ->
     if find(transaction, id)?.is_some() || transaction.prepare_cached(sql)?.execute((serial, id, game))? == 0 {
         return Ok(WriteOutcome::Conflict);
     }
-    transaction.prepare_cached("UPDATE meta SET games = games + 1")?.execute([])?;
     Ok(WriteOutcome::Done)
 }
 
@@ -77,8 +76,7 @@ pub fn describe(transaction: &Connection, serial: Serial, ledger: &Ledger) -> ru
 
 pub fn delete(transaction: &Connection, serial: Serial) -> rusqlite::Result<()> {
     listings::remove(transaction, serial)?;
-    let deleted = transaction.prepare_cached("DELETE FROM games WHERE serial = ?1")?.execute([serial])?;
-    transaction.prepare_cached("UPDATE meta SET games = games - ?1")?.execute([deleted as u32]).map(drop)
+    transaction.prepare_cached("DELETE FROM games WHERE serial = ?1")?.execute([serial]).map(drop)
 }
 
 /// Where a game ends, and the last of its versions that is in the archive.
@@ -147,7 +145,6 @@ pub fn unchanged(database: &Connection, log: &Log, finished: bool, scan: Scan) -
 
 /// A game that was changed after `now`, by a clock that was fast, is due at once, to be put right.
 pub fn inventory(database: &Connection, log: &Log, now: Time) -> rusqlite::Result<Inventory> {
-    let games: u32 = database.query_row("SELECT games FROM meta", [], |row| row.get(0))?;
     let mut wakes = Vec::new();
     let due = |wake: i64, updated: i64| if updated > now.0 { now } else { Time(wake) };
     let mut select = database.prepare("SELECT serial, id, version, wake, updated FROM games WHERE wake IS NOT NULL")?;
@@ -164,5 +161,5 @@ pub fn inventory(database: &Connection, log: &Log, now: Time) -> rusqlite::Resul
             wakes.extend(id.map(|id| (id, due(wake, recent.latest.updated))));
         }
     }
-    Ok(Inventory { games: games as usize, wakes })
+    Ok(Inventory { wakes })
 }

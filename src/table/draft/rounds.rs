@@ -49,7 +49,7 @@ impl Draft<'_> {
 
     pub fn pause(&mut self) -> Result<(), TableRefusal> {
         self.table.check_in_play()?;
-        if self.table.pause == Some(Pause::Ordered) {
+        if self.table.is_held() {
             return Err(TableRefusal::AlreadyPaused);
         }
         self.push(Event::Paused(Pause::Ordered));

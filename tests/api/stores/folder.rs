@@ -78,19 +78,17 @@ async fn deleted_games_give_their_space_back() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn max_games_counts_the_games_that_are_not_in_memory() {
+async fn max_games_bounds_only_the_games_in_memory() {
     let place = Place::folder().await;
-    let flags = ["--max-games", "5", "--cache-games", "1"];
-    let mut server = place.run(&flags).await;
-    let request = |number: usize| StartGameRequest { request_id: number.to_string(), ..hokm(1) };
-    let games = join_all((0..5).map(|number| Game::start(&server.client, request(number)))).await;
-    server.stop("KILL").await;
-
-    let server = place.run(&flags).await;
-    assert_eq!(reason(Game::try_start(&server.client, request(5)).await.map(drop)), "LIMIT_REACHED");
-    assert_eq!(Game::start(&server.client, request(0)).await.id, games[0].id, "a repeat needs no new place");
-    games[1].on(&server).delete().await.unwrap();
-    Game::start(&server.client, request(5)).await;
+    let server = serve(&["--store", &place.store, "--max-games", "5"]).await;
+    let mut games = Vec::new();
+    for _ in 0..50 {
+        games.push(Game::start(&server.client, hokm(1)).await);
+    }
+    for game in games {
+        game.deal(false).await.unwrap();
+    }
+    assert!(server.metric(r#"croupier_games{kind="hokm"}"#).await.unwrap() <= 5);
 }
 
 /// How many of the ids and names that begin with `prefix` are anywhere in the folder's files.

@@ -104,7 +104,7 @@ async fn survives_kills(place: Place) {
         let first = BufReader::new(child.stderr.as_mut().unwrap()).lines().next_line().await.unwrap().unwrap();
         if !first.contains("migrating") {
             assert!(
-                ["listening", "no service", "clock is behind"].iter().any(|later| first.contains(later)),
+                ["idle games are", "no service", "clock is behind"].iter().any(|later| first.contains(later)),
                 "{first}"
             );
             break child.kill().await.unwrap();

@@ -7,6 +7,7 @@ mod every;
 mod finding;
 mod folder;
 mod forms;
+mod keeping;
 mod migration;
 mod multiplex;
 mod outages;

@@ -65,9 +65,8 @@ async fn every_way_of_ending_gives_one_result(place: Place) {
         let totals = Vec::from_iter(golf_of(&game.finish_round().await).grids.iter().map(|grid| grid.total_score));
         game.steps(3).await;
         if reason == EndReason::Deleted {
-            game.delete().await.unwrap();
-        } else {
             game.pause().await.unwrap();
+            game.delete().await.unwrap();
         }
         let (result, _) = live.next().await.unwrap();
         assert_eq!((&result.game_id, result.end_reason(), &result.labels), (&game.id, reason, &stake));
@@ -76,7 +75,7 @@ async fn every_way_of_ending_gives_one_result(place: Place) {
             result.standings.len() == 4
                 && result.standings.iter().all(|each| (each.rank, each.score) == (0, totals[each.side as usize]))
         );
-        assert_eq!(result.paused, reason == EndReason::Expired);
+        assert_eq!(result.paused, reason == EndReason::Deleted);
         assert!(!format!("{result:?}").contains("Secret"));
     }
     let all = Results::so_far(client, "").await;
