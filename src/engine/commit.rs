@@ -20,7 +20,9 @@ use super::{
     timers::Timers,
 };
 use crate::{
-    store::{self, Append, Deletion, NewResult, Serial, Storage, Unavailable, WriteOutcome, new_serial},
+    store::{
+        self, Append, Deletion, NewResult, PastStart, Serial, StartKey, Storage, Unavailable, WriteOutcome, new_serial,
+    },
     table::{Change, EndReason, GameResult, Ledger, Outage, Receipt, Setup, Time},
 };
 
@@ -143,6 +145,7 @@ impl Committer {
                 Ok(Decision::New(change)) => match self.commit(lock, &change, receipt).await {
                     Ok(WriteOutcome::Done) => return Ok(change),
                     Ok(WriteOutcome::Conflict) => {}
+                    Ok(WriteOutcome::StartedBefore) => return Err(Error::GameStartedBefore(lock.id.clone())),
                     // The game that there is no room for may be one that this request has started before.
                     Err(Error::LimitReached(_)) if !current => {}
                     Err(error) => return Err(error),
@@ -164,6 +167,11 @@ impl Committer {
         receipt: Option<Receipt>,
     ) -> Result<WriteOutcome, Error> {
         let (serial, place) = if change.table.version() == 1 {
+            if let (Storage::Memory { results, .. }, Some(receipt)) = (&self.loader.storage, receipt)
+                && results.has_started(StartKey::new(&lock.id, receipt))
+            {
+                return Ok(WriteOutcome::StartedBefore);
+            }
             self.loader.cache.memory().admit()?;
             (new_serial(change.table.updated()), Some(self.quota.reserve()?))
         } else {
@@ -175,11 +183,11 @@ impl Committer {
                 self.allow_for_failure(lock, change.table.updated());
                 self.feeds.note(&lock.id, happened);
             });
-            if outcome? == WriteOutcome::Conflict {
-                return Ok(WriteOutcome::Conflict);
+            if outcome? != WriteOutcome::Done {
+                return Ok(outcome?);
             }
         } else {
-            self.keep_in_memory(change.table.result().map(NewResult::from));
+            self.keep_in_memory(change.table.result().map(NewResult::from), None);
         }
         place.into_iter().for_each(|place| place.keep());
 
@@ -197,9 +205,10 @@ impl Committer {
         Ok(WriteOutcome::Done)
     }
 
-    fn keep_in_memory(&self, result: Option<NewResult>) {
-        if let (Storage::Memory { results, .. }, Some(result)) = (&self.loader.storage, result) {
-            results.push(result);
+    fn keep_in_memory(&self, result: Option<NewResult>, start: Option<PastStart>) {
+        if let Storage::Memory { results, .. } = &self.loader.storage {
+            result.into_iter().for_each(|result| results.push(result));
+            start.into_iter().for_each(|start| results.remember(start));
         }
     }
 
@@ -225,23 +234,22 @@ impl Committer {
 
     /// Only if no other replica has changed the game meanwhile. If it has not ended, `reason` is its result's.
     pub async fn delete(&self, lock: &GameLock, reason: EndReason) -> Result<WriteOutcome, Error> {
-        let (serial, version, result) = {
+        let (serial, version, remains) = {
             let mut state = lock.state.lock();
             let (serial, version) = (state.serial, state.content.head().map_or(0, |head| head.version));
-            let ledger = state.content.ledger(&lock.id);
-            (serial, version, ledger.map(|ledger| ledger.table().result_if_cut_short(reason, self.loader.clock.now())))
+            (serial, version, state.content.ledger(&lock.id).map(|ledger| self.remains_of(ledger, reason)))
         };
-        let result = match result {
-            Err(Error::GameDamaged(..)) => self.result_of_damaged(&lock.id, serial, version).await?,
-            result => result?,
+        let (result, start) = match remains {
+            Err(Error::GameDamaged(..)) => (self.result_of_damaged(&lock.id, serial, version).await?, None),
+            remains => remains?,
         };
         let (unfinished, result) = (result.is_some(), result.map(NewResult::from));
         if let Some(store) = self.loader.storage.store() {
-            if store.delete(Deletion { serial, version, result }).await? == WriteOutcome::Conflict {
+            if store.delete(Deletion { serial, version, result, start }).await? == WriteOutcome::Conflict {
                 return Ok(WriteOutcome::Conflict);
             }
         } else {
-            self.keep_in_memory(result);
+            self.keep_in_memory(result, start);
         }
         if unfinished {
             self.counters.count_ending(reason);
@@ -252,6 +260,14 @@ impl Committer {
         self.loader.cache.set(lock, &mut state, Content::Empty);
         self.feeds.note(&lock.id, Happened::Deletion);
         Ok(WriteOutcome::Done)
+    }
+
+    /// What outlives a game that is deleted now: its result, unless it has had one, and its start.
+    fn remains_of(&self, ledger: &Ledger, reason: EndReason) -> (Option<GameResult>, Option<PastStart>) {
+        let table = ledger.table();
+        let result = table.result_if_cut_short(reason, self.loader.clock.now());
+        let ended = result.as_ref().map_or(table.updated(), |result| result.ended);
+        (result, ledger.first_receipt().map(|receipt| PastStart { ended, key: StartKey::new(table.id(), receipt) }))
     }
 
     async fn result_of_damaged(

@@ -20,6 +20,8 @@ pub enum Error {
     GameNotFound(Arc<str>),
     #[error("there is already a game {0:?}; choose another id, or leave it empty")]
     GameExists(Arc<str>),
+    #[error("this request_id has already started the game {0:?}, which has since been deleted or has expired")]
+    GameStartedBefore(Arc<str>),
     #[error("the stored game {0:?} is damaged: {1}; restore it from a backup, or delete it")]
     GameDamaged(Arc<str>, Unreadable),
     #[error("the game {0:?} was stored by a newer release: {1}; repeat the call on a replica that runs one")]

@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::{
-    NewResult, Range, ResultLog, Seats,
+    NewResult, PastStart, Range, ResultLog, Seats, StartKey,
     health::{LEASE, StoreHealth},
 };
 use crate::{
@@ -93,6 +93,8 @@ pub enum WriteOutcome {
     Done,
     /// The store's game is not the one that the writer had. Nothing was written.
     Conflict,
+    /// This first version is that of a [`PastStart`]. Nothing was written.
+    StartedBefore,
 }
 
 /// One version, with what the store needs to find and list its game without reading it.
@@ -113,6 +115,8 @@ pub struct Append {
     pub status: Status,
     /// Only when the game's lists change: with its seats, and at its start and its end.
     pub seats: Option<Seats>,
+    /// Only at its start, if that had a `request_id`.
+    pub start: Option<StartKey>,
     /// Only at its end.
     pub result: Option<NewResult>,
     pub block: Block,
@@ -134,6 +138,7 @@ impl Append {
             not_after: (entry.actor == Actor::Clock).then(|| table.updated() + LEASE),
             status: table.status(),
             seats: relisted.then(|| Seats::of(table)),
+            start: receipt.filter(|_| table.version() == 1).map(|receipt| StartKey::new(table.id(), receipt)),
             result: table.result().map(NewResult::from),
             block: format::encode(change, receipt),
         }
@@ -147,6 +152,7 @@ pub struct Deletion {
     pub version: u32,
     /// For a game that has not had one.
     pub result: Option<NewResult>,
+    pub start: Option<PastStart>,
 }
 
 /// What a reader lacks of a game.

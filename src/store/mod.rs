@@ -16,5 +16,5 @@ pub use contract::*;
 pub use health::StoreHealth;
 pub use lists::{EVERY_GAME, Range, Seats, label_terms, summary, terms};
 pub use postgres::Environment;
-pub use results::{Logged, MemoryResults, NewResult, ResultCursor, ResultLog};
+pub use results::{Logged, MemoryResults, NewResult, PastStart, ResultCursor, ResultLog, StartKey};
 pub use storage::{MEMORY, Storage};

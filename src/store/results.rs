@@ -1,13 +1,14 @@
 //! The results of games, in one order; and how they are kept when there is no store.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, HashSet, VecDeque};
 
 use parking_lot::Mutex;
 
 use super::Unavailable;
 use crate::{
+    cards::sha256,
     format,
-    table::{GameResult, Time},
+    table::{GameResult, Receipt, Time},
 };
 
 /// A log always begins with a marker: the cursor of the last result that it dropped, without the result.
@@ -17,7 +18,8 @@ pub trait ResultLog: Send + Sync {
     /// The first `limit` from the number `from` on. Nothing ever comes to lie before one that has been read.
     async fn results(&self, from: i64, limit: usize) -> Result<Vec<Logged>, Unavailable>;
 
-    /// Drops some of the oldest, as far as they ended by `time`. Returns whether it dropped any.
+    /// Drops some of the oldest, as far as they ended by `time`, and after them the [`PastStart`]s of that age. Returns
+    /// whether it dropped any.
     async fn drop_results(&self, time: Time) -> Result<bool, Unavailable>;
 }
 
@@ -51,6 +53,25 @@ impl From<GameResult> for NewResult {
     }
 }
 
+/// Stands for a game's id and the `request_id` that started it, and gives away neither.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct StartKey(pub [u8; 16]);
+
+impl StartKey {
+    pub fn new(id: &str, receipt: Receipt) -> Self {
+        let digest = sha256([id.as_bytes(), &receipt.request]);
+        Self(std::array::from_fn(|index| digest[index]))
+    }
+}
+
+/// What is kept of a deleted game for as long as its result is, so that a late retry cannot start it again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PastStart {
+    /// The time of its result.
+    pub ended: Time,
+    pub key: StartKey,
+}
+
 pub struct MemoryResults {
     kept: Mutex<Kept>,
     most_bytes: usize,
@@ -60,6 +81,10 @@ struct Kept {
     marker: ResultCursor,
     /// Each with its token. They are numbered on from the marker.
     results: VecDeque<(i64, NewResult)>,
+    /// When the last to be dropped had ended.
+    dropped_until: Time,
+    starts: HashSet<StartKey>,
+    starts_by_age: BTreeSet<PastStart>,
     bytes: usize,
 }
 
@@ -69,8 +94,14 @@ impl MemoryResults {
     const SHARE_OF_MEMORY: u64 = 16;
 
     pub fn new(max_memory: u64) -> Self {
-        let kept =
-            Kept { marker: ResultCursor { number: 0, token: rand::random() }, results: VecDeque::new(), bytes: 0 };
+        let kept = Kept {
+            marker: ResultCursor { number: 0, token: rand::random() },
+            results: VecDeque::new(),
+            dropped_until: Time(i64::MIN),
+            starts: HashSet::new(),
+            starts_by_age: BTreeSet::new(),
+            bytes: 0,
+        };
         Self { kept: kept.into(), most_bytes: (max_memory / Self::SHARE_OF_MEMORY).try_into().unwrap_or(usize::MAX) }
     }
 
@@ -78,17 +109,43 @@ impl MemoryResults {
         let mut kept = self.kept.lock();
         kept.bytes += result.bytes.capacity();
         kept.results.push_back((rand::random(), result));
-        while kept.results.len() > Self::MOST || kept.bytes > self.most_bytes {
+        self.trim(&mut kept);
+    }
+
+    pub fn remember(&self, start: PastStart) {
+        let mut kept = self.kept.lock();
+        if start.ended > kept.dropped_until && kept.starts.insert(start.key) {
+            kept.starts_by_age.insert(start);
+            kept.bytes += Kept::START_BYTES;
+            self.trim(&mut kept);
+        }
+    }
+
+    pub fn has_started(&self, key: StartKey) -> bool {
+        self.kept.lock().starts.contains(&key)
+    }
+
+    fn trim(&self, kept: &mut Kept) {
+        while !kept.results.is_empty() && (kept.results.len() > Self::MOST || kept.bytes > self.most_bytes) {
             kept.drop_oldest();
         }
     }
 }
 
 impl Kept {
+    /// With its places in both sets.
+    const START_BYTES: usize = 80;
+
     fn drop_oldest(&mut self) {
         if let Some((token, result)) = self.results.pop_front() {
             self.marker = ResultCursor { number: self.marker.number + 1, token };
             self.bytes -= result.bytes.capacity();
+            self.dropped_until = result.ended;
+        }
+        while let Some(start) = self.starts_by_age.first().copied().filter(|start| start.ended <= self.dropped_until) {
+            self.starts_by_age.remove(&start);
+            self.starts.remove(&start.key);
+            self.bytes -= Self::START_BYTES;
         }
     }
 }

@@ -108,6 +108,11 @@ impl Ledger {
         &self.table
     }
 
+    /// Of the request that started the game.
+    pub fn first_receipt(&self) -> Option<Receipt> {
+        self.receipts.start()
+    }
+
     pub fn footprint(&self) -> Footprint {
         self.footprint
     }

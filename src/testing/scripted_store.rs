@@ -105,6 +105,9 @@ impl Database {
             (latest.serial, latest.head.version + 1, latest.head.updated)
                 == (append.serial, append.head.version, append.previous)
         };
+        if append.start.is_some_and(|key| self.results.has_started(key)) {
+            return WriteOutcome::StartedBefore;
+        }
         if !self.games.get(&append.id).map_or(append.head.version == 1, follows) {
             self.conflicts += 1;
             return WriteOutcome::Conflict;
@@ -117,13 +120,14 @@ impl Database {
         WriteOutcome::Done
     }
 
-    fn delete(&mut self, Deletion { serial, version, result }: Deletion) -> WriteOutcome {
+    fn delete(&mut self, Deletion { serial, version, result, start }: Deletion) -> WriteOutcome {
         let doomed = |latest: &Append| latest.serial == serial && latest.head.version == version;
         let Some((id, game)) = self.games.extract_if(.., |_, game| doomed(game.latest())).next() else {
             return WriteOutcome::Conflict;
         };
         self.notify(&id, Notice::Deleted);
         result.into_iter().for_each(|result| self.results.push(result));
+        start.into_iter().for_each(|start| self.results.remember(start));
         self.deleted.insert(id, game);
         WriteOutcome::Done
     }

@@ -52,7 +52,7 @@ impl From<Error> for Status {
     fn from(error: Error) -> Self {
         let (code, reason) = match &error {
             Error::GameNotFound(_) => (Code::NotFound, "GAME_NOT_FOUND"),
-            Error::GameExists(_) => (Code::AlreadyExists, "GAME_EXISTS"),
+            Error::GameExists(_) | Error::GameStartedBefore(_) => (Code::AlreadyExists, "GAME_EXISTS"),
             Error::GameDamaged(..) | Error::ResultDamaged(_) => (Code::DataLoss, "GAME_DAMAGED"),
             Error::CursorExpired => (Code::OutOfRange, "CURSOR_EXPIRED"),
             Error::NeedsNewerRelease(..) | Error::ResultNeedsNewerRelease => (Code::Unavailable, "NEEDS_NEWER_RELEASE"),

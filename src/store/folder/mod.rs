@@ -14,6 +14,7 @@ mod mark;
 mod release_1;
 mod results;
 mod schema;
+mod starts;
 mod upgrade;
 mod upkeep;
 mod uptime;
@@ -166,8 +167,12 @@ impl ResultLog for Folder {
 
     /// Like a deletion, it is tried even while the store is down.
     async fn drop_results(&self, time: Time) -> Result<bool, Unavailable> {
-        match self.read(move |database, _| results::last_to_drop(database, time)).await? {
-            Some(last) => self.write(Write::DropResults(last)).await.map(|_| true),
+        let next = self.read(move |database, _| match results::last_to_drop(database, time)? {
+            Some(last) => Ok(Some(Write::DropResults(last))),
+            None => Ok(starts::any_ended_by(database, time)?.then_some(Write::ForgetStarts(time))),
+        });
+        match next.await? {
+            Some(write) => self.write(write).await.map(|_| true),
             None => Ok(false),
         }
     }

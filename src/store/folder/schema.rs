@@ -11,7 +11,7 @@ const APPLICATION_ID: u32 = 0x4372_7570;
 const FIRST: usize = 2;
 
 /// The first makes schema `FIRST`, and each of the rest takes it to the next.
-const MIGRATIONS: [&str; 2] = [SCHEMA_2, SCHEMA_3];
+const MIGRATIONS: [&str; 3] = [SCHEMA_2, SCHEMA_3, SCHEMA_4];
 
 const SCHEMA_2: &str = "
     CREATE TABLE meta (
@@ -43,6 +43,12 @@ const SCHEMA_3: &str = "
     CREATE INDEX listings_of_departed ON listings (serial) WHERE departed;
     CREATE TABLE results (number INTEGER PRIMARY KEY, token INTEGER NOT NULL, ended INTEGER NOT NULL, result BLOB NOT NULL);
     INSERT INTO results VALUES (0, random(), 0, x'')
+";
+
+const SCHEMA_4: &str = "
+    ALTER TABLE meta DROP games;
+    CREATE TABLE past_starts (key BLOB PRIMARY KEY, ended INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE INDEX past_starts_by_age ON past_starts (ended)
 ";
 
 const SCHEMA: usize = FIRST + MIGRATIONS.len() - 1;
@@ -78,6 +84,11 @@ pub fn pending(database: &Connection) -> Result<&'static [&'static str], Box<dyn
     let schema: u32 = database.query_row("SELECT schema FROM meta", [], |row| row.get(0))?;
     let pending = (schema as usize).checked_sub(FIRST).and_then(|done| MIGRATIONS.get(done + 1..));
     Ok(pending.ok_or_else(|| too_new("schema", schema.into(), SCHEMA as i64))?)
+}
+
+/// Whether these leave something to be filled in from each game.
+pub fn needs_games(migrations: &[&str]) -> bool {
+    migrations.contains(&SCHEMA_3)
 }
 
 pub fn apply(database: &Connection, migrations: &[&str]) -> rusqlite::Result<()> {

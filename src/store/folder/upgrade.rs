@@ -7,7 +7,7 @@ use rusqlite::Connection;
 use super::{archive, games, log::Log, schema};
 use crate::{format, store::progress::Progress};
 
-/// Each game is read, so that its row and its listings have all that this release keeps there. One that
+/// If need be each game is read, so that its row and its listings have all that this release keeps there. One that
 /// cannot be read keeps what it had.
 pub fn migrate(database: &mut Connection, log: &Log) -> Result<(), Box<dyn Error>> {
     let pending = schema::pending(database)?;
@@ -15,7 +15,7 @@ pub fn migrate(database: &mut Connection, log: &Log) -> Result<(), Box<dyn Error
         return Ok(());
     }
     let transaction = database.transaction()?;
-    let ids = games::ids(&transaction)?;
+    let ids = if schema::needs_games(pending) { games::ids(&transaction)? } else { Vec::new() };
     let mut progress = Progress::begin(ids.len());
     schema::apply(&transaction, pending)?;
     for id in ids {

@@ -13,11 +13,14 @@ use super::{
     files::Files,
     games,
     log::{Batch, Entry, Log},
-    results,
+    results, starts,
     upkeep::Upkeep,
     uptime::Uptime,
 };
-use crate::store::{Append, Deletion, WriteOutcome};
+use crate::{
+    store::{Append, Deletion, WriteOutcome},
+    table::Time,
+};
 
 const LARGEST_BATCH: u64 = 4_096;
 /// How often an idle thread looks for upkeep, or tries a store that has failed.
@@ -29,12 +32,13 @@ const CLOSING: Duration = Duration::from_millis(1_500);
 /// A slice of upkeep, in bytes. It holds up the next batch by a few milliseconds.
 const SLICE: usize = 256 * 1_024;
 
-#[expect(clippy::large_enum_variant, reason = "nearly always an append")]
 pub enum Write {
     Append(Append),
     Delete(Deletion),
     /// Up to this number.
     DropResults(i64),
+    /// Of games that ended by this time.
+    ForgetStarts(Time),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -170,6 +174,9 @@ impl Worker {
         let (mut batch, mut deleted, mut outcomes) = (Batch::default(), Vec::new(), Vec::with_capacity(writes.len()));
         for write in writes {
             outcomes.push(match write {
+                &Write::Append(Append { start: Some(key), .. }) if starts::has(&transaction, key)? => {
+                    WriteOutcome::StartedBefore
+                }
                 Write::Append(append) => {
                     let entry = Entry::of(append);
                     let outcome = games::append(&transaction, append, &entry)?;
@@ -179,8 +186,9 @@ impl Worker {
                     }
                     outcome
                 }
-                &Write::Delete(Deletion { serial, ref result, .. }) => {
+                &Write::Delete(Deletion { serial, ref result, start, .. }) => {
                     results::add(&transaction, result.as_ref())?;
+                    starts::remember(&transaction, start)?;
                     games::delete(&transaction, serial)?;
                     if erase == Erase::Wholly {
                         archive::delete(&transaction, serial)?;
@@ -191,6 +199,7 @@ impl Worker {
                 &Write::DropResults(number) => {
                     results::drop_up_to(&transaction, number).map(|()| WriteOutcome::Done)?
                 }
+                &Write::ForgetStarts(time) => starts::forget(&transaction, time).map(|()| WriteOutcome::Done)?,
             });
         }
         self.log.write(&transaction, &batch, self.uptime.alive())?;

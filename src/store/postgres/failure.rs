@@ -17,9 +17,14 @@ impl Failure {
         if let Self::Driver(error) = self { error.code() } else { None }
     }
 
-    /// Whether the statement waited too long, and has been rolled back, so that it can be run again.
+    /// Whether the statement waited too long or lost a race, and has been rolled back, so that it can be run again.
     pub fn is_blocked(&self) -> bool {
-        let codes = [SqlState::LOCK_NOT_AVAILABLE, SqlState::QUERY_CANCELED, SqlState::T_R_DEADLOCK_DETECTED];
+        let codes = [
+            SqlState::LOCK_NOT_AVAILABLE,
+            SqlState::QUERY_CANCELED,
+            SqlState::T_R_DEADLOCK_DETECTED,
+            SqlState::T_R_SERIALIZATION_FAILURE,
+        ];
         self.code().is_some_and(|code| codes.contains(code))
     }
 

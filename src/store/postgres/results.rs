@@ -26,8 +26,20 @@ impl ResultLog for Postgres {
     }
 
     async fn drop_results(&self, time: Time) -> Result<bool, Unavailable> {
+        const FORGET_STARTS: &str = "
+            WITH forgotten AS (
+                DELETE FROM croupier_past_starts WHERE key = ANY (ARRAY(
+                    SELECT key FROM croupier_past_starts WHERE ended <= $1 LIMIT $2 FOR UPDATE SKIP LOCKED))
+                RETURNING key
+            )
+            SELECT EXISTS (SELECT FROM forgotten)";
         self.number_results().await?;
-        let rows = self.database.query("SELECT croupier_drop_results($1, $2)", &[&time.0, &DROPPED_AT_ONCE]).await?;
-        Ok(self.database.read(&rows, |row| row.try_get(0))?.contains(&true))
+        for sql in ["SELECT croupier_drop_results($1, $2)", FORGET_STARTS] {
+            let rows = self.database.query(sql, &[&time.0, &DROPPED_AT_ONCE]).await?;
+            if self.database.read(&rows, |row| row.try_get(0))?.contains(&true) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }

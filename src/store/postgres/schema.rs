@@ -17,11 +17,15 @@ struct Migration {
 }
 
 /// Each takes the schema from the number that is its index to the next.
-const MIGRATIONS: [Migration; 3] = [
+const MIGRATIONS: [Migration; 4] = [
     Migration { sql: SCHEMA_1, oldest_schema: 1 },
     Migration { sql: SCHEMA_2, oldest_schema: 2 },
     Migration { sql: SCHEMA_3, oldest_schema: 3 },
+    Migration { sql: SCHEMA_4, oldest_schema: 3 },
 ];
+
+/// A migration from an earlier schema than this leaves something to be filled in from each game.
+const DESCRIBES_GAMES: usize = 3;
 
 const SCHEMA_1: &str = r#"
     CREATE TABLE croupier_meta (format int4 NOT NULL, secret bytea NOT NULL, resumptions int8[] NOT NULL);
@@ -167,6 +171,19 @@ const SCHEMA_3: &str = r#"
     END $$;
 "#;
 
+const SCHEMA_4: &str = r#"
+    CREATE TABLE croupier_past_starts (key bytea PRIMARY KEY, ended int8 NOT NULL);
+    CREATE INDEX croupier_past_starts_by_age ON croupier_past_starts (ended);
+    -- A statement does not see a deletion that is committed while it runs, but a function does. The statement is then run again.
+    CREATE FUNCTION croupier_check_start(start bytea) RETURNS bool LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+    BEGIN
+        IF EXISTS (SELECT FROM croupier_past_starts WHERE key = start) THEN
+            RAISE serialization_failure USING MESSAGE = 'a game was deleted while it was being started again';
+        END IF;
+        RETURN true;
+    END $$;
+"#;
+
 /// The tables hold every hidden card, and some hosts grant each new table to the roles that serve their web
 /// API. This finds the grants that came that way; what an operator has granted to other roles is left out.
 const DEFAULT_GRANTS: &str = "
@@ -215,7 +232,7 @@ async fn migrate_in_one_transaction(client: &mut Client) -> Result<(String, Vec<
         found = present_schema(&transaction).await?;
     }
     let pending = MIGRATIONS.get(found..).unwrap_or_default();
-    let has_games = found > 0 && !pending.is_empty();
+    let has_games = (1..DESCRIBES_GAMES).contains(&found);
     let progress = if has_games { Some(Progress::begin(count_games(&transaction).await?)) } else { None };
     for migration in pending {
         transaction.batch_execute(migration.sql).await?;

@@ -10,7 +10,7 @@ use crate::{
 /// PostgreSQL refuses a notification of 8,000 bytes.
 const LONGEST_PAYLOAD: usize = 7_900;
 
-/// Returns the serials of those that won. Its one notification costs far less than one for each game.
+/// Returns the serials of those that won, and of the starts that were made before. Its one notification costs far less than one for each game.
 ///
 /// The time of the version before is checked with its number: after a failover that lost writes, a
 /// cache may hold another version of that number. `changed` is that time in seconds, rounded up; it
@@ -19,14 +19,16 @@ const APPEND: &str = r"
     WITH batch AS MATERIALIZED (
         SELECT *, (updated + 999) / 1000 AS changed, string_to_array(lines, E'\n') AS terms
         FROM unnest($1::int8[], $2::text[], $3::text[], $4::int4[], $5::text[], $6::bool[], $7::int8[], $8::int8[],
-                    $9::int8[], $10::bytea[], $11::text[], $12::bytea[], $14::int8[], $15::bytea[], $16::bytea[])
+                    $9::int8[], $10::bytea[], $11::text[], $12::bytea[], $14::int8[], $15::bytea[], $16::bytea[], $17::bytea[])
             AS batch (serial, id, game, version, phase, over, updated, previous, wake, roster, lines, record, not_after,
-                      status, result)
+                      status, result, start)
         WHERE not_after IS NULL OR not_after >= (SELECT (extract(epoch FROM clock_timestamp()) * 1000)::int8)
+    ), repeated AS MATERIALIZED (
+        SELECT ARRAY(SELECT serial FROM batch JOIN croupier_past_starts ON key = start WHERE start IS NOT NULL) AS starts
     ), started AS (
         INSERT INTO croupier_games (serial, id, game, version, updated_at, phase, over, changed, wake, roster, terms, status)
         SELECT serial, id, game, version, updated, phase, over, changed, wake, roster, terms, status
-        FROM batch WHERE version = 1 ORDER BY id
+        FROM batch, repeated WHERE version = 1 AND serial <> ALL (starts) ORDER BY id
         ON CONFLICT DO NOTHING
         RETURNING serial
     ), moved AS (
@@ -47,18 +49,19 @@ const APPEND: &str = r"
         INSERT INTO croupier_endings (ended, game, result)
         SELECT updated, serial, result FROM batch, won WHERE result IS NOT NULL AND serial = ANY (serials)
     )
-    SELECT serials,
+    SELECT serials, starts,
            (SELECT count(pg_notify('croupier', payload)) FROM unnest($13::text[]) AS payload)
            + (SELECT count(croupier_relist(id, (SELECT terms FROM croupier_games WHERE serial = batch.serial), terms, over))
               FROM batch WHERE terms IS NOT NULL AND serial = ANY (serials))
-    FROM won";
+           + (SELECT count(croupier_check_start(start)) FROM batch WHERE start IS NOT NULL AND serial = ANY (serials))
+    FROM won, repeated";
 
 fn column<'a, Row, T>(rows: &[&'a Row], value: impl Fn(&'a Row) -> T) -> Vec<T> {
     rows.iter().map(|&row| value(row)).collect()
 }
 
-fn outcomes(serials: impl Iterator<Item = Serial>, won: &[Serial]) -> Vec<WriteOutcome> {
-    serials.map(|serial| if won.contains(&serial) { WriteOutcome::Done } else { WriteOutcome::Conflict }).collect()
+fn outcome(serial: Serial, won: &[Serial]) -> WriteOutcome {
+    if won.contains(&serial) { WriteOutcome::Done } else { WriteOutcome::Conflict }
 }
 
 impl Batched for Append {
@@ -80,7 +83,7 @@ impl Batched for Append {
                 None => payloads.push(format!("{}{sign}{}", database.tag.text(), row.id)),
             }
         }
-        let won = database
+        let answer = database
             .try_query(
                 APPEND,
                 &[
@@ -100,12 +103,16 @@ impl Batched for Append {
                     &column(&rows, |row| row.not_after.map(|time| time.0)),
                     &column(&rows, |row| format::encode_status(row.status)),
                     &column(&rows, |row| row.result.as_ref().map(|result| &result.bytes)),
+                    &column(&rows, |row| row.start.as_ref().map(|key| &key.0[..])),
                 ],
             )
             .await
             .inspect_err(|_| database.tag.renew())?;
-        let won: Vec<Serial> = won.first().map_or(Ok(Vec::new()), |row| row.try_get(0))?;
-        Ok(outcomes(batch.iter().map(|row| row.serial), &won))
+        let serials = |column: usize| answer.first().map_or(Ok(Vec::<Serial>::new()), |row| row.try_get(column));
+        let (won, repeated) = (serials(0)?, serials(1)?);
+        let outcome_of =
+            |serial| if repeated.contains(&serial) { WriteOutcome::StartedBefore } else { outcome(serial, &won) };
+        Ok(batch.iter().map(|row| outcome_of(row.serial)).collect())
     }
 }
 
@@ -127,21 +134,26 @@ impl Batched for Deletion {
         const DELETE: &str = "
             WITH deleted AS (
                 DELETE FROM croupier_games AS game
-                USING unnest($1::int8[], $2::int4[], $3::int8[], $4::bytea[]) AS doomed (serial, version, ended, result)
+                USING unnest($1::int8[], $2::int4[], $3::int8[], $4::bytea[], $5::bytea[])
+                    AS doomed (serial, version, ended, result, start)
                 WHERE game.serial = doomed.serial AND game.serial = ANY ($1) AND game.version = doomed.version
                 RETURNING doomed.*
             ), ended AS (
                 INSERT INTO croupier_endings (ended, game, result) SELECT ended, serial, result FROM deleted WHERE result IS NOT NULL
+            ), remembered AS (
+                INSERT INTO croupier_past_starts SELECT start, ended FROM deleted WHERE start IS NOT NULL ON CONFLICT DO NOTHING
             )
             SELECT serial FROM deleted";
         let mut rows = batch.to_vec();
         rows.sort_unstable_by_key(|row| row.serial);
         let (serials, versions) = (column(&rows, |row| row.serial), column(&rows, |row| row.version as i32));
-        let results = rows.iter().map(|row| row.result.as_ref().map(|result| (result.ended.0, &result.bytes)).unzip());
-        let (times, results): (Vec<_>, Vec<_>) = results.unzip();
-        let deleted = database.try_query(DELETE, &[&serials, &versions, &times, &results]).await?;
+        let ended = |row: &Self| row.result.as_ref().map(|result| result.ended).or(row.start.map(|start| start.ended));
+        let times = column(&rows, |row| ended(row).map(|time| time.0));
+        let results = column(&rows, |row| row.result.as_ref().map(|result| &result.bytes));
+        let starts = column(&rows, |row| row.start.as_ref().map(|start| &start.key.0[..]));
+        let deleted = database.try_query(DELETE, &[&serials, &versions, &times, &results, &starts]).await?;
         let deleted: Vec<Serial> = deleted.iter().map(|row| row.try_get(0)).collect::<Result<_, _>>()?;
-        Ok(outcomes(batch.iter().map(|row| row.serial), &deleted))
+        Ok(batch.iter().map(|row| outcome(row.serial, &deleted)).collect())
     }
 }
 

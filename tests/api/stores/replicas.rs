@@ -278,8 +278,8 @@ async fn a_commit_whose_answer_is_cut_off_is_found_by_its_retry() {
     let game = Game::start(&replica.client, golf_in_play()).await;
     let mut watch = game.watch("b", Some(1)).await.unwrap();
 
-    // A row of two columns, the first of them an array of one int8, is the answer to an append.
-    proxy.set(Faults { cut_at: Some(b"\0\x02\0\0\0\x20\0\0\0\x01"), ..Default::default() });
+    // A row of three columns, the first of them an array of one int8, is the answer to an append.
+    proxy.set(Faults { cut_at: Some(b"\0\x03\0\0\0\x20\0\0\0\x01"), ..Default::default() });
     let request = MakeMoveRequest { request_id: "draw".into(), ..game.move_request("b", draw()) };
     assert_eq!(reason(game.send(request.clone()).await), "STORE_UNAVAILABLE");
     assert_eq!(place.records().await, 2);

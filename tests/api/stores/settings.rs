@@ -231,7 +231,7 @@ async fn the_tables_take_no_default_grants_and_keep_those_made_by_hand() {
                 .count(&format!("SELECT count(*) FROM {tables} AND has_table_privilege('{role}', oid, 'SELECT')"))
                 .await
         };
-        assert_eq!((readable(&web).await, readable("croupier").await), (0, 6));
+        assert_eq!((readable(&web).await, readable("croupier").await), (0, 7));
         assert!(!from_release_1 || readable("backup").await == 1);
 
         // As after a dump has been restored.

@@ -1,0 +1,30 @@
+//! The starts of the games that have been deleted. See [`PastStart`].
+
+use rusqlite::Connection;
+
+use crate::{
+    store::{PastStart, StartKey, results::DROPPED_AT_ONCE},
+    table::Time,
+};
+
+pub fn remember(transaction: &Connection, start: Option<PastStart>) -> rusqlite::Result<()> {
+    let Some(PastStart { ended, key }) = start else { return Ok(()) };
+    transaction
+        .prepare_cached("INSERT OR REPLACE INTO past_starts VALUES (?1, ?2)")?
+        .execute((key.0, ended.0))
+        .map(drop)
+}
+
+pub fn has(database: &Connection, key: StartKey) -> rusqlite::Result<bool> {
+    database.prepare_cached("SELECT 1 FROM past_starts WHERE key = ?1")?.exists([key.0])
+}
+
+pub fn any_ended_by(database: &Connection, time: Time) -> rusqlite::Result<bool> {
+    database.prepare_cached("SELECT 1 FROM past_starts WHERE ended <= ?1")?.exists([time.0])
+}
+
+/// Forgets some of those that ended by `time`.
+pub fn forget(transaction: &Connection, time: Time) -> rusqlite::Result<()> {
+    let sql = "DELETE FROM past_starts WHERE key IN (SELECT key FROM past_starts WHERE ended <= ?1 LIMIT ?2)";
+    transaction.prepare_cached(sql)?.execute((time.0, DROPPED_AT_ONCE)).map(drop)
+}
