@@ -32,7 +32,7 @@ use super::{
     generated::game_engine_server::GameEngineServer,
     multiplex::FULL_BATCH,
     service::{Service, TokenName},
-    wire::status,
+    wire::{DESCRIPTOR, status},
 };
 use crate::{
     engine::{Engine, contain_call},
@@ -40,7 +40,6 @@ use crate::{
     throttle::Throttle,
 };
 
-const DESCRIPTOR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptor.bin"));
 /// A watch makes no more messages while this much of it is unsent.
 const WATCH_UNSENT: usize = 4_096;
 /// How long a connection's streams go on after `--max-connection-age`, unless that is shorter still.

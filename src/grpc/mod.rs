@@ -30,6 +30,8 @@ pub mod generated {
         pub use crate::proto::*;
         use crate::{grpc::wire::Encoded, proto};
 
+        pub type MultiplexRequest = crate::grpc::multiplex::Commands;
+
         macro_rules! encoded {
             ($($reply:ident),+) => { $(pub type $reply = Encoded<proto::$reply>;)+ };
         }

@@ -1,7 +1,6 @@
 //! What a token may do. This is the only place that decides, and it refuses `public` whatever it does not list.
 
 use http_body_util::{BodyExt, Full, Limited};
-use prost::Message;
 use tonic::{
     Code, Status, Streaming,
     body::Body,
@@ -10,7 +9,7 @@ use tonic::{
 };
 
 use super::{
-    codec::{Codec, MAX_REQUEST},
+    codec::{Codec, MAX_REQUEST, Readable},
     wire::status,
 };
 use crate::proto::{GetStateRequest, WatchGameRequest};
@@ -40,7 +39,7 @@ fn not_allowed(what: &str) -> Status {
 }
 
 /// Reads the request just as the service will, to see that it names no `viewer`.
-async fn as_spectator<Asked: Message + Default + 'static>(
+async fn as_spectator<Asked: Readable>(
     request: Request<Body>,
     viewer: fn(Asked) -> String,
 ) -> Result<Request<Body>, Status> {

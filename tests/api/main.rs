@@ -22,5 +22,6 @@ mod scopes;
 mod security;
 mod stores;
 mod support;
+mod unknown_fields;
 mod verdicts;
 mod watches;

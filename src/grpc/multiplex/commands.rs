@@ -27,7 +27,7 @@ pub struct Command {
 }
 
 pub enum Kind {
-    Move(MakeMoveRequest),
+    Move(Result<MakeMoveRequest, Invalid>),
     WatchGame(WatchGameRequest, oneshot::Receiver<()>),
     WatchTable(WatchTableRequest, oneshot::Receiver<()>),
     Cancel(oneshot::Sender<()>),
@@ -101,6 +101,7 @@ impl Runner {
         let opened = |watching, cancel| Done::Opened(Box::new(OpenWatch { tag, watching, cancel }));
         Ok(match kind {
             Kind::Move(request) => {
+                let request = request?;
                 let (id, request) = request.parse()?;
                 Done::Moved(self.engine.change(fields::traced(id), request).await?.table.version())
             }

@@ -7,6 +7,7 @@
 mod batch;
 mod commands;
 mod queue;
+mod request;
 mod tags;
 #[cfg(test)]
 mod tests;
@@ -24,6 +25,7 @@ use futures_util::{
     future::BoxFuture,
     stream::{BoxStream, FuturesUnordered},
 };
+pub use request::Commands;
 use tokio::{
     sync::OwnedSemaphorePermit,
     task::{JoinSet, coop},
@@ -37,11 +39,7 @@ use self::{
     tags::Tags,
 };
 use super::wire::Encoded;
-use crate::{
-    engine::Error,
-    proto::{MultiplexRequest, MultiplexResponse},
-    table::Entry,
-};
+use crate::{engine::Error, proto::MultiplexResponse, table::Entry};
 
 /// For each command started, this many watches have a turn: enough for all who watch a table.
 const WATCHES_A_TURN: usize = 8;
@@ -54,7 +52,9 @@ type Next = Result<Option<Option<Entry>>, Error>;
 pub struct Multiplex {
     runner: Arc<Runner>,
     /// `None` once the client has finished, or the engine is shutting down.
-    requests: Option<BoxStream<'static, Result<MultiplexRequest, Status>>>,
+    requests: Option<BoxStream<'static, Result<Commands, Status>>>,
+    /// The rest of the latest of them.
+    unread: Commands,
     /// `None` once it has begun.
     shutdown: Option<BoxFuture<'static, ()>>,
     tags: Tags,
@@ -69,12 +69,13 @@ pub struct Multiplex {
 }
 
 impl Multiplex {
-    pub fn open(runner: Runner, requests: BoxStream<'static, Result<MultiplexRequest, Status>>) -> Result<Self, Error> {
+    pub fn open(runner: Runner, requests: BoxStream<'static, Result<Commands, Status>>) -> Result<Self, Error> {
         Ok(Self {
             _place: runner.admission.multiplex()?,
             shutdown: Some(runner.engine.shutdown_begins()?.boxed()),
             runner: Arc::new(runner),
             requests: Some(requests),
+            unread: Commands::default(),
             tags: Tags::default(),
             queue: Queue::default(),
             under_way: JoinSet::new(),
@@ -98,17 +99,23 @@ impl Multiplex {
         Ok(true)
     }
 
-    /// Takes one request, if there is room. This and the next three return whether they did anything.
+    /// Takes one command, if there is room. This and the next three return whether they did anything.
     fn read(&mut self, context: &mut Context<'_>) -> Result<bool, Status> {
-        let Some(requests) = self.requests.as_mut().filter(|_| self.queue.has_room()) else { return Ok(false) };
-        let Poll::Ready(request) = requests.poll_next_unpin(context) else { return Ok(false) };
-        match request.transpose()? {
-            Some(MultiplexRequest { commands }) => {
-                for command in commands {
-                    self.tags.claim(command)?.into_iter().for_each(|command| self.queue.push(command));
-                }
+        if !self.queue.has_room() {
+            return Ok(false);
+        }
+        if self.unread.is_empty() {
+            let Some(requests) = &mut self.requests else { return Ok(false) };
+            let Poll::Ready(request) = requests.poll_next_unpin(context) else { return Ok(false) };
+            match request.transpose()? {
+                Some(commands) => self.unread = self.tags.check(commands.tags()?).map(|()| commands)?,
+                None => self.requests = None,
             }
-            None => self.requests = None,
+        }
+        if let Some(asked) = self.unread.take()?
+            && let Some(command) = self.tags.claim(asked)?
+        {
+            self.queue.push(command);
         }
         Ok(true)
     }
@@ -116,11 +123,10 @@ impl Multiplex {
     /// In memory a command is done at once. One that has to wait gets a task, since it may be given a game's lock,
     /// and must not hold that for as long as this client fails to read.
     fn start(&mut self) -> bool {
-        let had_arrivals = self.queue.has_arrivals();
         if !self.runner.admission.lets_stream_add_to(self.under_way.len()) {
             return false;
         }
-        let Some(Command { tag, game, kind, .. }) = self.queue.pop() else { return had_arrivals };
+        let Some(Command { tag, game, kind, .. }) = self.queue.pop() else { return false };
         let mut running = Box::pin(self.runner.clone().run(tag, kind));
         match running.poll_unpin(&mut Context::from_waker(Waker::noop())) {
             Poll::Ready(outcome) => self.finish(tag, game, outcome),
@@ -202,8 +208,7 @@ impl Stream for Multiplex {
         budget.made_progress();
 
         self.tags.release();
-        self.queue.shrink();
-        let is_finished = self.requests.is_none() && self.tags.is_empty();
+        let is_finished = self.requests.is_none() && self.unread.is_empty() && self.tags.is_empty();
         self.failure = match &has_more {
             Err(status) => Some(status.clone()),
             Ok(_) => (is_finished && self.shutdown.is_none()).then(|| Error::ShuttingDown.into()),

@@ -9,13 +9,11 @@ use super::commands::Command;
 
 /// About what 10,000 ordinary commands take.
 const FULL: usize = 4_000_000;
-/// How many commands an empty queue keeps room for.
-const SPARE: usize = 256;
 
 #[derive(Default)]
 pub struct Queue {
-    /// In the order sent.
-    arrived: VecDeque<Command>,
+    /// The latest to be read, if its game has none waiting.
+    arrived: Option<Command>,
     /// For each game that has had to wait for a command, those that came after it.
     behind: HashMap<Arc<str>, VecDeque<Command>>,
     /// Of those games, the ones whose next command may start.
@@ -26,47 +24,32 @@ pub struct Queue {
 }
 
 impl Queue {
-    /// Whether to read another request: not while some of the last is still to be looked at, or too much is held back.
+    /// Whether to read another command: not while the last is still to be started, or too much is held back.
     pub fn has_room(&self) -> bool {
-        !self.has_arrivals() && self.bytes < FULL
+        self.arrived.is_none() && self.bytes < FULL
     }
 
-    pub fn has_arrivals(&self) -> bool {
-        !self.arrived.is_empty()
-    }
-
+    /// Only if there is room.
     pub fn push(&mut self, command: Command) {
         self.bytes += command.bytes;
-        self.arrived.push_back(command);
+        match self.behind.get_mut(&command.game) {
+            Some(line) => line.push_back(command),
+            None => self.arrived = Some(command),
+        }
     }
 
     /// A command that may start. Unless [`Self::finished`] follows at once, [`Self::hold`] must.
     pub fn pop(&mut self) -> Option<Command> {
         self.ready_first = !self.ready_first;
         let command = match self.ready_first {
-            true => self.pop_ready().or_else(|| self.pop_arrival()),
-            false => self.pop_arrival().or_else(|| self.pop_ready()),
+            true => self.pop_ready().or_else(|| self.arrived.take()),
+            false => self.arrived.take().or_else(|| self.pop_ready()),
         };
         command.inspect(|command| self.bytes -= command.bytes)
     }
 
     fn pop_ready(&mut self) -> Option<Command> {
         self.behind.get_mut(&self.ready.pop_front()?)?.pop_front()
-    }
-
-    fn pop_arrival(&mut self) -> Option<Command> {
-        loop {
-            let command = self.arrived.pop_front()?;
-            let Some(line) = self.behind.get_mut(&command.game) else { return Some(command) };
-            line.push_back(command);
-        }
-    }
-
-    /// Gives back the room that a large request took, once it has been worked through.
-    pub fn shrink(&mut self) {
-        if self.arrived.is_empty() {
-            self.arrived.shrink_to(SPARE);
-        }
     }
 
     /// Keeps a game's later commands back, while one of its commands waits.
@@ -85,7 +68,10 @@ impl Queue {
 
 #[cfg(test)]
 mod tests {
-    use super::{super::tags::Tags, *};
+    use super::{
+        super::{request::Asked, tags::Tags},
+        *,
+    };
     use crate::proto::{MakeMoveRequest, MultiplexCommand, multiplex_command::Kind};
 
     /// How many moves with such a `player_id` are taken, while their game is held.
@@ -94,7 +80,8 @@ mod tests {
         queue.hold("game".into());
         while queue.has_room() && tag < 100_000 {
             let request = MakeMoveRequest { game_id: "game".into(), player_id: player_id.into(), ..Default::default() };
-            queue.push(tags.claim(MultiplexCommand { tag, kind: Some(Kind::MakeMove(request)) }).unwrap().unwrap());
+            let command = MultiplexCommand { tag, kind: Some(Kind::MakeMove(request)) };
+            queue.push(tags.claim(Asked { command, objection: None }).unwrap().unwrap());
             assert!(queue.pop().is_none());
             tag += 1;
         }

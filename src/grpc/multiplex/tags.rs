@@ -9,7 +9,10 @@ use prost::Message;
 use tokio::sync::oneshot;
 use tonic::{Code, Status};
 
-use super::commands::{Command, Kind};
+use super::{
+    commands::{Command, Kind},
+    request::Asked,
+};
 use crate::{
     grpc::wire::status,
     proto::{MultiplexCommand, multiplex_command as asked},
@@ -28,9 +31,20 @@ pub struct Tags {
 
 type Cancel = (Arc<str>, oneshot::Sender<()>);
 
+fn in_use(tag: i64) -> Status {
+    status(Code::InvalidArgument, "TAG_IN_USE", format!("tag {tag} is in use; a tag is free only after its last reply"))
+}
+
 impl Tags {
+    /// Whether a request may claim all of these. If not, none of it is carried out.
+    pub fn check(&self, mut wanted: Vec<i64>) -> Result<(), Status> {
+        wanted.sort_unstable();
+        let taken = wanted.chunk_by(i64::eq).find(|same| same.len() > 1 || self.live.contains_key(&same[0]));
+        taken.map_or(Ok(()), |same| Err(in_use(same[0])))
+    }
+
     /// Gives a command its tag. `None` for a cancel that has nothing to cancel.
-    pub fn claim(&mut self, command: MultiplexCommand) -> Result<Option<Command>, Status> {
+    pub fn claim(&mut self, Asked { command, objection }: Asked) -> Result<Option<Command>, Status> {
         let (bytes, MultiplexCommand { tag, kind }) = (2 * size_of::<Command>() + command.encoded_len(), command);
         let watch = |game: &str| {
             let (game, (cancel, cancelled)) = (Arc::<str>::from(game), oneshot::channel());
@@ -41,7 +55,9 @@ impl Tags {
                 let cancel = self.live.get_mut(&tag).and_then(Option::take);
                 return Ok(cancel.map(|(game, watch)| Command { tag, game, kind: Kind::Cancel(watch), bytes }));
             }
-            Some(asked::Kind::MakeMove(request)) => (request.game_id.as_str().into(), None, Kind::Move(request)),
+            Some(asked::Kind::MakeMove(request)) => {
+                (request.game_id.as_str().into(), None, Kind::Move(objection.map_or(Ok(request), Err)))
+            }
             Some(asked::Kind::WatchGame(request)) => {
                 let (game, cancel, cancelled) = watch(&request.game_id);
                 (game, cancel, Kind::WatchGame(request, cancelled))
@@ -52,10 +68,7 @@ impl Tags {
             }
             None => (Arc::default(), None, Kind::Unknown),
         };
-        let Entry::Vacant(place) = self.live.entry(tag) else {
-            let message = format!("tag {tag} is in use; a tag is free only after its last reply");
-            return Err(status(Code::InvalidArgument, "TAG_IN_USE", message));
-        };
+        let Entry::Vacant(place) = self.live.entry(tag) else { return Err(in_use(tag)) };
         place.insert(cancel);
         Ok(Some(Command { tag, bytes: bytes + game.len(), game, kind }))
     }

@@ -39,7 +39,7 @@ async fn refusals(games: impl IntoIterator<Item = Vec<String>>, gap: Duration) -
         let runner = Runner { engine, admission, meters, caller: Default::default() };
         async move {
             tokio::time::sleep(gap * nth).await;
-            let responses = Multiplex::open(runner, stream::iter([Ok(request)]).boxed()).unwrap();
+            let responses = Multiplex::open(runner, stream::iter([Ok(request.into())]).boxed()).unwrap();
             responses
                 .flat_map(|response| stream::iter(response.unwrap().decoded().replies))
                 .map(refusal)

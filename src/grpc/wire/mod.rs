@@ -7,6 +7,7 @@ mod writer;
 mod status;
 
 pub mod fields;
+mod unknown;
 
 mod cards;
 
@@ -33,5 +34,6 @@ pub use games::render_move;
 pub use games::render_rules;
 pub use state::write_table;
 pub use status::{Invalid, status};
+pub use unknown::{DESCRIPTOR, Shape};
 pub use viewpoint::Viewpoint;
 pub use writer::{Encoded, Writer, field};

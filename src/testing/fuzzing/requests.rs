@@ -120,7 +120,7 @@ async fn multiplex(service: &Service, play: MakeMoveRequest, input: &mut Input<'
     let commands =
         kinds.into_iter().map(|kind| MultiplexCommand { tag: (input.byte() % 3).into(), kind: Some(kind) }).collect();
     let request = garble(MultiplexRequest { commands }, input).into_inner();
-    let mut responses = service.open_multiplex(Default::default(), stream::iter([Ok(request)]).boxed()).unwrap();
+    let mut responses = service.open_multiplex(Default::default(), stream::iter([Ok(request.into())]).boxed()).unwrap();
     while let Some(Some(Ok(response))) = responses.next().now_or_never() {
         for reply in response.decoded().replies {
             assert!(
