@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -95,5 +96,12 @@ func TestAWatchGivesUpOnlyIfItsStreamsDoNotLast(t *testing.T) {
 		if got := status.Code(watch(t.Context(), &quiet{breaks: 20}, "game", "", nil)); got != want {
 			t.Errorf("with %v enough, it ended %v", enough, got)
 		}
+	}
+}
+
+func TestTheEnginesOwnFaultIsNotTriedAgain(t *testing.T) {
+	fault, err := status.New(codes.Internal, "a fault").WithDetails(&errdetails.ErrorInfo{Reason: "INTERNAL"})
+	if err != nil || isPassing(fault.Err()) {
+		t.Errorf("it would be tried again, or could not be made: %v", err)
 	}
 }

@@ -30,7 +30,7 @@ func isPassing(err error) bool {
 	case codes.Unavailable, codes.ResourceExhausted, codes.DeadlineExceeded:
 		return true
 	case codes.Canceled, codes.Internal, codes.Unknown: // How a proxy reports a broken connection.
-		return true
+		return reason(err) != "INTERNAL" // The engine's own fault would only come again.
 	}
 	return false
 }

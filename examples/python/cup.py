@@ -10,7 +10,7 @@ import grpc
 from google.protobuf.duration_pb2 import Duration
 
 from croupier.v1 import engine_pb2, engine_pb2_grpc, game_pb2, hokm_pb2, results_pb2
-from play import PASSING
+from play import is_passing, reason_of
 
 TEAMS = 16
 PRIZE = 10
@@ -43,7 +43,12 @@ def start_matches(engine: engine_pb2_grpc.GameEngineStub, books: sqlite3.Connect
             bot_delay=Duration(nanos=10_000_000),
             auto_advance=Duration(),
         )
-        engine.StartGame(request, timeout=5)
+        try:
+            engine.StartGame(request, timeout=5)
+        except grpc.RpcError as error:
+            # It was started, and has gone since. Its result is still to be read.
+            if reason_of(error) != "GAME_EXISTS":
+                raise
         with books:
             books.execute("UPDATE matches SET started = 1 WHERE place = ?", (place,))
 
@@ -95,7 +100,7 @@ def main() -> None:
             play(engine, books)
         except grpc.RpcError as error:
             # CURSOR_EXPIRED is not among these: results may have been missed, and a person must look.
-            if error.code() not in PASSING:
+            if not is_passing(error):
                 raise
             time.sleep(0.5)
     print("Champions:", champion(books))

@@ -31,13 +31,18 @@ STEADY = 30.0
 Reply = TypeVar("Reply")
 
 
+def is_passing(error: grpc.RpcError) -> bool:
+    """Whether the same request may succeed later. The engine's own fault would only come again."""
+    return error.code() in PASSING and not (error.code() == grpc.StatusCode.INTERNAL and reason_of(error))
+
+
 def with_retries(call: Callable[[], Reply]) -> Reply:
     """Safe for a change only because its request carries a `request_id`."""
     for pause in PAUSES:
         try:
             return call()
         except grpc.RpcError as error:
-            if error.code() not in PASSING:
+            if not is_passing(error):
                 raise
             time.sleep(pause)
     return call()
@@ -57,7 +62,7 @@ def watch(engine: engine_pb2_grpc.GameEngineStub, game_id: str) -> Iterator[engi
         except grpc.RpcError as error:
             if time.monotonic() - opened >= STEADY:
                 failures = 0
-            if error.code() not in PASSING or failures == len(PAUSES):
+            if not is_passing(error) or failures == len(PAUSES):
                 raise
             time.sleep(PAUSES[failures])
             failures += 1

@@ -78,3 +78,12 @@ class AQuietTable(unittest.TestCase):
     def test_a_watch_gives_up_only_if_its_streams_do_not_last(self):
         self.assertEqual(self.watch_streams_that_last(600), 21)
         self.assertRaises(grpc.RpcError, self.watch_streams_that_last, 0.01)
+
+
+class AFaultInTheEngine(unittest.TestCase):
+    def test_it_is_not_tried_again(self):
+        error = grpc.RpcError()
+        error.code = lambda: grpc.StatusCode.INTERNAL
+        call = mock.Mock(side_effect=[error, "answered"])
+        with mock.patch("play.reason_of", return_value="INTERNAL"):
+            self.assertRaises(grpc.RpcError, play.with_retries, call)

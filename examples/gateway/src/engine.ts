@@ -8,6 +8,7 @@ import { loadSync } from "@grpc/proto-loader";
 import type { GameSummary__Output as Summary } from "../generated/croupier/v1/GameSummary.js";
 import type { WatchGamesResponse__Output } from "../generated/croupier/v1/WatchGamesResponse.js";
 import type { ProtoGrpcType } from "../generated/engine.js";
+import { detailOf } from "./details.js";
 import type { View } from "./protocol.js";
 
 const { status } = grpc;
@@ -47,8 +48,9 @@ const PASSING = [
   status.UNKNOWN,
 ];
 
+/** The engine's own fault would only come again. */
 export function isPassing(error: unknown): boolean {
-  return PASSING.some((code) => code === codeOf(error));
+  return PASSING.some((code) => code === codeOf(error)) && detailOf(error, "ErrorInfo")?.reason !== "INTERNAL";
 }
 
 /** Grows, with jitter, so that a restarted engine is not met by everybody at once. */

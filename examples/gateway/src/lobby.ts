@@ -4,7 +4,8 @@ import { createHash, randomBytes } from "node:crypto";
 import { EventEmitter } from "node:events";
 import type { Engine } from "./engine.js";
 import { cleanName } from "./names.js";
-import { Refusal, detailOf } from "./problems.js";
+import { detailOf } from "./details.js";
+import { Refusal } from "./problems.js";
 import type { LobbyView, NewTable, Options, State } from "./protocol.js";
 import { type Person, cleanOptions, sameAgain, startRequest } from "./setup.js";
 

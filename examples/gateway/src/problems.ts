@@ -1,8 +1,6 @@
 // What a player is told when something is refused. The engine's messages are written for programmers.
 
-import { fileURLToPath } from "node:url";
-import type { ServiceError } from "@grpc/grpc-js";
-import { type MessageTypeDefinition, loadSync } from "@grpc/proto-loader";
+import { detailOf } from "./details.js";
 import { isPassing } from "./engine.js";
 import type { Problem } from "./protocol.js";
 
@@ -29,23 +27,6 @@ const WORDS: Record<string, string> = {
   ILLEGAL_MOVE: "That move is not allowed.",
   LIMIT_REACHED: "The game engine is full. Try again in a while.",
 };
-
-interface Messages {
-  Status: { details: { typeUrl: string; value: Buffer }[] };
-  ErrorInfo: { reason: string };
-  BadRequest: { violations: { field: string; description: string }[] };
-}
-const messages = loadSync(fileURLToPath(new URL("../../src/details.proto", import.meta.url)), { defaults: true });
-
-function decode<Name extends keyof Messages>(name: Name, bytes: Buffer | undefined): Messages[Name] | undefined {
-  return bytes && (messages[name] as MessageTypeDefinition<object, Messages[Name]>).deserialize(bytes);
-}
-
-export function detailOf<Name extends keyof Messages>(error: unknown, name: Name): Messages[Name] | undefined {
-  const [status] = (error as Partial<ServiceError>).metadata?.get("grpc-status-details-bin") ?? [];
-  const details = decode("Status", status as Buffer | undefined)?.details;
-  return decode(name, details?.find(({ typeUrl }) => typeUrl.endsWith(`.${name}`))?.value);
-}
 
 export function problemOf(error: unknown): Problem {
   if (error instanceof Refusal) return { message: error.message, field: error.field };

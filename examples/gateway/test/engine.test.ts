@@ -49,3 +49,15 @@ void test("a refused move is not sent again", async (context) => {
   const engine = await engineWith(context, { MakeMove });
   await assert.rejects(engine.call("MakeMove", { gameId: "game" }), { code: grpc.status.FAILED_PRECONDITION });
 });
+
+void test("a move that meets a fault in the engine is not sent again", async (context) => {
+  const field = (number: number, bytes: Buffer) => Buffer.from([(number << 3) | 2, bytes.length, ...bytes]);
+  const info = [field(1, Buffer.from("/google.rpc.ErrorInfo")), field(2, field(1, Buffer.from("INTERNAL")))];
+  const metadata = new grpc.Metadata();
+  metadata.set("grpc-status-details-bin", field(3, Buffer.concat(info)));
+  let calls = 0;
+  const MakeMove: grpc.handleUnaryCall<object, object> = (_, reply) =>
+    ++calls === 1 ? reply({ code: grpc.status.INTERNAL, metadata }) : reply(null, {});
+  const engine = await engineWith(context, { MakeMove });
+  await assert.rejects(engine.call("MakeMove", { gameId: "game" }), { code: grpc.status.INTERNAL });
+});
