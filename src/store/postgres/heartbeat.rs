@@ -117,7 +117,10 @@ impl Heartbeat {
     }
 
     pub async fn join(&mut self, connection: &mut Connection) -> Result<(), Failure> {
-        timeout(DEADLINE, connection.client.batch_execute(&format!("{SESSION}{PROBE}"))).await??;
+        // Sent together they would be one transaction, and the probe's rollback would undo the settings.
+        for sql in [SESSION, PROBE] {
+            timeout(DEADLINE, connection.client.batch_execute(sql)).await??;
+        }
         self.beat(connection, GAP_ON_JOINING).await?;
         self.database.health.recover();
         self.notices.push(Notice::Missed);

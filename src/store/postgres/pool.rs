@@ -28,9 +28,12 @@ pub const DEADLINE: Duration = Duration::from_secs(5);
 
 /// Statements are planned once, perhaps while the tables are still empty, so the planner is held to
 /// indexes. That also makes a batch lock its rows in the order given, which avoids deadlocks.
+///
+/// A frozen replica stops reading. Its backends would then wait on their sockets for good, each with a snapshot that
+/// stops vacuum for everybody, so the database is told to give up on them.
 pub const SESSION: &str = "
     SET default_transaction_isolation = 'read committed';
-    SET statement_timeout = '4500ms';
+    SET statement_timeout = '4500ms'; SET tcp_user_timeout = '10s';
     SET plan_cache_mode = force_generic_plan;
     SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET jit = off;
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';

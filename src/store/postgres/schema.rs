@@ -193,10 +193,12 @@ const DEFAULT_GRANTS: &str = "
     WHERE relname LIKE 'croupier\\_%' AND relkind = 'r' AND pg_table_is_visible(class.oid)
       AND defaclobjtype = 'r' AND grantee NOT IN (relowner, (SELECT oid FROM pg_roles WHERE rolname = current_user))";
 
-/// The database rolls back a replica that falls silent, so that it cannot keep the others out for good.
+/// The database rolls back a replica that falls silent, so that it cannot keep the others out for good. Otherwise
+/// a migration may take as long as it needs. Only PostgreSQL 17 and later have a `transaction_timeout`.
 const PATIENCE: &str = "
     SET LOCAL idle_in_transaction_session_timeout = '10s'; SET LOCAL tcp_user_timeout = '10s';
-    SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0";
+    SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0;
+    SELECT set_config(name, '0', true) FROM pg_settings WHERE name = 'transaction_timeout'";
 const REPORT_EVERY: Duration = Duration::from_secs(5);
 
 /// Brings the schema up to date, all at once or not at all. Returns the database's name and the store's secret.

@@ -166,8 +166,9 @@ async fn a_quiet_watch_is_seldom_polled() {
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PostgreSQL"]
-async fn waiting_for_a_standby_that_is_not_there_leaks_no_connection() {
+async fn with_no_standby_nothing_is_acknowledged_and_no_connection_leaks() {
     let place = Place::postgres_alone().await;
+    place.tamper("", &format!("ALTER DATABASE {} SET synchronous_commit = off", place.database_name())).await;
     let replica = place.run(&[]).await;
     let game = Game::start(&replica.client, golf_in_play()).await;
     let request = MakeMoveRequest { request_id: "draw".into(), ..game.move_request("b", draw()) };
@@ -219,4 +220,36 @@ async fn a_replica_that_falls_silent_while_migrating_is_not_waited_for_for_ever(
     let replica = tokio::time::timeout(PATIENCE, place.run(&[])).await.expect("it never started");
     assert!(replica.log().contains("start-up is waiting"), "{}", replica.log());
     assert_eq!(pages(&replica.client, "", 0).await[0].len(), 12);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_frozen_replica_does_not_hold_up_vacuum() {
+    let place = Place::postgres_alone().await;
+    let replica = place.run(&[]).await;
+    replica.signal("STOP").await;
+    place
+        .tamper("", "SELECT pg_notify('croupier', repeat('x', 7000) || nth) FROM generate_series(1, 3000) AS nth")
+        .await;
+    let blocked =
+        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'ClientWrite'";
+    eventually("its backend to block", async || (place.count(blocked).await == 1).then_some(())).await;
+    eventually("the database to give up on it", async || (place.count(blocked).await == 0).then_some(())).await;
+    replica.signal("CONT").await;
+    eventually("it to serve again", async || Game::try_start(&replica.client, hokm(1)).await.ok()).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL 17"]
+async fn on_postgres_17_a_migration_outlasts_the_transaction_timeout() {
+    let place = Place::postgres().await;
+    let other = connect(&place.store).await;
+    other.batch_execute("SELECT pg_advisory_lock(7165912507287692658)").await.unwrap();
+    place.tamper("", &format!("ALTER DATABASE {} SET transaction_timeout = '1s'", place.database_name())).await;
+    let finish_migrating = async {
+        wait(3_000).await;
+        drop(other);
+    };
+    let (replica, ()) = tokio::join!(place.run(&[]), finish_migrating);
+    Game::start(&replica.client, hokm(1)).await;
 }
