@@ -43,6 +43,7 @@ spec:
             - name: CROUPIER_STORE
               valueFrom:
                 secretKeyRef: { name: croupier-store, key: url }
+            - { name: PGPASSFILE, value: /secrets/store/pgpass }
           ports:
             - { name: grpc, containerPort: 50051 }
             - { name: metrics, containerPort: 9090 }
@@ -63,9 +64,12 @@ spec:
             readOnlyRootFilesystem: true
             capabilities: { drop: [ALL] }
           volumeMounts: # With subPath, they would not follow a change to the secret.
+            - { name: store, mountPath: /secrets/store, readOnly: true }
             - { name: tokens, mountPath: /secrets/tokens, readOnly: true }
             - { name: tls, mountPath: /secrets/tls, readOnly: true }
       volumes:
+        - name: store
+          secret: { secretName: croupier-store, defaultMode: 0440 }
         - name: tokens
           secret: { secretName: croupier-tokens, defaultMode: 0440 }
         - name: tls

@@ -29,8 +29,18 @@ impl TextFile {
         if is_pipe { self.clone() } else { Self::read(self.setting, &self.path) }
     }
 
-    /// Any error names the setting and the file.
+    /// Gives `parse` the lines, trimmed. Any error names the setting and the file.
     pub fn parse<T>(&self, parse: impl FnOnce(Vec<String>) -> Result<T, String>) -> Result<T, String> {
+        self.parse_with_trailing_spaces(|lines| {
+            parse(lines.iter().map(|line| line.trim_end_matches(is_blank).into()).collect())
+        })
+    }
+
+    /// For a file whose lines end in passwords.
+    pub fn parse_with_trailing_spaces<T>(
+        &self,
+        parse: impl FnOnce(Vec<String>) -> Result<T, String>,
+    ) -> Result<T, String> {
         self.lines.clone().and_then(parse).map_err(|problem| format!("{self} {problem}"))
     }
 }
@@ -41,7 +51,12 @@ impl fmt::Display for TextFile {
     }
 }
 
-/// A file's lines, trimmed, whatever its line endings and byte-order mark.
+/// Files that were joined end to end have a byte-order mark at the start of each.
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || c == '\u{feff}'
+}
+
+/// A file's lines, without their indents, whatever its line endings and byte-order mark.
 fn read_lines(path: &Path) -> Result<Vec<String>, String> {
     let bytes = fs::read(path).map_err(|error| format!("cannot be read: {error}"))?;
     let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
@@ -52,9 +67,7 @@ fn read_lines(path: &Path) -> Result<Vec<String>, String> {
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
         utf8 => String::from_utf8_lossy(utf8).into_owned(),
     };
-    // Files that were joined end to end have a mark at the start of each.
-    let blank = |c: char| c.is_whitespace() || c == '\u{feff}';
-    Ok(text.replace("\r\n", "\n").split(['\n', '\r']).map(|line| line.trim_matches(blank).into()).collect())
+    Ok(text.replace("\r\n", "\n").split(['\n', '\r']).map(|line| line.trim_start_matches(is_blank).into()).collect())
 }
 
 pub fn certificates(lines: Vec<String>) -> Result<Vec<CertificateDer<'static>>, String> {

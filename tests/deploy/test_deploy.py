@@ -12,6 +12,7 @@ import subprocess
 import tempfile
 import time
 import unittest
+import urllib.parse
 import urllib.request
 from pathlib import Path
 
@@ -24,9 +25,13 @@ POD = DEPLOYMENT["spec"]["template"]["spec"]
 (CONTAINER,) = POD["containers"]
 PORTS = {port["name"]: port["containerPort"] for port in CONTAINER["ports"]}
 CERTIFICATES = Path(os.environ["CROUPIER_TEST_POSTGRES_DIR"])
+DATABASE = urllib.parse.urlsplit(os.environ["CROUPIER_TEST_POSTGRES"])
 # Those that deploy/README.md says to make. The database is named, not numbered, so that the image has to look it up.
 SECRETS = {
-    "croupier-store": {"url": os.environ["CROUPIER_TEST_POSTGRES"].replace("127.0.0.1", "database") + "/postgres"},
+    "croupier-store": {
+        "url": f"postgres://{DATABASE.username}@database:{DATABASE.port}/postgres",
+        "pgpass": f"*:*:*:*:{DATABASE.password}\n",
+    },
     "croupier-tokens": {"tokens": "secret name=gateway\n"},
     "croupier-tls": {
         "tls.crt": (CERTIFICATES / "server.pem").read_text(),
@@ -57,8 +62,8 @@ def assemble(image):
 def environment():
     variables = dict(setting.split("=", 1) for setting in instructions("ENV"))
     for variable in CONTAINER["env"]:
-        source = variable["valueFrom"]["secretKeyRef"]
-        variables[variable["name"]] = SECRETS[source["name"]][source["key"]]
+        source = variable.get("valueFrom", {}).get("secretKeyRef")
+        variables[variable["name"]] = SECRETS[source["name"]][source["key"]] if source else variable["value"]
     return variables
 
 

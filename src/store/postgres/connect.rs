@@ -1,14 +1,15 @@
 //! Opening a connection to whichever of the URL's hosts is the primary.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
     future::poll_fn,
+    net::IpAddr,
     path::Path,
-    sync::atomic::{AtomicUsize, Ordering::Relaxed},
     time::Duration,
 };
 
-use tokio::time::timeout;
+use parking_lot::Mutex;
+use tokio::{net::lookup_host, time::timeout};
 use tokio_postgres::{
     AsyncMessage, Client, Config, Row, SimpleQueryMessage, Statement,
     config::{SslMode, TargetSessionAttrs},
@@ -19,11 +20,12 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::{
     failure::Failure,
+    passwords::{Login, Passwords},
     settings::{Environment, Settings},
     tls::Tls,
 };
 
-/// For the whole of a log-in at one host, unless `connect_timeout` says otherwise.
+/// For the whole of a log-in at one address, unless `connect_timeout` says otherwise.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// The options that the driver takes as they are.
@@ -44,8 +46,9 @@ const DRIVER_OPTIONS: [&str; 12] = [
 
 pub struct Connector {
     hosts: Vec<Host>,
-    /// The host that last answered, which is tried first.
-    preferred: AtomicUsize,
+    /// The host that last answered, and at which of its addresses. They are tried first.
+    preferred: Mutex<(usize, Option<IpAddr>)>,
+    passwords: Passwords,
     tls: Tls,
 }
 
@@ -53,6 +56,23 @@ struct Host {
     config: Config,
     /// A Unix socket, over which libpq uses no TLS whatever `sslmode` says.
     local: bool,
+    /// Unless it is local, or was given with its address.
+    to_look_up: Option<(String, u16)>,
+    login: Login,
+}
+
+impl Host {
+    fn patience(&self) -> Duration {
+        self.config.get_connect_timeout().copied().unwrap_or(CONNECT_TIMEOUT)
+    }
+
+    /// The driver would try a name's addresses itself, but a silent one would use up the time of them all.
+    async fn addresses(&self) -> Result<Vec<Option<IpAddr>>, Failure> {
+        let Some((name, port)) = &self.to_look_up else { return Ok(vec![None]) };
+        let found = timeout(self.patience(), lookup_host((&name[..], *port))).await?;
+        let found = found.map_err(|error| Failure::Other(format!("its name cannot be looked up: {error}")))?;
+        Ok(found.map(|address| Some(address.ip())).collect())
+    }
 }
 
 pub struct Connection {
@@ -66,7 +86,7 @@ pub struct Connection {
 impl Connector {
     pub fn new(url: &str, environment: Environment<'_>) -> Result<Self, String> {
         let mut settings = Settings::read(url, environment)?;
-        let tls = Tls::take_from(&mut settings)?;
+        let (tls, passwords) = (Tls::take_from(&mut settings)?, Passwords::take_from(&mut settings));
         let hosts = hosts(&driver_config(&mut settings)?, &mut settings)?;
         settings.take_one_of("gssencmode", &["disable", "prefer"])?;
         settings.take_one_of("target_session_attrs", &["any", "read-write", "primary"])?;
@@ -74,18 +94,16 @@ impl Connector {
         // Only one host is the primary, so the order in which they are tried is of no account.
         settings.take_one_of("load_balance_hosts", &["disable", "random"])?;
         settings.refuse_the_rest()?;
-        Ok(Self { hosts, preferred: 0.into(), tls })
+        Ok(Self { hosts, preferred: Mutex::default(), passwords, tls })
     }
 
     /// `notified` is given the payload of each notification.
     pub async fn connect(&self, notified: impl Fn(&str) + Clone + Send + 'static) -> Result<Connection, Failure> {
-        let (first, mut failures) = (self.preferred.load(Relaxed), Vec::new());
+        let ((first, favourite), mut failures) = (*self.preferred.lock(), Vec::new());
         for nth in (0..self.hosts.len()).map(|step| (first + step) % self.hosts.len()) {
-            let host = &self.hosts[nth];
-            let patience = host.config.get_connect_timeout().copied().unwrap_or(CONNECT_TIMEOUT);
-            match timeout(patience, self.connect_to(host, notified.clone())).await.unwrap_or(Err(Failure::NoAnswer)) {
-                Ok(connection) => {
-                    self.preferred.store(nth, Relaxed);
+            match self.try_host(&self.hosts[nth], favourite, notified.clone()).await {
+                Ok((connection, address)) => {
+                    *self.preferred.lock() = (nth, address);
                     return Ok(connection);
                 }
                 Err(failure) if self.hosts.len() == 1 => return Err(failure),
@@ -95,10 +113,44 @@ impl Connector {
         Err(Failure::Other(failures.join("; ")))
     }
 
-    async fn connect_to(&self, host: &Host, notified: impl Fn(&str) + Send + 'static) -> Result<Connection, Failure> {
+    /// Tries each of a host's addresses, the `favourite` first.
+    async fn try_host(
+        &self,
+        host: &Host,
+        favourite: Option<IpAddr>,
+        notified: impl Fn(&str) + Clone + Send + 'static,
+    ) -> Result<(Connection, Option<IpAddr>), Failure> {
+        let (mut addresses, password) = (host.addresses().await?, self.passwords.find(&host.login).await);
+        addresses.sort_by_key(|&address| address != favourite);
+        let mut causes = Vec::new();
+        for address in addresses {
+            let mut config = host.config.clone();
+            address.into_iter().for_each(|address| _ = config.hostaddr(address));
+            password.iter().flatten().for_each(|password| _ = config.password(password));
+            let attempt = timeout(host.patience(), self.log_in(config, host.local, notified.clone()));
+            match attempt.await.unwrap_or(Err(Failure::NoAnswer)) {
+                Ok(connection) => return Ok((connection, address)),
+                Err(failure) => causes.push(failure),
+            }
+        }
+        match (causes.pop(), password.err()) {
+            (Some(only), None) if causes.is_empty() => Err(only),
+            (last, no_password) => {
+                let causes = causes.iter().chain(&last).map(Failure::to_string).chain(no_password);
+                Err(Failure::Other(Vec::from_iter(causes).join("; ")))
+            }
+        }
+    }
+
+    async fn log_in(
+        &self,
+        mut config: Config,
+        local: bool,
+        notified: impl Fn(&str) + Send + 'static,
+    ) -> Result<Connection, Failure> {
         let (tls, mut first_failure) = (self.tls.connector().await, None);
-        for &mode in if host.local { &[SslMode::Disable] } else { self.tls.modes } {
-            match host.config.clone().ssl_mode(mode).connect(tls.clone()).await {
+        for &mode in if local { &[SslMode::Disable] } else { self.tls.modes } {
+            match config.ssl_mode(mode).connect(tls.clone()).await {
                 Ok((client, mut connection)) => {
                     let driver = AbortOnDropHandle::new(tokio::spawn(async move {
                         while let Some(Ok(message)) = poll_fn(|context| connection.poll_message(context)).await {
@@ -119,15 +171,16 @@ impl Connector {
     /// anything has been set, by giving two connections one process, or one connection several.
     pub async fn check_sessions_are_own(&self, one: &Connection) -> Result<(), Failure> {
         let other = self.connect(|_| {}).await?;
-        let mut processes = Vec::new();
-        for connection in [one, &other].into_iter().cycle().take(8) {
-            let rows = connection.client.simple_query("SELECT pg_backend_pid()").await?;
-            processes.extend(rows.iter().filter_map(|message| match message {
+        let (mut processes, connections) = ([BTreeSet::new(), BTreeSet::new()], [one, &other]);
+        // Were they to take turns evenly, so might a pooler's sessions.
+        for nth in [0, 0, 1, 1, 0, 1, 1, 0] {
+            let rows = connections[nth].client.simple_query("SELECT pg_backend_pid()").await?;
+            processes[nth].extend(rows.iter().filter_map(|message| match message {
                 SimpleQueryMessage::Row(row) => row.get(0).map(String::from),
                 _ => None,
             }));
         }
-        if processes.windows(3).all(|three| three[0] != three[1] && three[0] == three[2]) {
+        if processes.iter().all(|own| own.len() == 1) && processes[0] != processes[1] {
             return Ok(());
         }
         Err(Failure::Other(
@@ -182,27 +235,23 @@ fn hosts(shared: &Config, settings: &mut Settings) -> Result<Vec<Host>, String> 
     {
         return Err("has lists of host, hostaddr and port that differ in length".into());
     }
-    let (password, passwords) = (settings.take_bytes("password"), settings.take_passwords());
     let socket_folder = if Path::new("/var/run/postgresql").is_dir() { "/var/run/postgresql" } else { "/tmp" };
     let host = |nth: usize| {
         let given = |list: &[String]| list.get(nth).or(list.first()).filter(|item| !item.is_empty()).cloned();
         let name = given(&names).or(given(&addresses)).unwrap_or(socket_folder.into());
-        let port = given(&ports).unwrap_or("5432".into());
+        let port = given(&ports).map_or(Ok(5432), |port| port.parse()).map_err(|_| "has a port that cannot be read")?;
         let mut config = shared.clone();
-        config.host(&name).port(port.parse().map_err(|_| "has a port that cannot be read")?);
+        config.host(&name).port(port);
         if let Some(address) = given(&addresses) {
             config.hostaddr(address.parse().map_err(|_| "has a hostaddr that cannot be read")?);
         }
         let (user, local) =
             (shared.get_user().unwrap_or(&settings.login), name.starts_with('/') && addresses.is_empty());
-        let wanted = [if local { "localhost" } else { &name }, &port, shared.get_dbname().unwrap_or(user), user];
-        let line = passwords
-            .iter()
-            .find(|line| line.iter().zip(wanted).all(|(field, wanted)| field == "*" || field == wanted));
-        if let Some(password) = password.as_deref().or(line.map(|line| line[4].as_bytes())) {
-            config.password(password);
-        }
-        Ok(Host { config, local })
+        // As in libpq, only the usual socket goes by the name `localhost` in a password file.
+        let known_as = if name == socket_folder { "localhost" } else { &name };
+        let login = [known_as, &port.to_string(), shared.get_dbname().unwrap_or(user), user].map(String::from);
+        let to_look_up = (!local && given(&addresses).is_none()).then_some((name, port));
+        Ok(Host { config, local, to_look_up, login })
     };
     (0..count).map(host).collect()
 }

@@ -5,6 +5,7 @@ mod batch;
 mod connect;
 mod failure;
 mod heartbeat;
+mod passwords;
 mod pool;
 mod reads;
 mod results;

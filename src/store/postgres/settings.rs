@@ -1,6 +1,6 @@
 //! The store's URL and the `PG` variables, read as libpq reads them. No message quotes a value, which may be a password.
 
-use std::{collections::BTreeMap, fs, path::PathBuf};
+use std::{collections::BTreeMap, path::PathBuf};
 
 use percent_encoding::percent_decode_str;
 
@@ -120,23 +120,6 @@ impl Settings {
         self.home.as_ref().map(|home| home.join(name)).filter(|path| path.is_file())
     }
 
-    /// The lines of the password file, each as its five fields.
-    pub fn take_passwords(&mut self) -> Vec<[String; 5]> {
-        let Some(path) = self.take("passfile").map(PathBuf::from).or_else(|| self.home_file(".pgpass")) else {
-            return Vec::new();
-        };
-        #[cfg(unix)]
-        if fs::metadata(&path).is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o077 != 0) {
-            tracing::warn!(
-                ?path,
-                "a password file that others can read is not used, as in libpq; give it the mode 0600"
-            );
-            return Vec::new();
-        }
-        let lines = crate::text_files::TextFile::read("passfile", &path).parse(Ok).unwrap_or_default();
-        lines.iter().filter(|line| !line.starts_with('#')).filter_map(|line| password_fields(line)).collect()
-    }
-
     pub fn refuse_the_rest(self) -> Result<(), String> {
         let Some(name) = self.options.keys().next() else { return Ok(()) };
         let variable =
@@ -154,18 +137,4 @@ fn host_and_port(address: &str) -> Option<(&str, &str)> {
         None => address.split_once(':').unwrap_or((address, "")),
     };
     (port.bytes().all(|digit| digit.is_ascii_digit()) && !host.contains('@')).then_some((host, port))
-}
-
-/// `host:port:database:user:password`, in which a backslash escapes the next character.
-fn password_fields(line: &str) -> Option<[String; 5]> {
-    let (mut fields, mut characters) = (vec![String::new()], line.chars());
-    while let Some(character) = characters.next() {
-        match character {
-            ':' => fields.push(String::new()),
-            '\\' => fields.last_mut()?.push(characters.next().unwrap_or('\\')),
-            _ => fields.last_mut()?.push(character),
-        }
-    }
-    fields.truncate(5);
-    fields.try_into().ok()
 }

@@ -183,11 +183,11 @@ async fn a_pooler_in_transaction_mode_is_refused_before_anything_is_set() {
     let (place, files) = (Place::postgres().await, Files::new());
     fs::set_permissions(files.path(""), fs::Permissions::from_mode(0o755)).unwrap();
     let (host, port) = place.server().split_once(':').unwrap();
-    for mode in ["transaction", "session"] {
+    for (mode, round_robin) in [("transaction", 0), ("transaction", 1), ("session", 1)] {
         let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
         let config = format!(
             "[databases]\n* = host={host} port={port} user=croupier password={}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n\
-             listen_port = {}\nunix_socket_dir =\nauth_type = any\npool_mode = {mode}\n",
+             listen_port = {}\nunix_socket_dir =\nauth_type = any\npool_mode = {mode}\nserver_round_robin = {round_robin}\n",
             place.password(),
             address.port()
         );
@@ -198,6 +198,9 @@ async fn a_pooler_in_transaction_mode_is_refused_before_anything_is_set() {
         eventually("the pooler", async || tokio::net::TcpStream::connect(address).await.ok()).await;
 
         let url = place.store.replace(place.server(), &address.to_string());
+        // It then has two sessions to hand out in turn.
+        let busy = async || connect(&url).await.batch_execute("SELECT pg_sleep(0.3)").await.unwrap();
+        tokio::join!(busy(), busy());
         if mode == "session" {
             Game::start(&Process::start(&mut program(&["--store", &url])).await.client, hokm(1)).await;
         } else {
@@ -274,4 +277,58 @@ async fn a_tls_file_of_the_databases_that_is_a_pipe_is_read_once() {
     let replica = Process::start(program(&["--store", &url]).stdin(reader)).await;
     Game::try_start(&replica.client, hokm(1)).await.unwrap();
     assert!(!replica.log().contains("ERROR"), "{}", replica.log());
+}
+
+fn write_passwords(files: &Files, text: &str, mode: u32) -> String {
+    let path = files.write("pgpass", text);
+    fs::set_permissions(&path, fs::Permissions::from_mode(mode)).unwrap();
+    path
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_rotated_password_is_read_with_no_restart() {
+    let (place, files) = (Place::postgres().await, Files::new());
+    place.tamper("", "CREATE ROLE rotated LOGIN SUPERUSER PASSWORD 'old'").await;
+    let url = format!("postgres://rotated@{}/{}", place.server(), place.database_name());
+    let command = |path: String| program(&["--store", &format!("{url}?passfile={path}")]);
+    let readable = refusal(&mut command(write_passwords(&files, "*:*:*:*:old\n", 0o644))).await;
+    assert!(readable.contains("others can read it"), "{readable}");
+    let replica = Process::start(&mut command(write_passwords(&files, "*:*:*:*:old\n", 0o600))).await;
+
+    let rotate = "ALTER ROLE rotated PASSWORD 'new, with a space '";
+    place.tamper("", rotate).await;
+    place.tamper("", "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = 'rotated'").await;
+    eventually("the outage", async || replica.log().contains("password authentication failed").then_some(())).await;
+    write_passwords(&files, "\u{feff}*:*:*:*:new, with a space \r\n", 0o600);
+    eventually("service", async || Game::try_start(&replica.client, hokm(1)).await.ok()).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_socket_in_another_folder_has_its_own_line_in_the_password_file() {
+    let (place, files) = (Place::postgres().await, Files::new());
+    let (folder, port) = (setting("CROUPIER_TEST_POSTGRES_DIR"), place.server().split_once(':').unwrap().1);
+    let lines = format!("localhost:*:*:*:wrong\n{folder}:{port}:*:croupier:{}\n", place.password());
+    let url = format!("postgres://croupier@/{}?host={folder}&port={port}", place.database_name());
+    Process::start(program(&["--store", &url]).env("PGPASSFILE", write_passwords(&files, &lines, 0o600))).await;
+}
+
+/// The system may sort a name's addresses, so each of the two has a turn at being the silent one.
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL, and root"]
+async fn a_name_with_a_silent_address_is_reached_at_its_other() {
+    let (place, files) = (Place::postgres().await, Files::new());
+    let first = Proxy::at("127.0.0.2:0", &place).await;
+    let port = first.address.rsplit(':').next().unwrap().to_owned();
+    let proxies = [first, Proxy::at(&format!("127.0.0.3:{port}"), &place).await];
+    let hosts = files.write("hosts", "127.0.0.2 twice\n127.0.0.3 twice\n");
+    for silent in [0, 1] {
+        (0..2).for_each(|nth| proxies[nth].set(Faults { frozen: nth == silent, ..Default::default() }));
+        let mut command = Command::new("unshare");
+        let script = format!("mount --bind {hosts} /etc/hosts && exec \"$@\"");
+        command.args(["--mount", "sh", "-c", &script, "-", env!("CARGO_BIN_EXE_croupier"), "--listen", "127.0.0.1:0"]);
+        command.args(["--store", &proxies[0].store.replace("127.0.0.2", "twice")]).env("RESOLV_MULTI", "on");
+        Game::start(&Process::start(&mut command).await.client, hokm(1)).await;
+    }
 }

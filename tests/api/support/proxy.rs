@@ -36,7 +36,11 @@ pub struct Proxy {
 
 impl Proxy {
     pub async fn to(place: &Place) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        Self::at("127.0.0.1:0", place).await
+    }
+
+    pub async fn at(address: &str, place: &Place) -> Self {
+        let listener = TcpListener::bind(address).await.unwrap();
         let (address, server) = (listener.local_addr().unwrap().to_string(), place.server().to_owned());
         let store = place.store.replace(&server, &address) + "?sslmode=disable";
         let proxy = Self { address, store, faults: watch::Sender::default(), sent: Arc::default() };
