@@ -31,8 +31,8 @@ pub enum Error {
          settle from your own records, and watch again with no cursor"
     )]
     CursorExpired,
-    #[error("the next result is damaged")]
-    ResultDamaged(ResultCursor),
+    #[error("{count} of the results, from the next on, cannot be read")]
+    ResultsDamaged { count: usize, last: ResultCursor },
     #[error("the next result was stored by a newer release; resume on a replica that runs one")]
     ResultNeedsNewerRelease,
     #[error(transparent)]

@@ -15,7 +15,8 @@ use crate::{
 /// So a reader has missed nothing for exactly as long as its cursor is in the log.
 #[tonic::async_trait]
 pub trait ResultLog: Send + Sync {
-    /// The first `limit` from the number `from` on. Nothing ever comes to lie before one that has been read.
+    /// The first `limit` from the number `from` on. Nothing ever comes to lie before one that has been read. No number is
+    /// left out: a result that has been lost comes as [`Logged::lost`].
     async fn results(&self, from: i64, limit: usize) -> Result<Vec<Logged>, Unavailable>;
 
     /// Drops some of the oldest, as far as they ended by `time`, and after them the [`PastStart`]s of that age. Returns
@@ -38,6 +39,12 @@ pub struct Logged {
     pub cursor: ResultCursor,
     /// Empty for the marker.
     pub bytes: Vec<u8>,
+}
+
+impl Logged {
+    pub fn lost(number: i64) -> Self {
+        Self { cursor: ResultCursor { number, token: 0 }, bytes: Vec::new() }
+    }
 }
 
 /// A result on its way into the log.

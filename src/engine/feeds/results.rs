@@ -66,7 +66,12 @@ impl ResultsWatch {
         match format::decode_result(&bytes) {
             Ok(result) => Ok((result, cursor)),
             Err(Problem::Unknown) => Err(Error::ResultNeedsNewerRelease),
-            Err(Problem::Malformed) => Err(Error::ResultDamaged(cursor)),
+            Err(Problem::Malformed) => {
+                // A damaged page takes its neighbours with it, and one resumption should pass them all.
+                let is_damaged = |next: &&Logged| format::decode_result(&next.bytes) == Err(Problem::Malformed);
+                let more = Vec::from_iter(self.page.iter().take_while(is_damaged).map(|next| next.cursor));
+                Err(Error::ResultsDamaged { count: 1 + more.len(), last: more.last().copied().unwrap_or(cursor) })
+            }
         }
     }
 

@@ -53,7 +53,7 @@ impl From<Error> for Status {
         let (code, reason) = match &error {
             Error::GameNotFound(_) => (Code::NotFound, "GAME_NOT_FOUND"),
             Error::GameExists(_) | Error::GameStartedBefore(_) => (Code::AlreadyExists, "GAME_EXISTS"),
-            Error::GameDamaged(..) | Error::ResultDamaged(_) => (Code::DataLoss, "GAME_DAMAGED"),
+            Error::GameDamaged(..) | Error::ResultsDamaged { .. } => (Code::DataLoss, "GAME_DAMAGED"),
             Error::CursorExpired => (Code::OutOfRange, "CURSOR_EXPIRED"),
             Error::NeedsNewerRelease(..) | Error::ResultNeedsNewerRelease => (Code::Unavailable, "NEEDS_NEWER_RELEASE"),
             Error::LimitReached(_) => (Code::ResourceExhausted, "LIMIT_REACHED"),
@@ -67,9 +67,11 @@ impl From<Error> for Status {
                 status(code, reason, format_args!("{error}; {advice}"))
             }
             Error::Refused(TableRefusal::NotAWholeSide(_)) => Invalid::field("winner_ids", error.to_string()).into(),
-            &Error::ResultDamaged(at) => {
-                status(code, reason, format_args!("{error}; to go on without it, resume after {}", cursor::render(at)))
-            }
+            &Error::ResultsDamaged { last, .. } => status(
+                code,
+                reason,
+                format_args!("{error}; to go on without them, resume after {}", cursor::render(last)),
+            ),
             _ => status(code, reason, error),
         }
     }

@@ -1,7 +1,8 @@
 //! A row for each game.
 //!
 //! Whatever decides which lists a game is in is written at once: its start, its seats and its end. The
-//! rest of a row may be behind the log, so each query here lays the log over what it reads.
+//! rest of a row may be behind the log, so each query here lays the log over what it reads. Each of those two parts has
+//! a checksum, unless an earlier release wrote it.
 
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use super::{
     log::{Entry, Log},
 };
 use crate::{
-    format::Head,
+    format::{self, Head},
     store::{self, Append, Found, Inventory, Scan, Seats, Serial, WriteOutcome},
     table::{Ledger, Summary, Time},
 };
@@ -29,7 +30,7 @@ pub fn find(database: &Connection, id: &str) -> rusqlite::Result<Option<Serial>>
 
 /// Adds a game that has no blocks, no seats and no listings as yet.
 pub fn insert(transaction: &Connection, serial: Serial, id: &str, game: &str) -> rusqlite::Result<WriteOutcome> {
-    let sql = "INSERT OR IGNORE INTO games VALUES (?1, ?2, ?3, 0, 0, '', 0, NULL, x'', '', 0, 0, x'')";
+    let sql = "INSERT OR IGNORE INTO games VALUES (?1, ?2, ?3, 0, 0, '', 0, NULL, x'', '', 0, 0, x'', NULL, NULL)";
     if find(transaction, id)?.is_some() || transaction.prepare_cached(sql)?.execute((serial, id, game))? == 0 {
         return Ok(WriteOutcome::Conflict);
     }
@@ -44,7 +45,7 @@ pub fn append(transaction: &Connection, append: &Append, entry: &Entry) -> rusql
         return Ok(WriteOutcome::Conflict);
     }
     if let Some(seats) = &append.seats {
-        reseat(transaction, Listed { serial: *serial, id, finished: append.finished }, seats)?;
+        reseat(transaction, Listed { serial: *serial, id, finished: append.finished }, game, seats)?;
         advance(transaction, *serial, entry, append.finished)?;
     }
     Ok(WriteOutcome::Done)
@@ -52,23 +53,33 @@ pub fn append(transaction: &Connection, append: &Append, entry: &Entry) -> rusql
 
 /// Brings a row up to `entry`. A game that has finished stays so.
 pub fn advance(transaction: &Connection, serial: Serial, entry: &Entry, finished: bool) -> rusqlite::Result<()> {
-    let sql = "UPDATE games SET version = ?2, updated = ?3, phase = ?4, wake = ?5, finished = ?6, status = ?7
-               WHERE serial = ?1 AND version < ?2";
-    let values = (serial, entry.version, entry.updated, &entry.phase, entry.wake, finished, &entry.status);
+    let sql = "UPDATE games SET version = ?2, updated = ?3, phase = ?4, wake = ?5, finished = ?6, status = ?7,
+               status_sum = ?8 WHERE serial = ?1 AND version < ?2";
+    let sum = status_sum(entry.head(), &entry.phase, &entry.status);
+    let values = (serial, entry.version, entry.updated, &entry.phase, entry.wake, finished, &entry.status, sum);
     transaction.prepare_cached(sql)?.execute(values).map(drop)
 }
 
-fn reseat(transaction: &Connection, game: Listed<'_>, seats: &Seats) -> rusqlite::Result<()> {
+fn status_sum(head: Head, phase: &str, status: &[u8]) -> u32 {
+    u32::from_le_bytes(format::checksum(phase, head.version, &[&head.updated.0.to_le_bytes(), status].concat()))
+}
+
+fn roster_sum(game: &str, roster: &[u8]) -> u32 {
+    u32::from_le_bytes(format::checksum(game, 0, roster))
+}
+
+fn reseat(transaction: &Connection, game: Listed<'_>, name: &str, seats: &Seats) -> rusqlite::Result<()> {
     game.change(transaction, &seats.terms)?;
-    let mut update = transaction.prepare_cached("UPDATE games SET roster = ?2, terms = ?3 WHERE serial = ?1")?;
-    update.execute((game.serial, &seats.roster, &seats.terms)).map(drop)
+    let mut update =
+        transaction.prepare_cached("UPDATE games SET roster = ?2, terms = ?3, roster_sum = ?4 WHERE serial = ?1")?;
+    update.execute((game.serial, &seats.roster, &seats.terms, roster_sum(name, &seats.roster))).map(drop)
 }
 
 /// Writes a game's row and listings afresh, from the whole game.
 pub fn describe(transaction: &Connection, serial: Serial, ledger: &Ledger) -> rusqlite::Result<()> {
     let table = ledger.table();
     let game = Listed { serial, id: table.id(), finished: table.is_over() };
-    reseat(transaction, game, &Seats::of(table))?;
+    reseat(transaction, game, table.game_name(), &Seats::of(table))?;
     ledger.departed().try_for_each(|id| game.add(transaction, id, true))?;
     transaction.prepare_cached("UPDATE games SET version = 0 WHERE serial = ?1")?.execute([serial])?;
     advance(transaction, serial, &Entry::at(table), table.is_over())
@@ -95,33 +106,39 @@ pub fn ids(database: &Connection) -> rusqlite::Result<Vec<String>> {
     database.prepare("SELECT id FROM games")?.query_map([], |row| Ok(text(row, 0).into()))?.collect()
 }
 
+/// A game's line in the lists, with whether its row passes its checks.
 pub fn summary(
     database: &Connection,
     log: &Log,
     id: &Arc<str>,
     likely: Option<Serial>,
-) -> rusqlite::Result<Option<Summary>> {
+) -> rusqlite::Result<Option<(Summary, bool)>> {
     if let Some(serial) = likely
-        && let Some((summary, true)) = summary_at(database, log, id, serial)?
+        && let sound @ Some((_, true)) = summary_at(database, log, id, serial)?
     {
-        return Ok(Some(summary));
+        return Ok(sound);
     }
-    let Some(serial) = find(database, id)? else { return Ok(None) };
-    Ok(summary_at(database, log, id, serial)?.map(|(summary, _)| summary))
+    find(database, id)?.map_or(Ok(None), |serial| summary_at(database, log, id, serial))
 }
 
-/// With whether the row has that id, which a damaged one may not.
 fn summary_at(database: &Connection, log: &Log, id: &str, serial: Serial) -> rusqlite::Result<Option<(Summary, bool)>> {
-    let mut select = database
-        .prepare_cached("SELECT game, version, updated, phase, roster, status, id FROM games WHERE serial = ?1")?;
+    let mut select = database.prepare_cached(
+        "SELECT game, version, updated, phase, roster, status, id, roster_sum, status_sum FROM games WHERE serial = ?1",
+    )?;
     let summary = select.query_row([serial], |row| {
         let bytes = |column: usize| row.get_ref(column).map(|value| value.as_bytes().unwrap_or_default());
+        let has_sum = |column: usize, sum: u32| {
+            row.get(column).is_ok_and(|stored: Option<u32>| stored.is_none_or(|stored| stored == sum))
+        };
         let head = Head { version: row.get(1).unwrap_or(0), updated: Time(row.get(2).unwrap_or(0)) };
+        let is_sound = text(row, 6) == id
+            && has_sum(7, roster_sum(text(row, 0), bytes(4)?))
+            && has_sum(8, status_sum(head, text(row, 3), bytes(5)?));
         let (head, phase, status) = match log.newer(serial, head.version) {
             Some(entry) => (entry.head(), &entry.phase[..], &entry.status[..]),
             None => (head, text(row, 3), bytes(5)?),
         };
-        Ok((store::summary(id, text(row, 0), head, phase, bytes(4)?, status), text(row, 6) == id))
+        Ok((store::summary(id, text(row, 0), head, phase, bytes(4)?, status), is_sound))
     });
     summary.optional()
 }

@@ -32,11 +32,12 @@ use tokio::sync::{Semaphore, oneshot};
 use worker::{Job, Worker, Write};
 
 use super::{
-    Append, Deletion, Found, Inventory, Logged, Range, ResultLog, Scan, Store, StoreHealth, Tail, Unavailable,
+    Append, Deletion, Found, Inventory, Logged, Range, ResultLog, Scan, Serial, Store, StoreHealth, Tail, Unavailable,
     WriteOutcome,
 };
 use crate::{
     clock::Clock,
+    format,
     table::{Summary, Time},
 };
 
@@ -101,6 +102,24 @@ impl Folder {
     }
 }
 
+/// A row that fails its checks is passed over for the game's own records, if those can be read.
+fn summary(
+    database: &Connection,
+    log: &log::Log,
+    id: &Arc<str>,
+    likely: Option<Serial>,
+) -> rusqlite::Result<Option<Summary>> {
+    match games::summary(database, log, id, likely)? {
+        Some((damaged, false)) => {
+            tracing::error!(game = ?id, "a game's line in the list is damaged");
+            let game = archive::load(database, log, id)?
+                .and_then(|tail| format::restore(id, &tail.blocks, Some(tail.head)).ok());
+            Ok(Some(game.map_or(damaged, |ledger| ledger.table().summary())))
+        }
+        sound => Ok(sound.map(|(summary, _)| summary)),
+    }
+}
+
 impl fmt::Display for Folder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "games are kept in the folder {}", self.label)
@@ -141,7 +160,7 @@ impl Store for Folder {
     async fn summaries(&self, ids: &[Arc<str>]) -> Result<Vec<Summary>, Unavailable> {
         let (_turn, ids, recent) = (self.lists.acquire().await, ids.to_vec(), self.recently_listed.clone());
         self.read(move |database, log| {
-            let summaries = ids.iter().filter_map(|id| games::summary(database, log, id, recent.take(id)).transpose());
+            let summaries = ids.iter().filter_map(|id| summary(database, log, id, recent.take(id)).transpose());
             summaries.filter(|summary| !summary.as_ref().is_err_and(archive::is_damage)).collect()
         })
         .await

@@ -47,6 +47,11 @@ const SCHEMA_3: &str = "
 
 const SCHEMA_4: &str = "
     ALTER TABLE meta DROP games;
+    ALTER TABLE meta ADD first_result INTEGER;
+    ALTER TABLE meta ADD last_result INTEGER;
+    UPDATE meta SET first_result = (SELECT min(number) FROM results), last_result = (SELECT max(number) FROM results);
+    ALTER TABLE games ADD roster_sum INTEGER;
+    ALTER TABLE games ADD status_sum INTEGER;
     CREATE TABLE past_starts (key BLOB PRIMARY KEY, ended INTEGER NOT NULL) WITHOUT ROWID;
     CREATE INDEX past_starts_by_age ON past_starts (ended)
 ";

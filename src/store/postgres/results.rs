@@ -15,13 +15,18 @@ impl Postgres {
 #[tonic::async_trait]
 impl ResultLog for Postgres {
     async fn results(&self, from: i64, limit: usize) -> Result<Vec<Logged>, Unavailable> {
-        const READ: &str =
-            "SELECT number, token, result FROM croupier_results WHERE number >= $1 ORDER BY number LIMIT $2";
+        const READ: &str = "
+            SELECT number, token, result
+            FROM (SELECT greatest(min(number), $1) AS first, max(number) AS last FROM croupier_results) AS span
+            CROSS JOIN generate_series(first, first + least(last - first, $2::int8 - 1)) AS wanted (number)
+            LEFT JOIN croupier_results USING (number) ORDER BY number";
         let _turn = self.lists.acquire().await;
         self.number_results().await?;
         self.database.read(&self.database.query(READ, &[&from, &(limit as i64)]).await?, |row| {
-            let cursor = ResultCursor { number: row.try_get(0)?, token: row.try_get(1)? };
-            Ok(Logged { cursor, bytes: row.try_get(2)? })
+            let (number, Some(token)) = (row.try_get(0)?, row.try_get(1)?) else {
+                return row.try_get(0).map(Logged::lost);
+            };
+            Ok(Logged { cursor: ResultCursor { number, token }, bytes: row.try_get(2)? })
         })
     }
 

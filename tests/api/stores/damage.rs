@@ -166,3 +166,83 @@ async fn damage_where_new_records_must_go_takes_the_store_down() {
     eventually("the store to say so", async || server.log().contains("restore a backup").then_some(())).await;
     assert_eq!((reason(game.deal(false).await), game.version().await), ("STORE_UNAVAILABLE".into(), 1));
 }
+
+/// The places in the file of the leaves of `table`, in order.
+fn leaves(place: &Place, table: &str) -> Vec<usize> {
+    let (database, sql) =
+        (place.sqlite(), "SELECT pageno FROM dbstat WHERE name = ?1 AND pagetype = 'leaf' ORDER BY path");
+    let mut select = database.prepare(sql).unwrap();
+    select
+        .query_map([table], |row| row.get(0))
+        .unwrap()
+        .map(|page: Result<u32, _>| (page.unwrap() as usize - 1) * PAGE)
+        .collect()
+}
+
+async fn served<T>(place: &Place, look: impl AsyncFnOnce(Client) -> T) -> T {
+    let server = croupier::Server::bind(["--listen", "127.0.0.1:0", "--store", &place.store]).await.unwrap();
+    let client = Client::new(channel(server.local_addr()));
+    let serving = tokio::spawn(server.serve(std::future::pending()));
+    let seen = look(client).await;
+    serving.abort();
+    seen
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn no_flipped_bit_loses_a_result_without_a_word() {
+    const RESULTS: usize = 80;
+    let place = Place::folder().await;
+    let mut server = place.run(&[]).await;
+    for _ in 0..RESULTS {
+        Game::start(&server.client, hokm(1)).await.delete().await.unwrap();
+    }
+    server.stop("TERM").await;
+    // Reads to the end, resuming as each error says to. Returns how many results were said to be lost.
+    let account_for_all = async |client: Client| {
+        let (mut stream, mut read, mut lost) = (Results::open(&client, "").await.unwrap(), 0, 0);
+        while read + lost < RESULTS {
+            let Err(status) = stream.next().await.map(|_| read += 1) else { continue };
+            let words = Vec::from_iter(status.message().split(' '));
+            assert_eq!(reason(Err::<(), _>(status.clone())), "GAME_DAMAGED");
+            lost += words[0].parse::<usize>().unwrap();
+            stream = Results::open(&client, words.last().unwrap()).await.unwrap();
+        }
+        assert_eq!(read + lost, RESULTS);
+        lost
+    };
+
+    let (pages, mut losses) = (leaves(&place, "results"), Vec::new());
+    assert!(pages.len() >= 3);
+    // Each page's kind, its count of rows, and its first pointers to them.
+    for (at, bit) in
+        pages.iter().flat_map(|page| [0, 4, 8, 9, 10, 11].map(|byte| page + byte)).flat_map(|at| [(at, 0), (at, 2)])
+    {
+        println!("byte {at}, bit {bit}");
+        losses.push(served(&copy_with_flip(&place, "games.db", at, bit).await, account_for_all).await);
+    }
+    assert!(losses.contains(&1) && losses.iter().any(|&lost| lost > 10), "{losses:?}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_damaged_line_in_the_list_is_made_again_from_its_game() {
+    let place = Place::folder().await;
+    let mut server = place.run(&[]).await;
+    let game = Game::start(&server.client, StartGameRequest { labels: labels(&[("stake", "50")]), ..hokm(1) }).await;
+    game.declare(&["a", "c"]).await.unwrap();
+    let sound = list(&server.client, ListGamesRequest::default()).await;
+    server.stop("TERM").await;
+    for damage in [
+        "game = 'hokn'",
+        "phase = 'game_ovez'",
+        "status = x'280a'",
+        "roster = CAST(replace(roster, '50', '70') AS BLOB)",
+    ] {
+        let copy = copy_with_flip(&place, "", 0, 0).await;
+        copy.tamper(&format!("UPDATE games SET {damage}"), "").await;
+        assert_eq!(
+            served(&copy, async |client| list(&client, ListGamesRequest::default()).await).await,
+            sound,
+            "{damage}"
+        );
+    }
+}

@@ -21,6 +21,7 @@ mod durable {
         downtime_does_not_age_a_result,
         games_of_earlier_releases_get_results_if_they_had_not_ended,
         damage_is_told_and_can_be_passed,
+        a_result_that_has_vanished_is_told_of,
     ] on folder, #[ignore = "needs PostgreSQL"] postgres);
 }
 
@@ -380,4 +381,23 @@ async fn an_ending_that_commits_late_holds_up_no_other_and_is_not_skipped() {
     let ((), (prompt, cursor)) = tokio::join!(void(&slow.client, "late"), meanwhile);
     let (late, _) = Results::open(&other.client, &cursor).await.unwrap().next().await.unwrap();
     assert!(prompt.game_id == "prompt" && late.game_id == "late" && instant(late.end_time) < instant(prompt.end_time));
+}
+
+async fn a_result_that_has_vanished_is_told_of(place: Place) {
+    let mut server = place.run(&[]).await;
+    for id in ["first", "lost", "last"] {
+        void(&server.client, id).await;
+        Results::so_far(&server.client, "").await;
+    }
+    server.stop("TERM").await;
+    let remove = "DELETE FROM results WHERE number IN (2, 3, 4)";
+    place.tamper(remove, &remove.replace("results", "croupier_results")).await;
+
+    let server = place.run(&[]).await;
+    let mut stream = Results::open(&server.client, "").await.unwrap();
+    assert_eq!(stream.next().await.unwrap().0.game_id, "first");
+    let refusal = stream.next().await.unwrap_err();
+    assert!(refusal.code() == Code::DataLoss && refusal.message().starts_with("3 of the results"), "{refusal:?}");
+    let mut rest = Results::open(&server.client, refusal.message().rsplit(' ').next().unwrap()).await.unwrap();
+    assert_eq!(rest.next().await.unwrap().0.game_id, "last");
 }
