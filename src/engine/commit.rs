@@ -131,7 +131,7 @@ impl Committer {
     ) -> Result<Box<Change>, Error> {
         let (health, arrived) = (self.loader.storage.health(), self.loader.clock.now());
         for attempt in 0..ATTEMPTS {
-            let outages_known = health.check_lease(arrived).is_ok();
+            let outages_known = self.loader.storage.check_outages_are_known(arrived).is_ok();
             let (current, decision) = {
                 let mut state = lock.state.lock();
                 let current = attempt > 0 || self.loader.is_current(&state.content);

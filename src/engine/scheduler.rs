@@ -85,7 +85,7 @@ impl Scheduler {
         }
         // Checked first, so that the table below has allowed for every outage up to this time.
         let now = self.now();
-        self.loader.storage.health().check_lease(now)?;
+        self.loader.storage.check_outages_are_known(now)?;
         let (serial, table, next) = {
             let mut state = lock.state.lock();
             let (serial, thinking, standby) = (state.serial, state.thinking, state.standby);

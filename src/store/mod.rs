@@ -4,6 +4,7 @@ mod contract;
 mod health;
 mod lists;
 mod progress;
+mod pulse;
 mod results;
 
 mod folder;

@@ -3,16 +3,17 @@
 use std::{fmt, path::PathBuf, sync::Arc};
 
 use super::{
-    Environment, Inventory, MemoryResults, ResultLog, SharedStore, Store, StoreHealth, folder, location, postgres,
+    Environment, Inventory, MemoryResults, ResultLog, SharedStore, Store, StoreHealth, Unavailable, folder, location,
+    postgres, pulse::Pulse,
 };
-use crate::clock::Clock;
+use crate::{clock::Clock, table::Time};
 
 /// What `--store` calls the memory store.
 pub const MEMORY: &str = "memory";
 
 pub enum Storage {
     /// No store: the engine's cache holds every game, and they end with the process.
-    Memory { health: StoreHealth, secret: [u8; 32], results: MemoryResults },
+    Memory { health: Arc<StoreHealth>, pulse: Option<Arc<Pulse>>, secret: [u8; 32], results: MemoryResults },
     /// A store that this process has to itself, so that a cached game is never stale. A write to it that
     /// has failed must not turn up later, unless after a restart.
     Exclusive(Arc<dyn Store>),
@@ -21,8 +22,14 @@ pub enum Storage {
 }
 
 impl Storage {
+    /// With no pulse, as suits a clock that is paused.
+    #[cfg(any(test, fuzzing))]
     pub fn memory(max_memory: u64) -> Self {
-        Self::Memory { health: StoreHealth::working(), secret: rand::random(), results: MemoryResults::new(max_memory) }
+        Self::memory_with(StoreHealth::working().into(), None, max_memory)
+    }
+
+    fn memory_with(health: Arc<StoreHealth>, pulse: Option<Arc<Pulse>>, max_memory: u64) -> Self {
+        Self::Memory { health, pulse, secret: rand::random(), results: MemoryResults::new(max_memory) }
     }
 
     /// Opens the store that `--store` names.
@@ -33,7 +40,10 @@ impl Storage {
         max_memory: u64,
     ) -> Result<(Self, Inventory), String> {
         if name == MEMORY {
-            Ok((Self::memory(max_memory), Inventory::default()))
+            let health = Arc::new(StoreHealth::working());
+            let pulse =
+                Pulse::start(health.clone(), clock).map_err(|error| format!("a thread cannot be started: {error}"))?;
+            Ok((Self::memory_with(health, Some(pulse), max_memory), Inventory::default()))
         } else if name.starts_with("postgres://") || name.starts_with("postgresql://") {
             let store = postgres::Postgres::open(name, environment, clock)
                 .await
@@ -85,6 +95,14 @@ impl Storage {
             Self::Exclusive(store) => store.health(),
             Self::Shared(store) => store.health(),
         }
+    }
+
+    /// Whether every outage up to `now` is known. Until it is, no clock may run out and no game expire.
+    pub fn check_outages_are_known(&self, now: Time) -> Result<(), Unavailable> {
+        if let Self::Memory { pulse: Some(pulse), .. } = self {
+            pulse.check();
+        }
+        self.health().check_lease(now)
     }
 
     pub fn secret(&self) -> &[u8] {

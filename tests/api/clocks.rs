@@ -228,3 +228,16 @@ async fn with_no_bot_delay_a_strong_bot_pauses_only_where_a_person_could_time_it
         assert!(took >= pause && (pause > 0 || took == 0), "{took} ms, with {bot_delay:?}");
     }
 }
+
+#[cfg(unix)]
+#[tokio::test(flavor = "multi_thread")]
+async fn a_frozen_engine_on_the_memory_store_costs_nobody_a_turn() {
+    let server = Process::start(&mut program(&[])).await;
+    let game = Game::start(&server.client, StartGameRequest { turn_timeout: millis(2_000), ..golf_in_play() }).await;
+    server.signal("STOP").await;
+    wait(3_000).await;
+    let thawed = now();
+    server.signal("CONT").await;
+    let played = game.watch("", Some(1)).await.unwrap().one().await;
+    assert!(instant(played.state().update_time) >= thawed + 1_900, "the turn did not get its time back");
+}

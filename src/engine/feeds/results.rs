@@ -36,7 +36,7 @@ impl Feeds {
         loop {
             sleep(DROP_EVERY).await;
             let now = clock.now();
-            if storage.health().check_lease(now).is_ok() {
+            if storage.check_outages_are_known(now).is_ok() {
                 let until = storage.health().downtime().before(now, keep);
                 while storage.results().drop_results(until).await == Ok(true) {
                     tokio::task::yield_now().await;
