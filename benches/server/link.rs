@@ -58,7 +58,7 @@ impl Link {
 
     pub fn send(&self, tag: i64, kind: Kind) -> Arrivals {
         let arrivals = self.tags.lock().entry(tag).or_insert_with(|| Arc::new(Semaphore::new(0))).clone();
-        self.commands.send(MultiplexCommand { tag, kind: Some(kind) }).expect("an open stream");
+        self.commands.send(MultiplexCommand { tag, kind: Some(kind), resume: false }).expect("an open stream");
         arrivals
     }
 }

@@ -38,7 +38,7 @@ async fn a_cancel_or_a_failure_ends_its_own_tag_alone() {
     stream
         .send([(1, cancel())].into_iter().chain((1..).zip(watches)).chain([(6, Ask::MakeMove(Default::default()))]))
         .await;
-    let empty = MultiplexRequest { commands: vec![MultiplexCommand { tag: 7, kind: None }] };
+    let empty = MultiplexRequest { commands: vec![MultiplexCommand { tag: 7, kind: None, resume: false }] };
     stream.requests.as_ref().unwrap().send(empty).await.unwrap();
     let answers = stream.take(4).await;
     let errors = [

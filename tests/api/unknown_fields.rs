@@ -106,7 +106,7 @@ async fn every_change_is_refused_and_a_read_is_answered() {
 async fn on_multiplex_only_that_move_is_refused() {
     let server = serve(&[]).await;
     let game = Game::start(&server.client, golf_in_play()).await;
-    let command = |tag| MultiplexCommand { tag, kind: Some(game.ask_move("b", draw())) };
+    let command = |tag| MultiplexCommand { tag, kind: Some(game.ask_move("b", draw())), resume: false };
     let request = [within(1, &with_novelty(&command(1), &[2])), within(1, &command(2).encode_to_vec())].concat();
     let replies = call::<MultiplexResponse>(&server, "Multiplex", request).await.unwrap().replies;
     let Some(Answer::Error(error)) = &replies[0].kind else { panic!("{replies:?}") };

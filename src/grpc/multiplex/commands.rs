@@ -6,6 +6,7 @@ use tokio::sync::oneshot;
 use tonic::{Code, Status};
 use tracing::Instrument;
 
+use super::halts::Pass;
 use crate::{
     engine::{Engine, contain_call},
     grpc::{
@@ -22,12 +23,15 @@ pub struct Command {
     /// Commands for one game take effect in order.
     pub game: Arc<str>,
     pub kind: Kind,
+    /// Only a move has one.
+    pub pass: Option<Pass>,
     /// About how much memory it takes.
     pub bytes: usize,
 }
 
 pub enum Kind {
-    Move(Result<MakeMoveRequest, Invalid>),
+    /// Or else why it is not to be tried.
+    Move(Result<MakeMoveRequest, Status>),
     WatchGame(WatchGameRequest, oneshot::Receiver<()>),
     WatchTable(WatchTableRequest, oneshot::Receiver<()>),
     Cancel(oneshot::Sender<()>),

@@ -6,6 +6,7 @@
 
 mod batch;
 mod commands;
+mod halts;
 mod queue;
 mod request;
 mod tags;
@@ -34,7 +35,8 @@ use tonic::Status;
 
 use self::{
     batch::Batch,
-    commands::{Command, Done, OpenWatch},
+    commands::{Command, Done, Kind, OpenWatch},
+    halts::{Halts, Pass},
     queue::Queue,
     tags::Tags,
 };
@@ -49,6 +51,13 @@ const TURNS: usize = 512;
 /// What [`crate::engine::Watch::next`] gave.
 type Next = Result<Option<Option<Entry>>, Error>;
 
+/// What is remembered of a command while it runs.
+struct Started {
+    tag: i64,
+    game: Arc<str>,
+    pass: Option<Pass>,
+}
+
 pub struct Multiplex {
     runner: Arc<Runner>,
     /// `None` once the client has finished, or the engine is shutting down.
@@ -59,7 +68,8 @@ pub struct Multiplex {
     shutdown: Option<BoxFuture<'static, ()>>,
     tags: Tags,
     queue: Queue,
-    under_way: JoinSet<(i64, Arc<str>, Result<Done, Status>)>,
+    halts: Halts,
+    under_way: JoinSet<(Started, Result<Done, Status>)>,
     /// Each gives one version, and then goes to the back.
     watches: FuturesUnordered<BoxFuture<'static, (Box<OpenWatch>, Next)>>,
     batch: Batch,
@@ -78,6 +88,7 @@ impl Multiplex {
             unread: Commands::default(),
             tags: Tags::default(),
             queue: Queue::default(),
+            halts: Halts::default(),
             under_way: JoinSet::new(),
             watches: FuturesUnordered::new(),
             batch: Batch::default(),
@@ -91,7 +102,7 @@ impl Multiplex {
             self.requests = None;
         }
         for _ in 0..TURNS {
-            let busy = self.read(context)? | self.start() | self.collect(context)? | self.advance_watches(context);
+            let busy = self.read(context)? | self.start()? | self.collect(context)? | self.advance_watches(context);
             if !busy || self.batch.is_full() {
                 return Ok(busy);
             }
@@ -122,20 +133,23 @@ impl Multiplex {
 
     /// In memory a command is done at once. One that has to wait gets a task, since it may be given a game's lock,
     /// and must not hold that for as long as this client fails to read.
-    fn start(&mut self) -> bool {
+    fn start(&mut self) -> Result<bool, Status> {
         if !self.runner.admission.lets_stream_add_to(self.under_way.len()) {
-            return false;
+            return Ok(false);
         }
-        let Some(Command { tag, game, kind, .. }) = self.queue.pop() else { return false };
-        let mut running = Box::pin(self.runner.clone().run(tag, kind));
+        let Some(Command { tag, game, mut kind, mut pass, .. }) = self.queue.pop() else { return Ok(false) };
+        if let Some(Err(halted)) = pass.map(|pass| self.halts.check(&game, pass)) {
+            (kind, pass) = (Kind::Move(Err(halted)), None);
+        }
+        let (started, mut running) = (Started { tag, game, pass }, Box::pin(self.runner.clone().run(tag, kind)));
         match running.poll_unpin(&mut Context::from_waker(Waker::noop())) {
-            Poll::Ready(outcome) => self.finish(tag, game, outcome),
+            Poll::Ready(outcome) => self.finish(started, outcome)?,
             Poll::Pending => {
-                self.queue.hold(game.clone());
-                self.under_way.spawn(async move { (tag, game, running.await) });
+                self.queue.hold(started.game.clone());
+                self.under_way.spawn(async move { (started, running.await) });
             }
         }
-        true
+        Ok(true)
     }
 
     fn collect(&mut self, context: &mut Context<'_>) -> Result<bool, Status> {
@@ -143,23 +157,27 @@ impl Multiplex {
             return Ok(false);
         }
         let Poll::Ready(Some(joined)) = self.under_way.poll_join_next(context) else { return Ok(false) };
-        let (tag, game, outcome) = joined.map_err(Error::from)?;
-        self.finish(tag, game, outcome);
-        Ok(true)
+        let (started, outcome) = joined.map_err(Error::from)?;
+        self.finish(started, outcome).map(|()| true)
     }
 
-    fn finish(&mut self, tag: i64, game: Arc<str>, outcome: Result<Done, Status>) {
+    fn finish(&mut self, Started { tag, game, pass }: Started, outcome: Result<Done, Status>) -> Result<(), Status> {
+        if let (Some(pass), Err(failure)) = (pass, &outcome) {
+            self.halts.note(&game, pass, failure)?;
+        }
         self.queue.finished(game);
         match outcome {
-            Ok(Done::Cancelled) => return,
+            Ok(Done::Cancelled) => return Ok(()),
             Ok(Done::Opened(watch)) => {
                 self.tags.share_id(tag, watch.watching.watch.table().id());
-                return self.watches.push(next_version(watch));
+                self.watches.push(next_version(watch));
+                return Ok(());
             }
             Ok(Done::Moved(version)) => self.batch.moved(tag, version),
             Err(status) => self.batch.error(tag, &status),
         }
         self.tags.end(tag);
+        Ok(())
     }
 
     /// No watch gives more than one version in a turn, however far behind it is.

@@ -80,7 +80,7 @@ mod tests {
         queue.hold("game".into());
         while queue.has_room() && tag < 100_000 {
             let request = MakeMoveRequest { game_id: "game".into(), player_id: player_id.into(), ..Default::default() };
-            let command = MultiplexCommand { tag, kind: Some(Kind::MakeMove(request)) };
+            let command = MultiplexCommand { tag, kind: Some(Kind::MakeMove(request)), resume: false };
             queue.push(tags.claim(Asked { command, objection: None }).unwrap().unwrap());
             assert!(queue.pop().is_none());
             tag += 1;

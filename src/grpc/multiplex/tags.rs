@@ -11,6 +11,7 @@ use tonic::{Code, Status};
 
 use super::{
     commands::{Command, Kind},
+    halts::Pass,
     request::Asked,
 };
 use crate::{
@@ -45,7 +46,8 @@ impl Tags {
 
     /// Gives a command its tag. `None` for a cancel that has nothing to cancel.
     pub fn claim(&mut self, Asked { command, objection }: Asked) -> Result<Option<Command>, Status> {
-        let (bytes, MultiplexCommand { tag, kind }) = (2 * size_of::<Command>() + command.encoded_len(), command);
+        let bytes = 2 * size_of::<Command>() + command.encoded_len();
+        let (MultiplexCommand { tag, kind, resume }, mut pass) = (command, None);
         let watch = |game: &str| {
             let (game, (cancel, cancelled)) = (Arc::<str>::from(game), oneshot::channel());
             (game.clone(), Some((game, cancel)), cancelled)
@@ -53,10 +55,15 @@ impl Tags {
         let (game, cancel, kind) = match kind {
             Some(asked::Kind::Cancel(_)) => {
                 let cancel = self.live.get_mut(&tag).and_then(Option::take);
-                return Ok(cancel.map(|(game, watch)| Command { tag, game, kind: Kind::Cancel(watch), bytes }));
+                return Ok(cancel.map(|(game, watch)| Command { tag, game, kind: Kind::Cancel(watch), pass, bytes }));
             }
             Some(asked::Kind::MakeMove(request)) => {
-                (request.game_id.as_str().into(), None, Kind::Move(objection.map_or(Ok(request), Err)))
+                pass = Some(Pass::new(&request.request_id, resume));
+                (
+                    request.game_id.as_str().into(),
+                    None,
+                    Kind::Move(objection.map_or(Ok(request), |why| Err(why.into()))),
+                )
             }
             Some(asked::Kind::WatchGame(request)) => {
                 let (game, cancel, cancelled) = watch(&request.game_id);
@@ -70,7 +77,7 @@ impl Tags {
         };
         let Entry::Vacant(place) = self.live.entry(tag) else { return Err(in_use(tag)) };
         place.insert(cancel);
-        Ok(Some(Command { tag, bytes: bytes + game.len(), game, kind }))
+        Ok(Some(Command { tag, bytes: bytes + game.len(), game, kind, pass }))
     }
 
     /// Has an open watch's tag hold the game's own copy of its id, and not one more.

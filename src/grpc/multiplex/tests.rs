@@ -1,4 +1,4 @@
-//! Streams over a slow store. Its games do not exist, but each move has to ask it to learn that.
+//! Streams over a store that is slow, or fails.
 
 use std::time::Duration;
 
@@ -8,33 +8,42 @@ use super::*;
 use crate::{
     clock::Clock,
     engine::{Engine, Limits},
+    games::{Options, golf},
     grpc::admission::Admission,
     proto::{multiplex_reply::Kind as Answer, *},
     store::{Inventory, Storage},
+    table::{Setup, testing::setup},
     telemetry::Metrics,
     testing::scripted_store::{Database, ScriptedStore},
 };
 
-/// Sends each list's moves on a stream of its own, opened a `gap` after the last. Returns each stream's refusals, with
-/// their tags.
+fn runner(engine: &Arc<Engine>) -> Runner {
+    let (admission, meters) = (Arc::new(Admission::new(engine.memory())), Arc::new(Meters::new(&Metrics::new())));
+    Runner { engine: engine.clone(), admission, meters, caller: Default::default() }
+}
+
+fn flip(tag: i64, game_id: String, player: &str, place: i32) -> MultiplexCommand {
+    let play = r#move::Game::Golf(GolfMove { kind: Some(golf_move::Kind::Flip(place)) });
+    let (request_id, r#move) = (format!("{player} {place}"), Some(Move { game: Some(play) }));
+    let request = MakeMoveRequest { game_id, request_id, player_id: player.into(), r#move, ..Default::default() };
+    MultiplexCommand { tag, kind: Some(multiplex_command::Kind::MakeMove(request)), resume: false }
+}
+
+/// Sends each list's moves on a stream of its own, opened a `gap` after the last. The games do not exist, but each
+/// move has to ask the store to learn that. Returns each stream's refusals, with their tags.
 async fn refusals(games: impl IntoIterator<Item = Vec<String>>, gap: Duration) -> Vec<Vec<(i64, String)>> {
     let database = Database::new(0);
     database.lock().faults.delay = 100;
     let storage = Storage::Shared(Arc::new(ScriptedStore::new(&database)));
     let engine = Engine::start(storage, Inventory::default(), Clock::start(), Limits::NONE);
-    let (admission, meters) = (Arc::new(Admission::new()), Arc::new(Meters::new(&Metrics::new())));
-    let command = |(tag, game_id)| {
-        let play = r#move::Game::Golf(GolfMove { kind: Some(golf_move::Kind::Flip(0)) });
-        let (player_id, r#move) = ("a".into(), Some(Move { game: Some(play) }));
-        let request = MakeMoveRequest { game_id, player_id, r#move, ..Default::default() };
-        MultiplexCommand { tag, kind: Some(multiplex_command::Kind::MakeMove(request)) }
-    };
+    let shared = runner(&engine);
+    let command = |(tag, game_id)| flip(tag, game_id, "a", 0);
     let refusal = |MultiplexReply { tag, kind }| match kind {
         Some(Answer::Error(error)) => (tag, error.reason),
         other => panic!("{other:?}"),
     };
     join_all((0..).zip(games).map(|(nth, games)| {
-        let (engine, admission, meters) = (engine.clone(), admission.clone(), meters.clone());
+        let (engine, admission, meters) = (engine.clone(), shared.admission.clone(), shared.meters.clone());
         let request = MultiplexRequest { commands: (0..).zip(games).map(command).collect() };
         let runner = Runner { engine, admission, meters, caller: Default::default() };
         async move {
@@ -65,4 +74,48 @@ async fn streams_that_together_pass_the_limit_on_calls_wait_and_are_not_refused(
         let replies = refusals(games, gap).await.concat();
         assert_eq!(replies.iter().filter(|(_, reason)| reason == "GAME_NOT_FOUND").count(), 30_000, "{gap:?} apart");
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_move_overtakes_one_whose_outcome_is_unknown() {
+    let database = Database::new(0);
+    let storage = Storage::Shared(Arc::new(ScriptedStore::new(&database)));
+    let engine = Engine::start(storage, Inventory::default(), Clock::start(), Limits::NONE);
+    for id in ["halted", "other"] {
+        let golf = setup(Options::Golf(golf::Options::standard(2)), 2, vec![]);
+        engine.start_game(Setup { id: id.into(), ..golf }, None).await.unwrap();
+    }
+    let (requests, mut sent) = tokio::sync::mpsc::unbounded_channel();
+    let mut responses =
+        Multiplex::open(runner(&engine), stream::poll_fn(move |context| sent.poll_recv(context)).boxed()).unwrap();
+    // Each move is a game, a player, a place to flip, and whether it sets `resume`. Returns the reasons, in that order.
+    let mut send = async |moves: &[(&str, &str, i32, bool)]| {
+        let command = |(tag, &(game, player, place, resume)): (i64, &(&str, &str, i32, bool))| MultiplexCommand {
+            resume,
+            ..flip(tag, game.into(), player, place)
+        };
+        requests.send(Ok(MultiplexRequest { commands: (0..).zip(moves).map(command).collect() }.into())).unwrap();
+        let mut replies = Vec::new();
+        while replies.len() < moves.len() {
+            replies.extend(responses.next().await.unwrap().unwrap().decoded().replies);
+        }
+        replies.sort_by_key(|reply| reply.tag);
+        let reason = |reply: MultiplexReply| {
+            if let Some(Answer::Error(error)) = reply.kind { error.reason } else { "moved".into() }
+        };
+        Vec::from_iter(replies.into_iter().map(reason))
+    };
+    let fail_store = |fails: bool| database.lock().faults.failure = fails.into();
+
+    let (first, second) = (("halted", "a", 0, false), ("halted", "a", 1, false));
+    fail_store(true);
+    assert_eq!(send(&[first]).await, ["STORE_UNAVAILABLE"]);
+    fail_store(false);
+    assert_eq!(send(&[second, ("other", "a", 0, false)]).await, ["STORE_UNAVAILABLE", "moved"]);
+    assert_eq!(send(&[second, first, second]).await, ["STORE_UNAVAILABLE", "moved", "moved"]);
+
+    fail_store(true);
+    assert_eq!(send(&[("halted", "b", 0, false)]).await, ["STORE_UNAVAILABLE"]);
+    fail_store(false);
+    assert_eq!(send(&[("halted", "b", 1, true), ("halted", "b", 2, false)]).await, ["moved", "moved"]);
 }

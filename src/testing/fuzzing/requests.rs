@@ -117,8 +117,10 @@ async fn multiplex(service: &Service, play: MakeMoveRequest, input: &mut Input<'
     let watch =
         WatchTableRequest { game_id: GAME.into(), after_version: input.one_of(&[0, 1, 9]), ..Default::default() };
     let kinds = [Kind::WatchTable(watch), Kind::MakeMove(play), Kind::Cancel(Cancel {})];
-    let commands =
-        kinds.into_iter().map(|kind| MultiplexCommand { tag: (input.byte() % 3).into(), kind: Some(kind) }).collect();
+    let commands = kinds
+        .into_iter()
+        .map(|kind| MultiplexCommand { tag: (input.byte() % 3).into(), kind: Some(kind), resume: false })
+        .collect();
     let request = garble(MultiplexRequest { commands }, input).into_inner();
     let mut responses = service.open_multiplex(Default::default(), stream::iter([Ok(request.into())]).boxed()).unwrap();
     while let Some(Some(Ok(response))) = responses.next().now_or_never() {

@@ -140,3 +140,24 @@ async fn a_client_that_sends_without_reading_is_held_back_and_holds_up_nobody(pl
     }
     assert_eq!(last_replies, sent);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_move_that_meets_a_locked_row_is_not_overtaken() {
+    let place = Place::postgres().await;
+    let replica = place.run(&[]).await;
+    let (game, mut stream) =
+        (Game::start(&replica.client, golf(&["a", "b"], 1)).await, Multiplex::open(&replica.client).await);
+    let flips = || {
+        let request = |nth: i32| MakeMoveRequest { request_id: nth.to_string(), ..game.move_request("a", flip(nth)) };
+        [0, 1].map(|nth| (nth.into(), Ask::MakeMove(request(nth))))
+    };
+    let blocker = connect(&place.store).await;
+    blocker.batch_execute("BEGIN; SELECT FROM croupier_games FOR UPDATE").await.unwrap();
+    stream.send(flips()).await;
+    assert_eq!(error_of(&stream.one().await.1).1, "STORE_UNAVAILABLE");
+    blocker.batch_execute("ROLLBACK").await.unwrap();
+    assert_eq!(error_of(&stream.one().await.1).1, "STORE_UNAVAILABLE");
+    stream.send(flips()).await;
+    assert_eq!([stream.one().await, stream.one().await], [(0, moved(2)), (1, moved(3))]);
+}

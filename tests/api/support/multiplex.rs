@@ -21,7 +21,10 @@ pub struct Multiplex {
 
 pub fn commands(commands: impl IntoIterator<Item = (i64, Ask)>) -> MultiplexRequest {
     MultiplexRequest {
-        commands: commands.into_iter().map(|(tag, kind)| MultiplexCommand { tag, kind: Some(kind) }).collect(),
+        commands: commands
+            .into_iter()
+            .map(|(tag, kind)| MultiplexCommand { tag, kind: Some(kind), resume: false })
+            .collect(),
     }
 }
 
