@@ -37,7 +37,8 @@ groups:
 
       - alert: CroupierCallsAreFailing
         expr: >
-          sum(rate(croupier_calls_total{code=~"UNAVAILABLE|DATA_LOSS"}[2m])) / sum(rate(croupier_calls_total[2m])) > 0.01
+          sum(rate(croupier_calls_total{code=~"UNAVAILABLE|DATA_LOSS|INTERNAL"}[2m]))
+          / sum(rate(croupier_calls_total[2m])) > 0.01
         for: 5m
         labels: { severity: critical }
         annotations:

@@ -14,13 +14,13 @@ use tokio::{
     io::{AsyncRead, AsyncWrite, ReadBuf},
     net::{TcpListener, TcpStream},
     sync::watch,
-    time::{Instant, Sleep, sleep, timeout},
+    time::{Sleep, sleep, timeout},
 };
 use tokio_rustls::{TlsAcceptor, server::TlsStream};
-use tokio_util::{either::Either, task::AbortOnDropHandle};
+use tokio_util::{either::Either, sync::DropGuard, task::AbortOnDropHandle};
 use tonic::transport::server::Connected;
 
-use crate::{grpc::Opened, throttle::Throttle};
+use crate::throttle::Throttle;
 
 /// For a TLS handshake, and then again for the first bytes.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -81,17 +81,23 @@ impl axum::serve::Listener for ShortLived {
 pub struct MustSpeak<Io> {
     io: Io,
     owed: Option<(usize, Pin<Box<Sleep>>)>,
+    closed: Option<DropGuard>,
 }
 
 impl<Io> MustSpeak<Io> {
     fn new(io: Io, bytes: usize) -> Self {
-        Self { io, owed: Some((bytes, Box::pin(sleep(PATIENCE)))) }
+        Self { io, owed: Some((bytes, Box::pin(sleep(PATIENCE)))), closed: None }
+    }
+
+    /// `guard` is dropped with the connection.
+    pub fn when_closed(&mut self, guard: DropGuard) {
+        self.closed = Some(guard);
     }
 }
 
 impl<Io: AsyncRead + Unpin> AsyncRead for MustSpeak<Io> {
     fn poll_read(self: Pin<&mut Self>, context: &mut Context<'_>, buffer: &mut ReadBuf<'_>) -> Poll<io::Result<()>> {
-        let (Self { io, owed }, before) = (self.get_mut(), buffer.filled().len());
+        let (Self { io, owed, .. }, before) = (self.get_mut(), buffer.filled().len());
         let read = Pin::new(io).poll_read(context, buffer);
         if let Some((bytes, deadline)) = owed {
             *bytes = bytes.saturating_sub(buffer.filled().len() - before);
@@ -133,10 +139,7 @@ impl<Io: AsyncWrite + Unpin> AsyncWrite for MustSpeak<Io> {
 }
 
 impl<Io> Connected for MustSpeak<Io> {
-    type ConnectInfo = Opened;
+    type ConnectInfo = ();
 
-    /// tonic asks once, as it takes the connection.
-    fn connect_info(&self) -> Opened {
-        Opened(Instant::now())
-    }
+    fn connect_info(&self) {}
 }

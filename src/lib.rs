@@ -52,6 +52,7 @@ mod accept;
 mod config;
 mod transport;
 
+mod connections;
 mod reload;
 
 mod server;

@@ -15,6 +15,7 @@ use crate::{
     accept::{self, Tls},
     clock::Clock,
     config::{self, Config, Source},
+    connections,
     engine::Engine,
     grpc::{Gate, Health, Tokens},
     reload,
@@ -97,7 +98,7 @@ impl Server {
                 .await
                 .map_err(|cause| format!("--store: {cause}"))?;
         let engine = Running(opened.get_or_init(|| Engine::start(storage, inventory, clock, limits)).clone());
-        let gate = Gate::new(engine.0.clone(), Health(serving.subscribe()), tokens, max_connection_age, &metrics);
+        let gate = Gate::new(engine.0.clone(), Health(serving.subscribe()), tokens, &metrics);
         let gate = gate.map_err(|error| error.to_string())?;
         Ok(Self { engine, gate, serving, tls, listener, max_connection_age, metrics_address, _helpers: helpers })
     }
@@ -125,13 +126,10 @@ impl Server {
             tracing::info!(%address, "metrics are at /metrics");
         }
         tracing::info!(address = %listener.address, "listening; {}", engine.storage());
-        let connections = accept::grpc_connections(transport::connections(listener.socket), tls);
-        // This only asks clients to leave, and the gate ends their streams. Given a grace period too, tonic would not ask.
-        let server =
-            max_connection_age.into_iter().fold(transport::server(), |server, age| server.max_connection_age(age));
-        let mut calls = pin!(server.serve_with_incoming_shutdown(gate, connections, hang_up.cancelled()));
+        let accepted = accept::grpc_connections(transport::connections(listener.socket), tls);
+        let mut calls = pin!(connections::serve(accepted, gate, max_connection_age, &hang_up));
         tokio::select! {
-            ended = &mut calls => return ended.map_err(|error| ServerError(format!("serving failed: {error:?}"))),
+            () = &mut calls => return Err(ServerError("serving failed: the port has closed".into())),
             () = follow_store(engine, &serving) => {}
             () = shutdown => {}
         }

@@ -47,7 +47,7 @@ pub struct Cache {
     shards: Box<[Shard]>,
     catalog: Mutex<Catalog>,
     counts: Counts,
-    memory: MemoryBudget,
+    memory: Arc<MemoryBudget>,
     pinned: AtomicUsize,
     /// `None` when there is no store. The cache then keeps every game, and can list them.
     capacity: Option<Capacity>,
@@ -73,7 +73,7 @@ impl Cache {
             shards: (0..SHARDS).map(|_| Shard::default()).collect(),
             catalog: Mutex::default(),
             counts: Counts::new(),
-            memory: MemoryBudget::new(max_memory, capacity.is_some()),
+            memory: MemoryBudget::new(max_memory, capacity.is_some()).into(),
             pinned: 0.into(),
             capacity,
         }
@@ -83,7 +83,7 @@ impl Cache {
         &self.counts
     }
 
-    pub fn memory(&self) -> &MemoryBudget {
+    pub fn memory(&self) -> &Arc<MemoryBudget> {
         &self.memory
     }
 

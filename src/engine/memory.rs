@@ -1,88 +1,122 @@
-//! `--max-memory`.
+//! `--max-memory`: one budget, in bytes, to which games, watches, streams, requests and pages are all charged.
 //!
-//! It goes by an estimate of what games and watches take, since the system's own figure does not fall
-//! when they are freed, and cannot foresee that games will grow. That figure is only a last check.
+//! It goes by what they are known to take. The system's own figure does not fall when they are freed, and cannot foresee
+//! that games will grow.
 
-use std::{
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
-    time::{Duration, Instant},
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
-use parking_lot::Mutex;
-
 use super::{Error, cached::Content};
-use crate::system_memory;
+use crate::{system_memory, throttle::Throttle};
 
-/// Percentages of what the limit leaves after start-up. Past the first the cache shrinks, and past the second nothing new is let in.
-const SHRINK_AT: u64 = 55;
-const REFUSE_AT: u64 = 70;
-/// The percentage of the limit at which the system's own figure stops new games and watches.
-const RESIDENT_AT_MOST: u64 = 90;
-const RESIDENT_GOOD_FOR: Duration = Duration::from_millis(10);
+/// Percentages of what the limit leaves after start-up. Past the first the cache shrinks. Past the second no new game or
+/// watch is let in, and the rest is for serving those that there are: up to the third, streams and requests.
+const SHRINK_AT: usize = 55;
+const GAMES_UP_TO: usize = 70;
+const TRAFFIC_UP_TO: usize = 80;
 
 /// Set aside for a store's own buffers.
 const STORE: u64 = 40_000_000;
-/// What playing adds to a game of ordinary length.
-const PLAYED_OUT: u32 = 11_000;
 /// Between what a watch takes while it is read, and the most that it takes while it is not.
-pub const WATCH: u32 = 16_000;
-pub const MULTIPLEXED_WATCH: u32 = 1_200;
+pub const WATCH: usize = 16_000;
+pub const MULTIPLEXED_WATCH: usize = 1_200;
 
 pub struct MemoryBudget {
     limit: u64,
-    usable: u64,
+    usable: usize,
     /// Whether games cannot be evicted, so that each must have room to finish from its start.
     reserves_growth: bool,
-    charged: AtomicU64,
-    resident: Mutex<(Instant, u64)>,
+    charged: AtomicUsize,
+    refusals: Throttle,
+}
+
+/// Some of the budget, until this is dropped.
+pub struct Charge {
+    budget: Arc<MemoryBudget>,
+    bytes: usize,
 }
 
 impl MemoryBudget {
     pub fn new(limit: u64, has_store: bool) -> Self {
-        let resident = system_memory::resident().unwrap_or(0);
-        let spare = limit.saturating_sub(resident);
-        let (usable, reserves_growth) = (spare - if has_store { STORE.min(spare / 2) } else { 0 }, !has_store);
-        Self { limit, usable, reserves_growth, charged: 0.into(), resident: (Instant::now(), resident).into() }
+        let spare = limit.saturating_sub(system_memory::resident().unwrap_or(0));
+        let usable = (spare - if has_store { STORE.min(spare / 2) } else { 0 }).try_into().unwrap_or(usize::MAX);
+        Self { limit, usable, reserves_growth: !has_store, charged: 0.into(), refusals: Throttle::default() }
     }
 
-    pub fn cost(&self, content: &Content) -> u32 {
+    /// So many hundredths of the budget.
+    pub fn share(&self, percent: usize) -> usize {
+        self.usable / 100 * percent
+    }
+
+    pub(super) fn cost(&self, content: &Content) -> usize {
         let Content::Game(ledger) = content else { return 0 };
         let footprint = ledger.footprint();
         let grows = self.reserves_growth && !ledger.table().is_over();
-        footprint.setup.saturating_add(if grows { footprint.play.max(PLAYED_OUT) } else { footprint.play })
+        footprint.setup as usize
+            + if grows { footprint.play.max(footprint.played_out) } else { footprint.play } as usize
     }
 
     /// Changes what something is charged. Most moves leave a game's cost as it was.
-    pub fn recharge(&self, old: u32, new: u32) {
+    pub(super) fn recharge(&self, old: usize, new: usize) {
         if old != new {
-            self.charged.fetch_add(u64::from(new).wrapping_sub(old.into()), Relaxed);
+            self.charged.fetch_add(new.wrapping_sub(old), Relaxed);
         }
     }
 
-    pub fn charged(&self) -> u64 {
+    pub fn charged(&self) -> usize {
         self.charged.load(Relaxed)
     }
 
-    pub fn is_tight(&self) -> bool {
-        self.charged() > self.usable / 100 * SHRINK_AT
+    pub(super) fn is_tight(&self) -> bool {
+        self.charged() > self.share(SHRINK_AT)
     }
 
     /// Whether there is room for a new game or watch.
-    pub fn admit(&self) -> Result<(), Error> {
-        if self.charged() > self.usable / 100 * REFUSE_AT || self.resident() > self.limit / 100 * RESIDENT_AT_MOST {
-            return Err(Error::LimitReached(format!(
-                "the engine is near its limit of {} MB of memory; wait for games and watches to end, or raise --max-memory",
-                self.limit / 1_000_000
-            )));
-        }
-        Ok(())
+    pub(super) fn admit(&self) -> Result<(), Error> {
+        if self.charged() > self.share(GAMES_UP_TO) { Err(self.refuse()) } else { Ok(()) }
     }
 
-    fn resident(&self) -> u64 {
-        let mut resident = self.resident.lock();
-        if resident.0.elapsed() > RESIDENT_GOOD_FOR {
-            *resident = (Instant::now(), system_memory::resident().unwrap_or(0));
+    /// Whether what is under way may take more, or had better wait.
+    pub fn has_room(&self) -> bool {
+        self.charged() <= self.share(TRAFFIC_UP_TO)
+    }
+
+    /// Takes `bytes` for a stream or a request, if there is room.
+    pub fn try_charge(self: &Arc<Self>, bytes: usize) -> Result<Charge, Error> {
+        Some(self.charge(bytes)).filter(|_| self.has_room()).ok_or_else(|| self.refuse())
+    }
+
+    /// Takes them regardless, for what is bounded in some other way.
+    pub fn charge(self: &Arc<Self>, bytes: usize) -> Charge {
+        self.recharge(0, bytes);
+        Charge { budget: self.clone(), bytes }
+    }
+
+    fn refuse(&self) -> Error {
+        let megabytes = self.limit / 1_000_000;
+        if self.refusals.allow() {
+            tracing::warn!(megabytes, "the engine is near --max-memory, and is refusing what is new");
         }
-        resident.1
+        Error::LimitReached(format!(
+            "the engine is near its limit of {megabytes} MB of memory; wait for games, watches and streams to end, or raise --max-memory"
+        ))
+    }
+}
+
+impl Charge {
+    pub fn set(&mut self, bytes: usize) {
+        self.budget.recharge(std::mem::replace(&mut self.bytes, bytes), bytes);
+    }
+
+    pub fn add(&mut self, bytes: usize) {
+        self.set(self.bytes + bytes);
+    }
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        self.set(0);
     }
 }

@@ -49,6 +49,7 @@ pub use error::{Error, contain, contain_call};
 pub use feeds::{GamesWatch, News, ResultsWatch};
 pub use jobs::Keep;
 pub use lister::Filter;
+pub use memory::{Charge, MemoryBudget};
 pub use request::{Expected, Request};
 #[cfg(test)]
 pub use sources::Brain;
@@ -179,6 +180,10 @@ impl Engine {
 
     pub fn storage(&self) -> &Storage {
         &self.loader.storage
+    }
+
+    pub fn memory(&self) -> &Arc<MemoryBudget> {
+        self.loader.cache.memory()
     }
 
     /// How many of each kind.

@@ -65,7 +65,7 @@ impl Watchers {
         open.await
     }
 
-    fn join(&self, serial: Serial, game: &Arc<CachedGame>, cost: u32) -> Result<(), Error> {
+    fn join(&self, serial: Serial, game: &Arc<CachedGame>, cost: usize) -> Result<(), Error> {
         let mut games = self.games.lock();
         let (_, watches) = games.entry(serial).or_insert_with(|| (game.clone(), 0));
         if *watches >= WATCHES_PER_GAME {
@@ -77,7 +77,7 @@ impl Watchers {
         Ok(())
     }
 
-    fn leave(&self, serial: Serial, cost: u32) {
+    fn leave(&self, serial: Serial, cost: usize) {
         self.loader.cache.memory().recharge(cost, 0);
         let mut games = self.games.lock();
         match games.get_mut(&serial) {
@@ -112,7 +112,7 @@ pub struct Watch {
     serial: Serial,
     rewinds: u32,
     /// What it is charged against the memory limit.
-    cost: u32,
+    cost: usize,
     cursor: Cursor,
     viewer: Option<String>,
     /// Whether the version at the cursor is itself still to be sent.

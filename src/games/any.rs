@@ -136,6 +136,10 @@ impl Game {
         each!(self, rules => rules.pack())
     }
 
+    pub fn length(&self, players: usize) -> u32 {
+        each!(self, rules => rules.length(players))
+    }
+
     pub fn misdeal(&self, pack: &[Card]) -> Option<&'static str> {
         each!(self, rules => rules.misdeal(pack))
     }

@@ -59,6 +59,9 @@ pub trait Rules {
     /// For one of [`Self::PLAYERS`].
     fn new(options: Self::Options, players: usize) -> Self;
 
+    /// About how many moves a long game takes under these options. Memory is set aside for them.
+    fn length(&self, players: usize) -> u32;
+
     /// Every card in the game, in the order that a shuffle starts from.
     fn pack(&self) -> Vec<Card>;
     /// Why a pack in this order may not be dealt, if it may not. It is then shuffled again, unseen.

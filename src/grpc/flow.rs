@@ -1,4 +1,4 @@
-//! What a reply may hold while its reader is slow. The transport would buffer up to 400 KB for each
+//! What a call may hold while its client is slow. The transport would buffer up to 400 KB for each
 //! stream, read or not, so these follow a reply's bytes until the connection has let go of them.
 
 use std::{
@@ -13,8 +13,43 @@ use std::{
 use futures_util::task::AtomicWaker;
 use http_body::Frame;
 use http_body_util::BodyExt;
-use tokio::sync::OwnedSemaphorePermit;
 use tonic::{Status, body::Body, codegen::Bytes};
+
+use super::codec::{MAX_REQUEST, too_large};
+use crate::engine::{Charge, MemoryBudget};
+
+/// A message's compression flag and its length.
+const PREFIX: usize = 5;
+/// A request of up to this size is paid for by its call's place.
+const SMALL_REQUEST: usize = 1_024;
+
+/// Reads the whole of a request of one message. Decoded, it can be many times the size, and must not then be kept
+/// waiting for the end of its stream.
+pub async fn gather(mut request: Body, memory: &Arc<MemoryBudget>) -> Result<(Bytes, Option<Charge>), Status> {
+    let (mut whole, mut charge) = (Vec::new(), None);
+    while let Some(frame) = request.frame().await {
+        whole.extend_from_slice(frame?.data_ref().map_or(&[], |data| data));
+        let announced =
+            whole.first_chunk::<PREFIX>().map_or(0, |&[_, length @ ..]| u32::from_be_bytes(length) as usize);
+        if announced.max(whole.len().saturating_sub(PREFIX)) > MAX_REQUEST {
+            return Err(too_large());
+        }
+        if whole.len() > SMALL_REQUEST {
+            // It is copied once, and then decoded.
+            drop(charge.take());
+            charge = Some(memory.try_charge(4 * whole.len())?);
+        }
+    }
+    Ok((whole.into(), charge))
+}
+
+/// Keeps `room` for as long as a stream lasts.
+pub fn hold_while_open(stream: Body, room: impl Send + 'static) -> Body {
+    Body::new(stream.map_frame(move |frame| {
+        let _held = &room;
+        frame
+    }))
+}
 
 /// Bytes, and something that is dropped with them.
 struct Held<T> {
@@ -29,7 +64,7 @@ impl<T> AsRef<[u8]> for Held<T> {
 }
 
 /// Keeps `place` until a reply of one message has been sent.
-pub fn hold_until_sent(reply: Body, place: OwnedSemaphorePermit) -> Body {
+pub fn hold_until_sent(reply: Body, place: impl Send + 'static) -> Body {
     let mut place = Some(place);
     Body::new(
         reply.map_frame(move |frame| frame.map_data(|bytes| Bytes::from_owner(Held { bytes, _with: place.take() }))),

@@ -4,19 +4,19 @@ use std::{
     convert::Infallible,
     sync::Arc,
     task::{Context, Poll},
-    time::Duration,
 };
 
 use futures_util::FutureExt;
 use http_body::Body as _;
-use tokio::time::{Instant, sleep};
+use http_body_util::Full;
+use tokio::time::{Instant, sleep_until};
 use tonic::{
     Code, Status,
     body::Body,
     codec::CompressionEncoding::Gzip,
     codegen::{
         BoxFuture, Service as _,
-        http::{Request, Response},
+        http::{HeaderMap, Request, Response},
     },
     service::Routes,
 };
@@ -25,9 +25,9 @@ use tracing::Instrument;
 
 use super::{
     Health, Tokens,
-    admission::Admission,
+    admission::{Admission, PageRoom, STREAM_BYTES},
     auth::Grant,
-    codec::MAX_REQUEST,
+    codec::{self, MAX_REQUEST},
     cutoff, flow,
     generated::game_engine_server::GameEngineServer,
     multiplex::FULL_BATCH,
@@ -42,8 +42,6 @@ use crate::{
 
 /// A watch makes no more messages while this much of it is unsent.
 const WATCH_UNSENT: usize = 4_096;
-/// How long a connection's streams go on after `--max-connection-age`, unless that is shorter still.
-const GRACE: Duration = Duration::from_secs(10);
 
 const ENGINE: &str = "/croupier.v1.GameEngine/";
 const HEALTH: &str = "health";
@@ -76,20 +74,17 @@ const METHODS: [&str; 25] = [
     "unknown",
 ];
 
-/// When a call's connection was taken.
-#[derive(Clone, Copy)]
-pub struct Opened(pub Instant);
-
 #[derive(Clone)]
-pub struct Gate(Arc<Inner>);
+pub struct Gate {
+    inner: Arc<Inner>,
+    streams_end: Option<Instant>,
+}
 
 struct Inner {
     engine: GameEngineServer<Service>,
     /// Health and reflection.
     others: Routes,
     tokens: Arc<Tokens>,
-    /// The age of a connection at which its streams end.
-    streams_end_at: Option<Duration>,
     admission: Arc<Admission>,
     /// One for each of `METHODS`, in that order.
     routes: [Route; METHODS.len()],
@@ -106,7 +101,6 @@ impl Gate {
         engine: Arc<Engine>,
         health: Health,
         tokens: Arc<Tokens>,
-        max_connection_age: Option<Duration>,
         metrics: &Metrics,
     ) -> Result<Self, tonic_reflection::server::Error> {
         // With google.rpc's descriptors, grpcurl can print an error's details.
@@ -123,74 +117,95 @@ impl Gate {
                     reflection().build_v1alpha()?.max_decoding_message_size(MAX_REQUEST).accept_compressed(Gzip),
                 );
         let service = Service::new(engine, metrics);
-        Ok(Self(Arc::new(Inner {
+        let inner = Inner {
             admission: service.admission.clone(),
             engine: GameEngineServer::new(service).max_decoding_message_size(MAX_REQUEST).accept_compressed(Gzip),
             others: others.prepare(),
             tokens,
-            streams_end_at: max_connection_age.map(|age| age + age.min(GRACE)),
             routes: METHODS.map(|method| Route { meter: metrics.meter(method), refusals: Throttle::default() }),
-        })))
+        };
+        Ok(Self { inner: Arc::new(inner), streams_end: None })
     }
-}
 
-impl Inner {
-    async fn answer(
-        &self,
-        call: &Call<'_>,
-        route: &Route,
-        mut request: Request<Body>,
-    ) -> Result<Response<Body>, Status> {
-        let (method, time_left) = (route.meter.method, self.time_left(&request)?);
+    /// The gate for one connection, whose streams end at `time`. A call that comes after that is refused.
+    pub fn until(&self, time: Option<Instant>) -> Self {
+        Self { inner: self.inner.clone(), streams_end: time }
+    }
+
+    async fn answer(&self, call: &Call<'_>, route: &Route, request: Request<Body>) -> Result<Response<Body>, Status> {
+        let (Inner { engine, others, tokens, admission, .. }, method) = (&*self.inner, route.meter.method);
+        if self.streams_end.is_some_and(|end| end < Instant::now()) {
+            return Err(too_old());
+        }
         // Probes carry no credentials, and must get through when the engine is at its busiest.
         let (grant, _admitted) = match method {
             HEALTH => (None, None),
-            _ => (self.tokens.check(request.headers())?, Some(self.admission.call()?)),
+            _ => (tokens.check(request.headers())?, Some(admission.call()?)),
         };
+        let (mut head, mut body) = request.into_parts();
         if let Some(grant) = &grant {
             call.made_with(grant.name.as_deref());
-            request = route.authorize(grant, request).await?;
+            grant.name.iter().for_each(|name| drop(head.extensions.insert(TokenName(name.clone()))));
+            grant.scope.check_method(method).map_err(|refusal| route.note(grant, &head.headers, refusal))?;
+            // Or else a call could be begun under a token, and the rest of it sent after that had gone.
+            body = cutoff::request(body, grant.withdrawal());
         }
-        let listing = (method == "ListGames").then(|| self.admission.list()).transpose()?;
+        let room = match method {
+            // It is charged for by itself.
+            "Multiplex" | "unknown" => None,
+            "reflection" => Some(admission.memory.try_charge(STREAM_BYTES)?),
+            _ => {
+                let (whole, room) = flow::gather(body, &admission.memory).await?;
+                if let Some(grant) = &grant {
+                    let checked = grant.scope.check_request(method, &head.headers, &whole).await;
+                    checked.map_err(|refusal| route.note(grant, &head.headers, refusal))?;
+                }
+                body = Body::new(Full::new(whole));
+                room
+            }
+        };
+        let listing = (method == "ListGames").then(|| admission.list()).transpose()?;
+        let request = Request::from_parts(head, body);
         // Both services are always ready.
-        let Ok(response) = if request.uri().path().starts_with(ENGINE) {
-            self.engine.clone().call(request).await
+        let Ok(mut response) = if request.uri().path().starts_with(ENGINE) {
+            engine.clone().call(request).await
         } else {
-            self.others.clone().call(request).await
+            others.clone().call(request).await
         };
         // A refusal is all in its headers.
         if response.body().is_end_stream() {
-            return Ok(response);
+            let may_be_tonics = code_of(&response) == Code::ResourceExhausted;
+            return may_be_tonics
+                .then(|| Status::from_header_map(response.headers()))
+                .flatten()
+                .map_or(Ok(response), Err);
         }
-        Ok(response.map(|body| match (listing, method) {
-            (Some(place), _) => flow::hold_until_sent(body, place),
-            (_, "Multiplex") => end_in_time(flow::pace(body, FULL_BATCH), grant, time_left),
-            (_, HEALTH | "reflection") => end_in_time(body, grant, time_left),
-            _ if method.starts_with("Watch") => end_in_time(flow::pace(body, WATCH_UNSENT), grant, time_left),
+        let (page, end) = (response.extensions_mut().remove::<Arc<PageRoom>>(), self.streams_end);
+        Ok(response.map(|body| match method {
+            "ListGames" => flow::hold_until_sent(body, (listing, page)),
+            "Multiplex" => end_in_time(flow::pace(body, FULL_BATCH), grant, end),
+            "reflection" => end_in_time(flow::hold_while_open(flow::pace(body, WATCH_UNSENT), room), grant, end),
+            HEALTH => end_in_time(body, grant, end),
+            _ if method.starts_with("Watch") => end_in_time(flow::pace(body, WATCH_UNSENT), grant, end),
             _ => body,
         }))
-    }
-
-    /// Of the call's connection, if that has a limit. A client that has not left when asked to is refused.
-    fn time_left(&self, request: &Request<Body>) -> Result<Option<Duration>, Status> {
-        let Some(limit) = self.streams_end_at else { return Ok(None) };
-        let age = request.extensions().get().map_or(Duration::ZERO, |Opened(at)| at.elapsed());
-        limit.checked_sub(age).map(Some).ok_or_else(too_old)
     }
 }
 
 impl Route {
-    async fn authorize(&self, grant: &Grant, request: Request<Body>) -> Result<Request<Body>, Status> {
-        let (method, trace_id) = (self.meter.method, trace_id(request.headers()).map(String::from));
-        // Or else a call could be begun under a token, and the rest of it sent after that had gone.
-        let mut request = request.map(|body| cutoff::request(body, grant.withdrawal()));
-        grant.name.iter().for_each(|name| drop(request.extensions_mut().insert(TokenName(name.clone()))));
-        grant.scope.check(method, request).await.inspect_err(|refusal| {
-            if refusal.code() == Code::PermissionDenied && self.refusals.allow() {
-                tracing::warn!(method, token = grant.name.as_deref(), trace_id, "a call is outside its token's scope");
-            }
-        })
+    /// Logs a call that is outside its token's scope.
+    fn note(&self, grant: &Grant, headers: &HeaderMap, refusal: Status) -> Status {
+        if refusal.code() == Code::PermissionDenied && self.refusals.allow() {
+            let (method, token, trace_id) = (self.meter.method, grant.name.as_deref(), trace_id(headers));
+            tracing::warn!(method, token, trace_id, "a call is outside its token's scope");
+        }
+        refusal
     }
+}
+
+/// A refusal has its status in the headers; any other reply is a success so far.
+fn code_of(response: &Response<Body>) -> Code {
+    response.headers().get("grpc-status").map_or(Code::Ok, |code| Code::from_bytes(code.as_bytes()))
 }
 
 fn too_old() -> Status {
@@ -198,9 +213,9 @@ fn too_old() -> Status {
 }
 
 /// Has a stream end with its token, and with its connection's time.
-fn end_in_time(mut stream: Body, grant: Option<Arc<Grant>>, time_left: Option<Duration>) -> Body {
-    if let Some(time_left) = time_left {
-        stream = cutoff::stream(stream, sleep(time_left).map(|()| too_old()));
+fn end_in_time(mut stream: Body, grant: Option<Arc<Grant>>, end: Option<Instant>) -> Body {
+    if let Some(end) = end {
+        stream = cutoff::stream(stream, sleep_until(end).map(|()| too_old()));
     }
     grant.iter().fold(stream, |stream, grant| cutoff::stream(stream, grant.withdrawal()))
 }
@@ -215,14 +230,13 @@ impl tonic::codegen::Service<Request<Body>> for Gate {
     }
 
     fn call(&mut self, request: Request<Body>) -> Self::Future {
-        let gate = self.0.clone();
+        let gate = self.clone();
         Box::pin(async move {
-            let route = &gate.routes[method(request.uri().path())];
+            let route = &gate.inner.routes[method(request.uri().path())];
             let mut call = Call::begin(&route.meter, || trace_id(request.headers()));
             let answer = contain_call(gate.answer(&call, route, request)).instrument(call.span());
-            let response = answer.await.unwrap_or_else(Status::into_http);
-            // A refusal has its status in the headers; any other reply is a success so far.
-            call.end(response.headers().get("grpc-status").map_or(Code::Ok, |code| Code::from_bytes(code.as_bytes())));
+            let response = answer.await.unwrap_or_else(|refusal| codec::as_documented(refusal).into_http());
+            call.end(code_of(&response));
             Ok(response)
         })
     }

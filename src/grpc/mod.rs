@@ -18,7 +18,7 @@ pub mod service;
 mod gate;
 
 pub use auth::{Token, Tokens};
-pub use gate::{Gate, Opened};
+pub use gate::Gate;
 pub use health::Health;
 pub use scope::Scope;
 
@@ -40,7 +40,7 @@ pub mod generated {
             StartGameResponse, CutDeckResponse, DealFirstBatchResponse, SelectTrumpResponse, MakeMoveResponse,
             StartNextRoundResponse, RemovePlayerResponse, ReplacePlayerResponse, AddPlayerResponse, ResignResponse,
             EndGameResponse, PauseGameResponse, ResumeGameResponse, GetStateResponse, WatchGameResponse,
-            WatchTableResponse, MultiplexResponse
+            WatchTableResponse, MultiplexResponse, ListGamesResponse
         }
     }
 

@@ -6,6 +6,7 @@ use futures_util::{
     TryFutureExt,
     stream::{self, BoxStream, StreamExt},
 };
+use prost::Message;
 use tonic::{Request, Response, Status, Streaming};
 
 use super::{
@@ -61,7 +62,11 @@ fn reply_to<T>(change: &Change, mover: Option<&str>) -> Encoded<T> {
 
 impl Service {
     pub fn new(engine: Arc<Engine>, metrics: &Metrics) -> Self {
-        Self { engine, admission: Arc::new(Admission::new()), commands: Arc::new(multiplex::Meters::new(metrics)) }
+        Self {
+            admission: Arc::new(Admission::new(engine.memory())),
+            engine,
+            commands: Arc::new(multiplex::Meters::new(metrics)),
+        }
     }
 
     async fn change<T>(&self, asked: Request<impl ChangeRequest>) -> Reply<Encoded<T>> {
@@ -191,8 +196,16 @@ impl GameEngine for Service {
     }
 
     async fn list_games(&self, request: Request<ListGamesRequest>) -> Reply<ListGamesResponse> {
-        let page = Page::parse(request.into_inner())?;
-        Ok(Response::new(page.reply(&self.engine.list(&page.filter, &page.after, page.games_to_find()).await?)))
+        let mut page = Page::parse(request.into_inner(), Admission::bytes_for_pages(self.engine.memory()))?;
+        let mut room = self.admission.page(page.bytes_to_make()).await?;
+        while let Some(wanted) = page.games_to_find() {
+            page.add(&self.engine.list(&page.filter, &page.after, wanted).await?, wanted);
+        }
+        let mut reply = Response::new(page.finish());
+        room.shrink_to(reply.get_ref().encoded_len());
+        // The gate holds it until the page has been sent.
+        reply.extensions_mut().insert(Arc::new(room));
+        Ok(reply)
     }
 
     async fn watch_games(&self, request: Request<WatchGamesRequest>) -> Reply<Self::WatchGamesStream> {

@@ -32,6 +32,8 @@ pub struct Footprint {
     pub setup: u32,
     /// Since then.
     pub play: u32,
+    /// What `play` is likely to come to, at most.
+    pub played_out: u32,
 }
 
 impl Footprint {
@@ -44,12 +46,17 @@ impl Footprint {
     /// What an allocation takes besides its contents.
     const ALLOCATION: usize = 48;
 
-    fn of(setup: &Setup) -> Self {
+    /// With its share of the deals and scores.
+    const MOVE: usize = 20;
+
+    fn of(table: &Table) -> Self {
+        let setup = &table.setup;
+        let played_out = Self::RECEIPTS + table.game.length(setup.players.len()) as usize * Self::MOVE;
         let texts = setup.players.iter().map(|player| player.id.len() + 2 * player.name.len());
         let decks = setup.decks.iter().map(|deck| 3 * deck.count() / 2 + Self::ALLOCATION);
         let labels = setup.labels.iter().map(|(key, value)| 2 * (key.len() + value.len()) + Self::LABEL);
         let contents: usize = texts.chain(decks).chain(labels).sum();
-        Self { setup: (Self::GAME + 2 * setup.id.len() + contents) as u32, play: 0 }
+        Self { setup: (Self::GAME + 2 * setup.id.len() + contents) as u32, play: 0, played_out: played_out as u32 }
     }
 
     fn grow(&mut self, bytes: usize) {
@@ -79,10 +86,11 @@ impl Ledger {
 
     /// A ledger at version 0, for its versions to be appended to.
     pub fn empty(setup: Arc<Setup>) -> Self {
+        let table = Table::new(setup);
         Self {
-            footprint: Footprint::of(&setup),
+            footprint: Footprint::of(&table),
             latecomers: BTreeSet::new(),
-            table: Table::new(setup),
+            table,
             history: History::default(),
             checkpoints: Box::default(),
             receipts: Receipts::default(),

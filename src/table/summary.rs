@@ -37,6 +37,16 @@ pub struct Status {
 }
 
 impl Summary {
+    /// About how much memory the largest takes, and more than its encoding does.
+    pub const MOST_BYTES: usize = 8_000;
+
+    /// About how much memory it takes.
+    pub fn footprint(&self) -> usize {
+        let players = self.roster.players.iter().map(|player| player.id.len() + player.name.len());
+        let labels = self.roster.labels.iter().map(|(key, value)| key.len() + value.len());
+        size_of::<Self>() + self.id.len() + players.chain(labels).map(|text| text + 80).sum::<usize>()
+    }
+
     pub fn is_over(&self) -> bool {
         self.phase == Phase::GameOver
     }

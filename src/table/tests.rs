@@ -288,3 +288,31 @@ fn an_outage_of_the_gateway_costs_nobody_the_game_if_enough_timeouts_are_allowed
         assert!(!some_silence_brings_a_resignation(options, players, enough), "{options:?} for {players}");
     }
 }
+
+#[test]
+fn the_memory_that_is_set_aside_for_a_game_follows_its_length() {
+    use crate::games::pasur;
+    let golf = |rounds, players| (Options::Golf(golf::Options { rounds, ..golf::Options::standard(players) }), players);
+    let hokm = |target_points, players| (Options::Hokm(hokm::Options { target_points, ..Default::default() }), players);
+    let pasur =
+        |target_points, players| (Options::Pasur(pasur::Options { target_points, ..Default::default() }), players);
+    for (options, players) in
+        [golf(9, 2), golf(36, 4), golf(99, 6), hokm(7, 2), hokm(7, 3), hokm(40, 4), pasur(62, 2), pasur(200, 3)]
+    {
+        let mut ledger = Ledger::open(&Table::start(setup(options, players, vec![]).into(), Time(0)), None);
+        while let table = ledger.table()
+            && !table.is_over()
+        {
+            let chore = match (table.waiting_for().iter().next(), table.phase()) {
+                (Some(seat), _) => Chore::Move { seat, skill: Skill::Normal, actor: Actor::Player },
+                (_, Phase::AwaitingDeal) => Chore::Deal,
+                _ => Chore::NextRound,
+            };
+            let (command, actor) = table.command_for(chore).unwrap();
+            let entry = table.decide(&command, actor, table.updated() + 3_000).unwrap().entry;
+            ledger.append(&entry, Some(Receipt::default()));
+        }
+        let footprint = ledger.footprint();
+        assert!((footprint.play..3 * footprint.play).contains(&footprint.played_out), "{options:?}: {footprint:?}");
+    }
+}

@@ -1,6 +1,9 @@
 //! Prometheus metrics. Every label's value is a `&'static str`, so none can grow without bound.
 
-use std::{sync::atomic::Ordering::Relaxed, time::Duration};
+use std::{
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    time::Duration,
+};
 
 use prometheus_client::{
     encoding::text::encode,
@@ -26,6 +29,7 @@ pub struct Metrics {
     ended: Family<Labels<1>, Counter>,
     timeouts: Counter,
     watches: Gauge,
+    memory: Gauge<f64, AtomicU64>,
     store_up: Gauge,
     reload_failed: Family<Labels<1>, Gauge>,
 }
@@ -60,11 +64,23 @@ impl Metrics {
             ended: Family::default(),
             timeouts: Counter::default(),
             watches: Gauge::default(),
+            memory: Gauge::default(),
             store_up: Gauge::default(),
             reload_failed: Family::default(),
         };
-        let Self { registry, calls, latency, games, expired, ended, timeouts, watches, store_up, reload_failed } =
-            &mut metrics;
+        let Self {
+            registry,
+            calls,
+            latency,
+            games,
+            expired,
+            ended,
+            timeouts,
+            watches,
+            memory,
+            store_up,
+            reload_failed,
+        } = &mut metrics;
         registry.register("calls", "Calls answered; a watch counts as it opens", calls.clone());
         registry.register_with_unit("call_duration", "Time to answer a call", Unit::Seconds, latency.clone());
         registry.register("games", "Games in memory", games.clone());
@@ -72,6 +88,7 @@ impl Metrics {
         registry.register("games_ended", "Games that this process has given a result", ended.clone());
         registry.register("turn_timeouts", "Turns that this process's clocks have played", timeouts.clone());
         registry.register("watches", "Open watches", watches.clone());
+        registry.register("memory_charged_ratio", "The part of the memory budget that is taken", memory.clone());
         registry.register("store_up", "Whether the store is working", store_up.clone());
         registry.register("reload_failed", "Whether changed files have been refused", reload_failed.clone());
         metrics
@@ -79,7 +96,7 @@ impl Metrics {
 
     pub fn meter(&self, method: &'static str) -> Meter {
         // An alert on an increase misses the first, unless the series was there at zero.
-        for code in ["RESOURCE_EXHAUSTED", "UNAVAILABLE", "DATA_LOSS"] {
+        for code in ["RESOURCE_EXHAUSTED", "UNAVAILABLE", "DATA_LOSS", "INTERNAL"] {
             self.calls.get_or_create_owned(&[("method", method), ("code", code)]);
         }
         Meter {
@@ -115,6 +132,7 @@ impl Metrics {
         }
         self.timeouts.inner().store(counters.timeouts.load(Relaxed), Relaxed);
         self.watches.set(engine.open_watches() as i64);
+        self.memory.set(engine.memory().charged() as f64 / engine.memory().share(100).max(1) as f64);
         self.store_up.set(engine.storage().health().check().is_ok().into());
     }
 }

@@ -174,6 +174,8 @@ async fn near_max_memory_new_games_and_watches_are_refused_and_those_under_way_f
             assert!(games.len() < 10 * fewest);
         };
         assert!(refusal == "LIMIT_REACHED" && games.len() > fewest, "{refusal} after {}", games.len());
+        // A large request is itself charged for, and so leaves room for a few small games.
+        while Game::try_start(&server.client, hokm(1)).await.is_ok() {}
         assert!(server.resident_bytes() < 64_000_000);
         assert_eq!(reason(games[0].watch("", None).await), "LIMIT_REACHED");
         assert_eq!(games[0].finish().await.end_reason(), EndReason::PlayedOut);

@@ -8,6 +8,8 @@ mod hokm;
 mod joining;
 mod keeping;
 mod limits;
+#[cfg(target_os = "linux")]
+mod memory;
 mod multiplex;
 mod open_hands;
 mod operation;

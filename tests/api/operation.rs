@@ -87,7 +87,10 @@ async fn a_request_may_be_compressed_but_not_past_the_limit() {
     let client = serve(&[]).await.client.send_compressed(tonic::codec::CompressionEncoding::Gzip);
     let game = Game::start(&client, hokm(1)).await;
     let huge = Game { id: "g".repeat(1 << 20), ..game };
-    assert!([Code::OutOfRange, Code::ResourceExhausted].contains(&huge.try_state("").await.unwrap_err().code()));
+    assert_eq!(huge.try_state("").await.unwrap_err().code(), Code::OutOfRange);
+    let mut stream = Multiplex::open(&client).await;
+    stream.send([(0, huge.ask_table(None))]).await;
+    assert_eq!(stream.end().await.unwrap_err().code(), Code::OutOfRange);
 }
 
 #[tokio::test]

@@ -73,18 +73,20 @@ async fn an_old_connection_is_asked_to_go_and_its_streams_end_after_a_grace_peri
     let game = Game::start(&serve(&["--max-connection-age", "5s"]).await.client, golf_in_play()).await;
     time.advance(3_000).await;
     let (mut old, mut multiplex) = (game.watch("a", Some(1)).await.unwrap(), Multiplex::open(&game.client).await);
-    time.advance(2_100).await;
+    // Its age is 4.5 to 5.5 s, and its streams end at twice that.
+    time.advance(2_600).await;
     // By the third answer the client has heard, and moved to a new connection.
     for _ in 0..3 {
         eventually("an answer", async || game.try_state("").await.ok()).await;
     }
     let mut new = game.watch("a", Some(1)).await.unwrap();
-    time.advance(4_800).await;
+    time.advance(3_300).await;
     game.send(game.idle_move(0)).await.unwrap();
     assert_eq!((old.one().await.state().version, new.one().await.state().version), (2, 2));
 
-    time.advance(150).await;
-    game.send(game.idle_move(1)).await.unwrap();
+    time.advance(2_200).await;
+    // The new connection has been asked to go too, by now.
+    eventually("the move", async || game.send(game.idle_move(1)).await.ok()).await;
     assert_eq!(new.one().await.state().version, 3);
     let ended = old.next().await;
     assert_eq!(ended.as_ref().unwrap_err().code(), Code::Unavailable);
@@ -106,6 +108,30 @@ async fn a_client_that_stays_on_an_old_connection_is_refused() {
         socket.write_all(&[&head[..], &headers, &data].concat()).await.unwrap();
         let series = format!(r#"croupier_calls_total{{method="GetState",code="{code}"}}"#);
         eventually(code, async || server.metric(&series).await.filter(|&calls| calls == 1)).await;
-        time.advance(4_100).await;
+        time.advance(4_500).await;
     }
+}
+
+#[tokio::test]
+async fn connections_that_came_together_are_not_asked_to_go_together() {
+    const GO_AWAY: u8 = 7;
+    let time = PausedTime::start();
+    let server = serve(&["--max-connection-age", "10s"]).await;
+    let mut connections = Vec::new();
+    for _ in 0..40 {
+        let mut connection = RawConnection::open(server.address, 65_535).await;
+        assert!(connection.is_open().await);
+        connections.push(connection);
+    }
+    let mut staying = Vec::new();
+    for step in [8_900, 1_100, 1_100] {
+        time.advance(step).await;
+        for mut connection in std::mem::take(&mut connections) {
+            if !connection.has_been_sent(GO_AWAY).await {
+                connections.push(connection);
+            }
+        }
+        staying.push(connections.len());
+    }
+    assert!(matches!(staying[..], [40, 1..40, 0]), "{staying:?}");
 }

@@ -13,13 +13,11 @@ use super::{
     inbox::{Inbox, Waiting},
 };
 use crate::{
-    engine::{Error, Filter},
+    engine::{Charge, Error, Filter},
     store::Unavailable,
     table::{Labels, Summary, Time},
 };
 
-/// So many of the largest summaries come to under 2 MB.
-const GAMES_IN_A_MESSAGE: usize = 256;
 /// Finished games may be kept for ever, so only the latest are followed until they go.
 const FINISHED_FOLLOWED: usize = 10_000;
 /// What remembering a game takes, about.
@@ -57,6 +55,7 @@ pub struct GamesWatch {
     inbox: Arc<Inbox>,
     /// What has been taken from the inbox, and not yet passed on.
     taken: Latest,
+    taken_charge: Option<Charge>,
     check: Option<Check>,
     check_wanted: bool,
     told: HashMap<Arc<str>, Told>,
@@ -68,10 +67,21 @@ pub struct GamesWatch {
 impl Feeds {
     pub fn watch_games(self: &Arc<Self>, labels: Labels) -> Result<GamesWatch, Error> {
         // Listening starts before looking, so that no change can slip between the two.
-        let (reader, inbox) = (self.admit(Kind::Games)?, Arc::new(Inbox::new(labels)));
+        let (reader, inbox) =
+            (self.admit(Kind::Games)?, Arc::new(Inbox::new(labels, self.loader().cache.memory().clone())));
         self.open_inboxes().push(Arc::downgrade(&inbox));
         let (taken, told, finished) = Default::default();
-        Ok(GamesWatch { reader, inbox, taken, check: None, check_wanted: true, told, finished, caught_up: false })
+        Ok(GamesWatch {
+            reader,
+            inbox,
+            taken,
+            taken_charge: None,
+            check: None,
+            check_wanted: true,
+            told,
+            finished,
+            caught_up: false,
+        })
     }
 }
 
@@ -87,7 +97,10 @@ impl GamesWatch {
                     sleep(RETRY).await;
                 }
             }
-            self.reader.charge(self.told.len() * BYTES_PER_GAME);
+            self.taken_charge.take_if(|_| self.taken.is_empty());
+            // The message stays in memory until it has been read.
+            let message: usize = news.games.iter().map(|game| game.footprint()).sum();
+            self.reader.charge(self.told.len() * BYTES_PER_GAME + message);
             news
         };
         closed.run_until_cancelled(next).await.ok_or(Error::ShuttingDown)
@@ -103,7 +116,8 @@ impl GamesWatch {
             }
             // After the first comparison, which is the reader's start, none holds up live changes.
             if self.caught_up {
-                let Waiting { games, recheck } = self.inbox.take();
+                let Waiting { games, recheck, charge } = self.inbox.take();
+                self.taken_charge = charge;
                 self.taken.extend(games);
                 self.check_wanted |= recheck;
             }
@@ -113,7 +127,7 @@ impl GamesWatch {
             let is_stale = |game: &Arc<Summary>| {
                 self.told.get(&game.id).is_some_and(|told| game.version < told.version && game.updated <= told.updated)
             };
-            let lot = self.taken.drain(self.taken.len().saturating_sub(GAMES_IN_A_MESSAGE)..);
+            let lot = self.taken.drain(self.taken.len().saturating_sub(self.reader.lot())..);
             lot.filter(|(_, game)| !game.as_ref().is_some_and(is_stale)).collect()
         };
         for (id, game) in latest {
@@ -130,22 +144,22 @@ impl GamesWatch {
         if self.check.is_none() && std::mem::take(&mut self.check_wanted) {
             self.check = Some(Check::Listing { after: Arc::default(), unseen: self.told.keys().cloned().collect() });
         }
-        let (lister, labels) = (&self.reader.feeds.lister, &self.inbox.labels);
+        let (lister, labels, at_once) = (&self.reader.feeds.lister, &self.inbox.labels, self.reader.lot());
         let with_id = |game: Summary| (game.id.clone(), Some(Arc::new(game)));
         match &mut self.check {
             None => Ok(None),
             Some(Check::Listing { after, unseen }) => {
                 let filter = Filter { labels: labels.clone(), finished: Some(false), ..Filter::default() };
-                let page = lister.page(&filter, after, GAMES_IN_A_MESSAGE).await?;
+                let page = lister.page(&filter, after, at_once).await?;
                 page.iter().for_each(|game| _ = unseen.remove(&game.id));
-                match page.get(GAMES_IN_A_MESSAGE - 1) {
+                match page.get(at_once - 1) {
                     Some(last) => *after = last.id.clone(),
                     None => self.check = Some(Check::Tracing(std::mem::take(unseen).into_iter().collect())),
                 }
                 Ok(Some(page.into_iter().map(with_id).collect()))
             }
             Some(Check::Tracing(ids)) => {
-                let lot = ids.len().saturating_sub(GAMES_IN_A_MESSAGE)..;
+                let lot = ids.len().saturating_sub(at_once)..;
                 let found = lister.summaries(&ids[lot.clone()]).await?;
                 let mut latest: HashMap<_, _> = ids.drain(lot).map(|id| (id, None)).collect();
                 latest.extend(found.into_iter().filter(|game| game.roster.labels.include(labels)).map(with_id));

@@ -9,6 +9,7 @@ mod results;
 
 use std::{
     collections::HashMap,
+    ops::RangeInclusive,
     sync::{
         Arc, Weak,
         atomic::{AtomicUsize, Ordering::SeqCst},
@@ -23,13 +24,21 @@ pub use results::ResultsWatch;
 use tokio::{sync::Notify, time::sleep};
 use tokio_util::sync::CancellationToken;
 
-use super::{Error, lister::Lister, loader::Loader, memory};
+use super::{
+    Error,
+    lister::Lister,
+    loader::Loader,
+    memory::{self, Charge},
+};
+use crate::table::Summary;
 
 /// Of each of the two kinds.
 const READERS: usize = 256;
 /// The least time between two lots of summaries. A game that changes twice in it is looked up once.
 const BETWEEN_LOTS: Duration = Duration::from_millis(50);
 const LOOKED_UP_AT_ONCE: usize = 1_000;
+/// The most of the largest summaries come to under 2 MB.
+const LOT: RangeInclusive<usize> = 4..=256;
 /// Another replica's notice can be lost without a sign, so readers are checked against the store this often.
 const BETWEEN_CHECKS: Duration = Duration::from_secs(600);
 /// How soon a reader tries again when the store has failed it.
@@ -145,12 +154,11 @@ impl Feeds {
     fn admit(self: &Arc<Self>, kind: Kind) -> Result<Reader, Error> {
         self.loader().cache.memory().admit()?;
         let before = self.readers[kind as usize].fetch_add(1, SeqCst);
-        let mut reader = Reader { feeds: self.clone(), kind, charged: 0 };
+        let reader = Reader { feeds: self.clone(), kind, charge: self.loader().cache.memory().charge(memory::WATCH) };
         if before >= READERS {
             let limit = format!("{READERS} such watches are already open; share one among those who need it");
             return Err(Error::LimitReached(limit));
         }
-        reader.charge(0);
         Ok(reader)
     }
 }
@@ -159,20 +167,24 @@ impl Feeds {
 struct Reader {
     feeds: Arc<Feeds>,
     kind: Kind,
-    charged: u32,
+    charge: Charge,
 }
 
 impl Reader {
     /// `bytes` are what it holds besides what any watch does.
     fn charge(&mut self, bytes: usize) {
-        let charged = memory::WATCH.saturating_add(bytes.try_into().unwrap_or(u32::MAX));
-        self.feeds.loader().cache.memory().recharge(std::mem::replace(&mut self.charged, charged), charged);
+        self.charge.set(memory::WATCH + bytes);
+    }
+
+    /// How many summaries or results to take at once. The readers share a twentieth of the memory for the largest there are.
+    fn lot(&self) -> usize {
+        let share = self.feeds.loader().cache.memory().share(5) / self.feeds.readers().max(1);
+        (share / Summary::MOST_BYTES).clamp(*LOT.start(), *LOT.end())
     }
 }
 
 impl Drop for Reader {
     fn drop(&mut self) {
         self.feeds.readers[self.kind as usize].fetch_sub(1, SeqCst);
-        self.feeds.loader().cache.memory().recharge(self.charged, 0);
     }
 }

@@ -12,7 +12,6 @@ use crate::{
     table::{GameResult, Millis},
 };
 
-const PAGE: usize = 256;
 /// Another replica's notice can be lost without a sign, so a reader looks this often regardless.
 const POLL: Duration = Duration::from_secs(1);
 const DROP_EVERY: Duration = Duration::from_secs(1);
@@ -49,7 +48,8 @@ impl Feeds {
 impl ResultsWatch {
     async fn read_page(&mut self) -> Result<(), Error> {
         let from = self.position.map_or(i64::MIN, |position| position.number);
-        let mut page = VecDeque::from(self.reader.feeds.loader().storage.results().results(from, PAGE).await?);
+        let mut page =
+            VecDeque::from(self.reader.feeds.loader().storage.results().results(from, self.reader.lot()).await?);
         // The page begins with the position itself, unless something after it has been dropped or undone.
         let first = page.pop_front().filter(|first| self.position.is_none_or(|position| position == first.cursor));
         self.position = Some(page.back().unwrap_or(&first.ok_or(Error::CursorExpired)?).cursor);

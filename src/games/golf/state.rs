@@ -40,6 +40,11 @@ impl Rules for Golf {
         Self { options, decks: options.decks, scorecard: Scorecard::default(), round: Round::awaiting_deal() }
     }
 
+    /// Two flips and some ten turns each, of two moves.
+    fn length(&self, players: usize) -> u32 {
+        u32::from(self.options.rounds) * players as u32 * 22
+    }
+
     fn pack(&self) -> Vec<Card> {
         self.options.pack()
     }

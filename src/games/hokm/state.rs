@@ -108,6 +108,11 @@ impl Rules for Hokm {
         Self { options, sides: Sides::new(players), points, stage: Stage::AwaitingDeal, hands, thrown, tricks }
     }
 
+    /// Every side but the winners falls one point short.
+    fn length(&self, _: usize) -> u32 {
+        (self.sides.all().count() as u32 * u32::from(self.options.target_points.saturating_sub(1)) + 1) * 54
+    }
+
     fn pack(&self) -> Vec<Card> {
         deal::pack(self.sides).into_iter().collect()
     }

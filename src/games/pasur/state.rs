@@ -87,6 +87,11 @@ impl Rules for Pasur {
         Self::cleared(options, Sides::new(players), Scorecard::default())
     }
 
+    /// The sides share each round's twenty points evenly.
+    fn length(&self, _: usize) -> u32 {
+        (self.board.sides.all().count() as u32 * u32::from(self.options.target_points) / 20 + 1) * 49
+    }
+
     fn pack(&self) -> Vec<Card> {
         cards::deck().collect()
     }

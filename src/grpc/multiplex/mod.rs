@@ -40,8 +40,12 @@ use self::{
     queue::Queue,
     tags::Tags,
 };
-use super::wire::Encoded;
-use crate::{engine::Error, proto::MultiplexResponse, table::Entry};
+use super::{admission::STREAM_BYTES, codec, wire::Encoded};
+use crate::{
+    engine::{Charge, Error},
+    proto::MultiplexResponse,
+    table::Entry,
+};
 
 /// For each command started, this many watches have a turn: enough for all who watch a table.
 const WATCHES_A_TURN: usize = 8;
@@ -76,12 +80,15 @@ pub struct Multiplex {
     /// What ends the stream, once the batch has gone.
     failure: Option<Status>,
     _place: OwnedSemaphorePermit,
+    charge: Charge,
 }
 
 impl Multiplex {
     pub fn open(runner: Runner, requests: BoxStream<'static, Result<Commands, Status>>) -> Result<Self, Error> {
+        let (_place, charge) = runner.admission.multiplex()?;
         Ok(Self {
-            _place: runner.admission.multiplex()?,
+            _place,
+            charge,
             shutdown: Some(runner.engine.shutdown_begins()?.boxed()),
             runner: Arc::new(runner),
             requests: Some(requests),
@@ -112,13 +119,13 @@ impl Multiplex {
 
     /// Takes one command, if there is room. This and the next three return whether they did anything.
     fn read(&mut self, context: &mut Context<'_>) -> Result<bool, Status> {
-        if !self.queue.has_room() {
+        if !self.queue.has_room(self.runner.admission.memory.has_room()) {
             return Ok(false);
         }
         if self.unread.is_empty() {
             let Some(requests) = &mut self.requests else { return Ok(false) };
             let Poll::Ready(request) = requests.poll_next_unpin(context) else { return Ok(false) };
-            match request.transpose()? {
+            match request.transpose().map_err(codec::as_documented)? {
                 Some(commands) => self.unread = self.tags.check(commands.tags()?).map(|()| commands)?,
                 None => self.requests = None,
             }
@@ -226,6 +233,8 @@ impl Stream for Multiplex {
         budget.made_progress();
 
         self.tags.release();
+        let bytes = STREAM_BYTES + self.queue.bytes() + self.halts.bytes();
+        self.charge.set(bytes);
         let is_finished = self.requests.is_none() && self.unread.is_empty() && self.tags.is_empty();
         self.failure = match &has_more {
             Err(status) => Some(status.clone()),

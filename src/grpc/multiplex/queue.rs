@@ -9,6 +9,8 @@ use super::commands::Command;
 
 /// About what 10,000 ordinary commands take.
 const FULL: usize = 4_000_000;
+/// The same, while the engine is short of memory.
+const FULL_WHEN_SHORT: usize = 40_000;
 
 #[derive(Default)]
 pub struct Queue {
@@ -25,8 +27,12 @@ pub struct Queue {
 
 impl Queue {
     /// Whether to read another command: not while the last is still to be started, or too much is held back.
-    pub fn has_room(&self) -> bool {
-        self.arrived.is_none() && self.bytes < FULL
+    pub fn has_room(&self, memory_has_room: bool) -> bool {
+        self.arrived.is_none() && self.bytes < if memory_has_room { FULL } else { FULL_WHEN_SHORT }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
     }
 
     /// Only if there is room.
@@ -78,7 +84,7 @@ mod tests {
     fn room_for(player_id: &str) -> i64 {
         let (mut queue, mut tags, mut tag) = (Queue::default(), Tags::default(), 0);
         queue.hold("game".into());
-        while queue.has_room() && tag < 100_000 {
+        while queue.has_room(true) && tag < 100_000 {
             let request = MakeMoveRequest { game_id: "game".into(), player_id: player_id.into(), ..Default::default() };
             let command = MultiplexCommand { tag, kind: Some(Kind::MakeMove(request)), resume: false };
             queue.push(tags.claim(Asked { command, objection: None }).unwrap().unwrap());

@@ -2,22 +2,39 @@
 
 use prost::Message;
 
-use super::{fields, render, status::Invalid};
+use super::{
+    fields, render,
+    status::Invalid,
+    writer::{
+        Encoded, Writer,
+        field::list_games_response::{GAMES, NEXT_PAGE_TOKEN},
+    },
+};
 use crate::{engine::Filter, proto, store::label_terms, table::Summary};
 
 const DEFAULT_PAGE: usize = 100;
 const LARGEST_PAGE: usize = 1_000;
 /// Clients refuse a message of over 4 MiB, unless they have been told otherwise.
 const LARGEST_REPLY: usize = 4_000_000;
+/// Games are found this many at a time, and only their encoding is kept.
+const LOT: usize = 128;
 
+/// A page in the making.
 pub struct Page {
     pub filter: Filter,
+    /// The last id so far.
     pub after: String,
-    size: usize,
+    /// How many more games it may take, and how many bytes in all.
+    places: usize,
+    most_bytes: usize,
+    games: Writer,
+    /// Once it is complete, whether another follows.
+    has_next: Option<bool>,
 }
 
 impl Page {
-    pub fn parse(request: proto::ListGamesRequest) -> Result<Self, Invalid> {
+    /// It is kept small enough to be made within `memory`.
+    pub fn parse(request: proto::ListGamesRequest, memory: usize) -> Result<Self, Invalid> {
         let player = fields::optional_id("player_id", request.player_id)?;
         let (departed, labels) = (request.include_departed && player.is_some(), fields::labels(&request.labels)?);
         let filter = Filter { player, departed, labels, finished: request.finished };
@@ -34,23 +51,37 @@ impl Page {
                 )
             })?,
         };
-        Ok(Self { filter, after, size })
+        let most_bytes = LARGEST_REPLY.min(memory / 3).min(size * Summary::MOST_BYTES);
+        Ok(Self { filter, after, places: size, most_bytes, games: Writer::default(), has_next: None })
     }
 
-    /// One game more than the page holds, to learn whether another page follows.
-    pub fn games_to_find(&self) -> usize {
-        self.size + 1
+    /// Its encoding is copied once on the way out.
+    pub fn bytes_to_make(&self) -> usize {
+        2 * (self.most_bytes + self.places.min(LOT) * Summary::MOST_BYTES)
     }
 
-    pub fn reply(&self, found: &[Summary]) -> proto::ListGamesResponse {
-        let mut bytes = 0;
-        let fits = |game: &proto::GameSummary| {
-            bytes += game.encoded_len();
-            bytes <= LARGEST_REPLY
-        };
-        let games: Vec<_> = found.iter().take(self.size).map(render::summary).take_while(fits).collect();
-        let token = games.last().filter(|_| games.len() < found.len()).map(|last| token(&self.filter, &last.game_id));
-        proto::ListGamesResponse { games, next_page_token: token.unwrap_or_default() }
+    /// Up to one more than the page holds, to learn whether another follows. `None` once it is complete.
+    pub fn games_to_find(&self) -> Option<usize> {
+        self.has_next.is_none().then(|| LOT.min(self.places + 1))
+    }
+
+    pub fn add(&mut self, found: &[Summary], wanted: usize) {
+        for game in found.iter().map(render::summary) {
+            if self.places == 0 || self.games.bytes().len() + game.encoded_len() > self.most_bytes {
+                self.has_next = Some(true);
+                return;
+            }
+            self.games.message(GAMES, &game);
+            (self.after, self.places) = (game.game_id, self.places - 1);
+        }
+        self.has_next = (found.len() < wanted).then_some(false);
+    }
+
+    pub fn finish(mut self) -> Encoded<proto::ListGamesResponse> {
+        if self.has_next == Some(true) {
+            self.games.text(NEXT_PAGE_TOKEN, &token(&self.filter, &self.after));
+        }
+        self.games.finish()
     }
 }
 

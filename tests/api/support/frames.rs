@@ -47,6 +47,12 @@ impl RawConnection {
         connection
     }
 
+    /// Until then, a stream's window is only 64 KB.
+    pub async fn accept_settings(&mut self) {
+        while self.receive().await.expect("the server's settings").0 != SETTINGS {}
+        self.send(&frame(SETTINGS, 1, 0, &[])).await;
+    }
+
     pub async fn send(&mut self, bytes: &[u8]) {
         self.0.write_all(bytes).await.unwrap();
     }
@@ -69,6 +75,18 @@ impl RawConnection {
             let (kind, payload) = self.receive().await.expect("the connection has closed");
             assert!(kind != RESET || payload == [0; 4], "{payload:?}");
             count -= u32::from(kind == HEADERS);
+        }
+    }
+
+    /// Whether a frame of this kind comes before the answer to a ping.
+    pub async fn has_been_sent(&mut self, wanted: u8) -> bool {
+        self.send(&frame(PING, 0, 0, b"anything")).await;
+        loop {
+            match self.receive().await.expect("the connection has closed") {
+                (kind, _) if kind == wanted => return true,
+                (PING, payload) if payload == b"anything" => return false,
+                _ => {}
+            }
         }
     }
 

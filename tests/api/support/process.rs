@@ -75,8 +75,16 @@ impl Process {
     }
 
     pub fn resident_bytes(&self) -> usize {
+        self.bytes("VmRSS:")
+    }
+
+    pub fn most_resident_bytes(&self) -> usize {
+        self.bytes("VmHWM:")
+    }
+
+    fn bytes(&self, label: &str) -> usize {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.id())).unwrap();
-        1_024 * status.split("VmRSS:").nth(1).unwrap().split_whitespace().next().unwrap().parse::<usize>().unwrap()
+        1_024 * status.split(label).nth(1).unwrap().split_whitespace().next().unwrap().parse::<usize>().unwrap()
     }
 
     pub async fn signal(&self, signal: &str) {
