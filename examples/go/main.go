@@ -12,8 +12,10 @@ import (
 	"log"
 	"os"
 	"strings"
+	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
@@ -24,6 +26,9 @@ import (
 
 const me = "gopher"
 
+// pings find out a connection that has gone silent, on which a watch would otherwise wait for ever.
+var pings = keepalive.ClientParameters{Time: 20 * time.Second, Timeout: 10 * time.Second}
+
 func main() {
 	if err := run(context.Background(), os.Stdout); err != nil {
 		log.Fatal(err)
@@ -33,7 +38,7 @@ func main() {
 func run(ctx context.Context, out io.Writer, options ...grpc.DialOption) error {
 	// These two work in every release of gRPC. From 1.63, prefer grpc.NewClient and insecure.NewCredentials.
 	address := cmp.Or(os.Getenv("CROUPIER_ADDRESS"), "127.0.0.1:50051")
-	conn, err := grpc.Dial(address, append(options, grpc.WithInsecure())...)
+	conn, err := grpc.Dial(address, append(options, grpc.WithInsecure(), grpc.WithKeepaliveParams(pings))...)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 	"io"
+	"net"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -103,5 +105,42 @@ func TestTheEnginesOwnFaultIsNotTriedAgain(t *testing.T) {
 	fault, err := status.New(codes.Internal, "a fault").WithDetails(&errdetails.ErrorInfo{Reason: "INTERNAL"})
 	if err != nil || isPassing(fault.Err()) {
 		t.Errorf("it would be tried again, or could not be made: %v", err)
+	}
+}
+
+// muted passes nothing on once it has been told to fall silent, and stays open.
+type muted struct {
+	net.Conn
+	silent *atomic.Bool
+}
+
+func (m muted) Read(buffer []byte) (int, error) {
+	for {
+		if count, err := m.Conn.Read(buffer); err != nil || !m.silent.Load() {
+			return count, err
+		}
+	}
+}
+
+// It needs a running engine.
+func TestAWatchOnASilentConnectionIsResumed(t *testing.T) {
+	pings.Time, pings.Timeout = 10*time.Second, time.Second // gRPC pings no more often than that.
+	var first, never atomic.Bool
+	var dials atomic.Int32
+	dial := func(_ context.Context, address string) (net.Conn, error) {
+		conn, err := net.Dial("tcp", address)
+		if dials.Add(1) > 1 {
+			return muted{conn, &never}, err
+		}
+		return muted{conn, &first}, err
+	}
+	open := func(ctx context.Context, kind *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, options ...grpc.CallOption) (grpc.ClientStream, error) {
+		first.Store(true)
+		return open(ctx, kind, conn, method, options...)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	if err := run(ctx, io.Discard, grpc.WithContextDialer(dial), grpc.WithStreamInterceptor(open)); err != nil {
+		t.Fatal(err)
 	}
 }

@@ -1,6 +1,5 @@
 """Runs a knockout cup of Hokm, and settles each match exactly once. Kill it, or the engine, and run it again."""
 
-import os
 import sqlite3
 import sys
 import time
@@ -10,7 +9,7 @@ import grpc
 from google.protobuf.duration_pb2 import Duration
 
 from croupier.v1 import engine_pb2, engine_pb2_grpc, game_pb2, hokm_pb2, results_pb2
-from play import is_passing, reason_of
+from play import connect, is_passing, reason_of
 
 TEAMS = 16
 PRIZE = 10
@@ -87,8 +86,7 @@ def play(engine: engine_pb2_grpc.GameEngineStub, books: sqlite3.Connection) -> N
 
 
 def main() -> None:
-    channel = grpc.insecure_channel(os.environ.get("CROUPIER_ADDRESS", "127.0.0.1:50051"))
-    engine = engine_pb2_grpc.GameEngineStub(channel)
+    engine = connect()
     books = sqlite3.connect(sys.argv[1] if len(sys.argv) > 1 else "cup.db")
     books.executescript(SCHEMA)
     with books:

@@ -28,7 +28,20 @@ PAUSES = (0.1, 0.5, 2.0, 5.0, 10.0)
 # How long a watch must last to have worked, since a quiet table's brings nothing before its connection grows old.
 # It is longer than a failed attempt to connect can take.
 STEADY = 30.0
+# Pings find out a connection that has gone silent, on which a watch would otherwise wait for ever.
+PING_EVERY_MS = 20_000
 Reply = TypeVar("Reply")
+
+
+def connect() -> engine_pb2_grpc.GameEngineStub:
+    options = [
+        ("grpc.keepalive_time_ms", PING_EVERY_MS),
+        ("grpc.keepalive_timeout_ms", PING_EVERY_MS // 2),
+        ("grpc.http2.ping_timeout_ms", PING_EVERY_MS // 2),  # Later releases go by this one.
+        ("grpc.http2.max_pings_without_data", 0),  # A quiet watch would get only two.
+    ]
+    channel = grpc.insecure_channel(os.environ.get("CROUPIER_ADDRESS", "127.0.0.1:50051"), options)
+    return engine_pb2_grpc.GameEngineStub(channel)
 
 
 def is_passing(error: grpc.RpcError) -> bool:
@@ -98,8 +111,7 @@ def take_turn(engine: engine_pb2_grpc.GameEngineStub, state: game_pb2.GameState,
 
 
 def main() -> None:
-    channel = grpc.insecure_channel(os.environ.get("CROUPIER_ADDRESS", "127.0.0.1:50051"))
-    engine = engine_pb2_grpc.GameEngineStub(channel)
+    engine = connect()
     bots = [game_pb2.Player(id=seat, bot=game_pb2.BOT_NORMAL) for seat in ("right", "partner", "left")]
     start = engine_pb2.StartGameRequest(
         request_id=str(uuid.uuid4()),

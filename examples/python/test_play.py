@@ -4,6 +4,9 @@ import contextlib
 import io
 import itertools
 import os
+import select
+import socket
+import threading
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
@@ -87,3 +90,24 @@ class AFaultInTheEngine(unittest.TestCase):
         call = mock.Mock(side_effect=[error, "answered"])
         with mock.patch("play.reason_of", return_value="INTERNAL"):
             self.assertRaises(grpc.RpcError, play.with_retries, call)
+
+
+class BehindASilentProxy(unittest.TestCase):
+    def forward(self, listener, engine, silent):
+        with listener.accept()[0] as near, socket.create_connection(engine.split(":")) as far:
+            while data := (source := select.select([near, far], [], [])[0][0]).recv(65_536):
+                if not silent.is_set():
+                    (far if source is near else near).sendall(data)
+
+    def test_a_watch_ends(self):
+        listener, silent = self.enterContext(socket.create_server(("127.0.0.1", 0))), threading.Event()
+        arguments = (listener, os.environ["CROUPIER_ADDRESS"], silent)
+        threading.Thread(target=self.forward, args=arguments, daemon=True).start()
+        with (
+            mock.patch.dict(os.environ, CROUPIER_ADDRESS=f"127.0.0.1:{listener.getsockname()[1]}"),
+            mock.patch("play.PING_EVERY_MS", 1_000),
+        ):
+            watch = play.connect().WatchGames(play.engine_pb2.WatchGamesRequest(labels={"none": ""}), timeout=30)
+        self.assertTrue(next(watch).caught_up)
+        silent.set()
+        self.assertEqual(watch.exception().code(), grpc.StatusCode.UNAVAILABLE)

@@ -83,7 +83,7 @@ function piles(scene: Scene, golf: GolfState): HTMLElement {
       key: "pile",
       press: take ?? offer(scene, "Discard onto", legal(scene, "discard")),
     }),
-    pile("Drawn", golf.hasDrawnCard ? golf.drawnCard : "none", { key: "drawn" }),
+    pile("Drawn", golf.holdsDrawnCard ? golf.drawnCard : "none", { key: "drawn" }),
   );
 }
 

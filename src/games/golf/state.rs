@@ -158,7 +158,7 @@ impl Rules for Golf {
             grids,
             pile: round.pile.clone(),
             stock_count: if round.stage == Stage::AwaitingDeal { self.pack().len() } else { round.stock.len() },
-            has_drawn_card: round.drawn().is_some(),
+            holds_drawn_card: round.drawn().is_some(),
             finisher: round.finisher(seating),
             last_turns: round.last_turns,
             turns: round.turns,

@@ -73,7 +73,7 @@ fn only_its_holder_sees_a_drawn_card() {
     let mut game = quick_table(2, STANDARD());
     play(&mut game, "b", Move::Draw).unwrap();
     assert_eq!(["b", "a", "spectator"].map(|viewer| view(&game, viewer).drawn_card()), [Some(card("2D")), None, None]);
-    assert!(view(&game, "a").has_drawn_card);
+    assert!(view(&game, "a").holds_drawn_card);
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn a_drawn_card_leaves_with_its_holder() {
     let before = view(&game, "c");
     game.remove("b");
     let after = view(&game, "c");
-    assert_eq!((after.has_drawn_card, after.drawn_card(), after.legal_moves()[0]), (false, None, Move::Draw));
+    assert_eq!((after.holds_drawn_card, after.drawn_card(), after.legal_moves()[0]), (false, None, Move::Draw));
     assert_eq!((after.pile, after.stock_count), (before.pile, before.stock_count));
 }
 

@@ -22,7 +22,7 @@ pub struct View {
     /// Top card last. Each was face up once.
     pub pile: Vec<Card>,
     pub stock_count: usize,
-    pub has_drawn_card: bool,
+    pub holds_drawn_card: bool,
     pub finisher: Option<Seat>,
     pub(super) last_turns: Option<LastTurns>,
     pub turns: u32,

@@ -142,7 +142,7 @@ pub fn write_public(at: Viewpoint<'_>, view: &View, out: &mut Writer) {
     cards::write(golf_state::DISCARD_TOP, view.pile.last().copied(), out);
     out.number(golf_state::DISCARD_COUNT, view.pile.len() as i32);
     out.number(golf_state::STOCK_COUNT, view.stock_count as i32);
-    out.number(golf_state::HAS_DRAWN_CARD, view.has_drawn_card);
+    out.number(golf_state::HOLDS_DRAWN_CARD, view.holds_drawn_card);
     at.write_ids(golf_state::FINISHER_ID, view.finisher, out);
 }
 
