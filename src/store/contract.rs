@@ -152,6 +152,7 @@ pub struct Deletion {
     pub version: u32,
     /// For a game that has not had one.
     pub result: Option<NewResult>,
+    /// If its records cannot be read, the store has the key that it was given at the start.
     pub start: Option<PastStart>,
 }
 

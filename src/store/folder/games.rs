@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     format::{self, Head},
-    store::{self, Append, Found, Inventory, Scan, Seats, Serial, WriteOutcome},
+    store::{self, Append, Found, Inventory, Scan, Seats, Serial, StartKey, WriteOutcome},
     table::{Ledger, Summary, Time},
 };
 
@@ -29,9 +29,17 @@ pub fn find(database: &Connection, id: &str) -> rusqlite::Result<Option<Serial>>
 }
 
 /// Adds a game that has no blocks, no seats and no listings as yet.
-pub fn insert(transaction: &Connection, serial: Serial, id: &str, game: &str) -> rusqlite::Result<WriteOutcome> {
-    let sql = "INSERT OR IGNORE INTO games VALUES (?1, ?2, ?3, 0, 0, '', 0, NULL, x'', '', 0, 0, x'', NULL, NULL)";
-    if find(transaction, id)?.is_some() || transaction.prepare_cached(sql)?.execute((serial, id, game))? == 0 {
+pub fn insert(
+    transaction: &Connection,
+    serial: Serial,
+    id: &str,
+    game: &str,
+    start: Option<StartKey>,
+) -> rusqlite::Result<WriteOutcome> {
+    let sql = "INSERT OR IGNORE INTO games VALUES (?1, ?2, ?3, 0, 0, '', 0, NULL, x'', '', 0, 0, x'', NULL, NULL, ?4)";
+    if find(transaction, id)?.is_some()
+        || transaction.prepare_cached(sql)?.execute((serial, id, game, start.map(|key| key.0)))? == 0
+    {
         return Ok(WriteOutcome::Conflict);
     }
     Ok(WriteOutcome::Done)
@@ -41,7 +49,7 @@ pub fn insert(transaction: &Connection, serial: Serial, id: &str, game: &str) ->
 /// conflict that there can be is over the id of a new one.
 pub fn append(transaction: &Connection, append: &Append, entry: &Entry) -> rusqlite::Result<WriteOutcome> {
     let Append { serial, id, game, .. } = append;
-    if entry.version == 1 && insert(transaction, *serial, id, game)? == WriteOutcome::Conflict {
+    if entry.version == 1 && insert(transaction, *serial, id, game, append.start)? == WriteOutcome::Conflict {
         return Ok(WriteOutcome::Conflict);
     }
     if let Some(seats) = &append.seats {

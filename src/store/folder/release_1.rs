@@ -74,7 +74,7 @@ fn copy_game(new: &Connection, serial: Serial, id: &str, blocks: &[Block], cut_s
     let last = blocks.len() as u32;
     let ledger = format::restore(id, blocks, None).ok().filter(|_| !cut_short);
     let game = ledger.as_ref().map_or("", |ledger| ledger.table().game_name());
-    if games::insert(new, serial, id, game)? == WriteOutcome::Done {
+    if games::insert(new, serial, id, game, None)? == WriteOutcome::Done {
         if let Some(ledger) = &ledger {
             games::describe(new, serial, ledger)?;
         } else {

@@ -52,6 +52,7 @@ const SCHEMA_4: &str = "
     UPDATE meta SET first_result = (SELECT min(number) FROM results), last_result = (SELECT max(number) FROM results);
     ALTER TABLE games ADD roster_sum INTEGER;
     ALTER TABLE games ADD status_sum INTEGER;
+    ALTER TABLE games ADD start BLOB;
     CREATE TABLE past_starts (key BLOB PRIMARY KEY, ended INTEGER NOT NULL) WITHOUT ROWID;
     CREATE INDEX past_starts_by_age ON past_starts (ended)
 ";

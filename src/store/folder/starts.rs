@@ -3,16 +3,18 @@
 use rusqlite::Connection;
 
 use crate::{
-    store::{PastStart, StartKey, results::DROPPED_AT_ONCE},
+    store::{Deletion, PastStart, StartKey, results::DROPPED_AT_ONCE},
     table::Time,
 };
 
-pub fn remember(transaction: &Connection, start: Option<PastStart>) -> rusqlite::Result<()> {
-    let Some(PastStart { ended, key }) = start else { return Ok(()) };
-    transaction
-        .prepare_cached("INSERT OR REPLACE INTO past_starts VALUES (?1, ?2)")?
-        .execute((key.0, ended.0))
-        .map(drop)
+/// Before the game's row is deleted.
+pub fn remember(transaction: &Connection, deletion: &Deletion) -> rusqlite::Result<()> {
+    let Some(PastStart { ended, key }) = deletion.start else {
+        let sql = "REPLACE INTO past_starts SELECT start, coalesce(?2, updated) FROM games WHERE serial = ?1 AND start IS NOT NULL";
+        let ended = deletion.result.as_ref().map(|result| result.ended.0);
+        return transaction.prepare_cached(sql)?.execute((deletion.serial, ended)).map(drop);
+    };
+    transaction.prepare_cached("REPLACE INTO past_starts VALUES (?1, ?2)")?.execute((key.0, ended.0)).map(drop)
 }
 
 pub fn has(database: &Connection, key: StartKey) -> rusqlite::Result<bool> {

@@ -186,9 +186,9 @@ impl Worker {
                     }
                     outcome
                 }
-                &Write::Delete(Deletion { serial, ref result, start, .. }) => {
+                &Write::Delete(ref deletion @ Deletion { serial, ref result, .. }) => {
                     results::add(&transaction, result.as_ref())?;
-                    starts::remember(&transaction, start)?;
+                    starts::remember(&transaction, deletion)?;
                     games::delete(&transaction, serial)?;
                     if erase == Erase::Wholly {
                         archive::delete(&transaction, serial)?;

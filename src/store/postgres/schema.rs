@@ -172,6 +172,7 @@ const SCHEMA_3: &str = r#"
 "#;
 
 const SCHEMA_4: &str = r#"
+    ALTER TABLE croupier_games ADD start_key bytea;
     CREATE TABLE croupier_past_starts (key bytea PRIMARY KEY, ended int8 NOT NULL);
     CREATE INDEX croupier_past_starts_by_age ON croupier_past_starts (ended);
     -- A statement does not see a deletion that is committed while it runs, but a function does. The statement is then run again.

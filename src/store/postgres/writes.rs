@@ -26,8 +26,8 @@ const APPEND: &str = r"
     ), repeated AS MATERIALIZED (
         SELECT ARRAY(SELECT serial FROM batch JOIN croupier_past_starts ON key = start WHERE start IS NOT NULL) AS starts
     ), started AS (
-        INSERT INTO croupier_games (serial, id, game, version, updated_at, phase, over, changed, wake, roster, terms, status)
-        SELECT serial, id, game, version, updated, phase, over, changed, wake, roster, terms, status
+        INSERT INTO croupier_games (serial, id, game, version, updated_at, phase, over, changed, wake, roster, terms, status, start_key)
+        SELECT serial, id, game, version, updated, phase, over, changed, wake, roster, terms, status, start
         FROM batch, repeated WHERE version = 1 AND serial <> ALL (starts) ORDER BY id
         ON CONFLICT DO NOTHING
         RETURNING serial
@@ -137,7 +137,7 @@ impl Batched for Deletion {
                 USING unnest($1::int8[], $2::int4[], $3::int8[], $4::bytea[], $5::bytea[])
                     AS doomed (serial, version, ended, result, start)
                 WHERE game.serial = doomed.serial AND game.serial = ANY ($1) AND game.version = doomed.version
-                RETURNING doomed.*
+                RETURNING doomed.serial, result, coalesce(ended, updated_at) AS ended, coalesce(start, start_key) AS start
             ), ended AS (
                 INSERT INTO croupier_endings (ended, game, result) SELECT ended, serial, result FROM deleted WHERE result IS NOT NULL
             ), remembered AS (
@@ -147,8 +147,7 @@ impl Batched for Deletion {
         let mut rows = batch.to_vec();
         rows.sort_unstable_by_key(|row| row.serial);
         let (serials, versions) = (column(&rows, |row| row.serial), column(&rows, |row| row.version as i32));
-        let ended = |row: &Self| row.result.as_ref().map(|result| result.ended).or(row.start.map(|start| start.ended));
-        let times = column(&rows, |row| ended(row).map(|time| time.0));
+        let times = column(&rows, |row| row.result.as_ref().map(|result| result.ended.0));
         let results = column(&rows, |row| row.result.as_ref().map(|result| &result.bytes));
         let starts = column(&rows, |row| row.start.as_ref().map(|start| &start.key.0[..]));
         let deleted = database.try_query(DELETE, &[&serials, &versions, &times, &results, &starts]).await?;

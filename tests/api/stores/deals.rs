@@ -89,15 +89,16 @@ async fn a_restored_game_is_dealt_other_cards_unless_it_has_a_seed() {
     assert_eq!(seen, restored);
 }
 
-/// The key that was committed before the backup may have been revealed since, so the manual has the round abandoned.
+/// The key that was committed before the backup may have been revealed since, so the manual has its deal thrown in.
 #[tokio::test(flavor = "multi_thread")]
-async fn abandoning_a_restored_round_commits_to_a_key_that_nobody_has_seen() {
-    let abandon = async |game: Game| {
+async fn throwing_in_a_restored_deal_commits_to_a_key_that_nobody_has_seen() {
+    let throw_in = async |game: Game| {
         let before = game.proof().await.commitment;
-        game.next_round(true).await.unwrap();
+        game.deal(false).await.unwrap();
+        game.deal(true).await.unwrap();
         (before, game.proof().await.commitment)
     };
-    let [seen, restored] = before_and_after_a_restore(verifiable(hokm(7)), abandon).await;
+    let [seen, restored] = before_and_after_a_restore(verifiable(hokm(7)), throw_in).await;
     assert_eq!(seen.0, restored.0);
     assert_ne!(seen.1, restored.1);
 }

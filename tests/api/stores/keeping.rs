@@ -21,17 +21,17 @@ async fn the_log_says_what_will_be_deleted(place: Place) {
 }
 
 #[tokio::test]
-async fn by_default_a_folder_keeps_games_for_longer_than_the_memory_store_does() {
+async fn by_default_a_folder_keeps_a_finished_game_for_longer_than_the_memory_store_does() {
     let (time, place) = (PausedTime::start(), Place::folder().await);
     let client = serve(&["--store", &place.store]).await.client;
-    let (idle, finished) = (Game::start(&client, hokm(1)).await, Game::start(&client, hokm(1)).await);
+    let finished = Game::start(&client, hokm(1)).await;
     finished.declare(&[]).await.unwrap();
     // A longer step would be an outage, which does not count toward a game's age.
     for _ in 0..4_000 {
         time.advance(1_000).await;
         client.clone().list_games(ListGamesRequest::default()).await.unwrap();
     }
-    assert_eq!((idle.version().await, finished.version().await), (1, 2));
+    assert_eq!(finished.version().await, 2);
 }
 
 async fn a_paused_game_outlives_those_that_expire(place: Place) {
@@ -108,4 +108,22 @@ async fn a_retry_that_races_the_deletion_starts_no_second_game() {
     };
     tokio::join!(game.delete(), retry).0.unwrap();
     assert_eq!(reason(game.on(&second).try_state("").await), "GAME_NOT_FOUND");
+}
+
+mod durable {
+    use super::*;
+    super::super::suite!([a_damaged_game_is_not_started_again] on folder, #[ignore = "needs PostgreSQL"] postgres);
+
+    async fn a_damaged_game_is_not_started_again(place: Place) {
+        let mut server = place.run(&[]).await;
+        let game = Game::start(&server.client, start_request("game", "one")).await;
+        server.stop("TERM").await;
+        place.tamper("DELETE FROM archive", "DELETE FROM croupier_log").await;
+        let server = place.run(&[]).await;
+        game.on(&server).delete().await.unwrap();
+        assert_eq!(
+            reason(Game::try_start(&server.client, start_request("game", "one")).await.map(drop)),
+            "GAME_EXISTS"
+        );
+    }
 }
