@@ -11,7 +11,7 @@ use crate::{
     games::{Options, Phase, Skill},
     opponents::Bot,
     pure,
-    table::{Actor, Command, Table, Time},
+    table::{Actor, Command, EndReason, Table, Time},
 };
 
 /// How the bot that is being measured did in a deal, averaged over the sides that it took.
@@ -35,7 +35,8 @@ pub fn duplicate(form: &Form, seed: i64, one: Bot, other: Bot, conduct: &mut Con
     for side in 0..sides {
         let bots: Vec<Bot> = (0..form.players).map(|seat| if seat % sides == side { one } else { other }).collect();
         let table = play(form, seed, &bots, one, conduct);
-        let mut standings = table.standings();
+        let result = table.result().or_else(|| table.result_if_cut_short(EndReason::Deleted, Time(0)));
+        let mut standings = result.expect("a game is over or it is not").standings;
         standings.sort_by(|one, other| one.id.cmp(&other.id));
         let scores: Vec<i32> = standings.iter().map(|standing| standing.score).collect();
         let sums: Vec<i32> = (0..sides).map(|side| scores[side..].iter().step_by(sides).sum()).collect();

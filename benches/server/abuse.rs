@@ -111,6 +111,7 @@ async fn misbehave(server: &Process, scripts: &[Arc<Script>], end: Instant) -> (
             // Left to the clock and a bot, which must finish it.
             let pause = Some(prost_types::Duration { seconds: 0, nanos: 5_000_000 });
             let mut request = StartGameRequest { turn_timeout: pause, auto_advance: pause, ..table.start_request() };
+            request.absence.get_or_insert_default().pause_when_empty = Some(false);
             request.players[1].set_bot(if rand::random_ratio(1, 20) { Bot::Strong } else { Bot::Easy });
             client.start_game(request).await.expect("a game");
             let versions = client.watch_game(watch).await.expect("a watch").into_inner();

@@ -55,9 +55,7 @@ def start_matches(engine: engine_pb2_grpc.GameEngineStub, books: sqlite3.Connect
 def settle(books: sqlite3.Connection, result: results_pb2.GameResult, cursor: str) -> None:
     """The payout and the cursor are one transaction. A payout's key is for a game that a restored store ends again."""
     match = books.execute("SELECT place FROM matches WHERE game_id = ?", (result.game_id,)).fetchone()
-    first = [standing.player_id for standing in result.standings if standing.rank == 1]
-    # The engine's own ids are the bots that stand in for leavers.
-    winners = {player.split("/")[0] for player in first if not player.startswith("croupier:")}
+    winners = {player.split("/")[0] for player in result.winner_ids}
     with books:
         books.execute("UPDATE feed SET cursor = ?", (cursor,))
         if not match or books.execute("SELECT 1 FROM payouts WHERE game_id = ?", (result.game_id,)).fetchone():

@@ -19,7 +19,11 @@ class Views(unittest.TestCase):
             # The clock plays for four people.
             players = [{"id": viewer} for viewer in VIEWERS[1:]]
             start = engine_pb2.StartGameRequest(
-                players=players, turn_timeout={"nanos": 1_000_000}, auto_advance={}, **rules
+                players=players,
+                turn_timeout={"nanos": 1_000_000},
+                auto_advance={},
+                absence={"pause_when_empty": False},
+                **rules,
             )
             whole = {"game_id": engine.StartGame(start).state.game_id, "after_version": 0}
             commands = [{"tag": tag, "watch_game": {"player_id": id, **whole}} for tag, id in enumerate(VIEWERS)]

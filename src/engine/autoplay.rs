@@ -14,7 +14,7 @@ pub fn do_chore(sources: Sources, table: &Table, chore: Chore, now: Time) -> Opt
             let choice = contain(|| (sources.brain)(table, seat, skill)()).ok().flatten();
             make_move(sources, table, seat, choice, actor, now)
         }
-        Chore::Deal | Chore::NextRound => {
+        Chore::Deal | Chore::NextRound | Chore::Pause | Chore::GiveUp => {
             table.command_for(chore).and_then(|(command, actor)| sources.decide(table, &command, actor, now).ok())
         }
     }

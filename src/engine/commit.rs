@@ -227,7 +227,7 @@ impl Committer {
             && self.loader.ledger(lock, &mut state).is_ok()
             && let Content::Game(ledger) = &mut state.content
         {
-            ledger.allow_for_failure(Outage { from: began, to: self.loader.clock.now() });
+            ledger.note_failed_write(Outage { from: began, to: self.loader.clock.now() });
             lock.changed.notify_waiters();
         }
     }

@@ -32,7 +32,7 @@ pub struct Scanner {
     scheduler: Arc<Scheduler>,
     search: Search,
     /// The games that cannot be played here, which are neither loaded nor claimed, so that others can have them; and
-    /// those that are old but held, until they change.
+    /// those that are old but paused, until they change.
     passed_over: HashSet<(Time, Serial)>,
     passed_over_since: Time,
 }
@@ -75,8 +75,8 @@ impl Scanner {
         };
         let outcomes: Vec<_> = stream::iter(games).map(attend).buffer_unordered(GAMES_AT_ONCE).collect().await;
         for (game, outcome) in outcomes {
-            let is_held = cause == Cause::Age && matches!(outcome, Ok(Ok(true)));
-            if is_held || matches!(outcome, Ok(Err(Error::GameDamaged(..) | Error::NeedsNewerRelease(..)))) {
+            let is_paused = cause == Cause::Age && matches!(outcome, Ok(Ok(true)));
+            if is_paused || matches!(outcome, Ok(Err(Error::GameDamaged(..) | Error::NeedsNewerRelease(..)))) {
                 self.passed_over.insert(self.key(&game));
             }
         }

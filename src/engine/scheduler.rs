@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     store::{Unavailable, WriteOutcome},
-    table::{Actor, Change, EndReason, Millis, Table, Time},
+    table::{Actor, Change, Chore, EndReason, Millis, Table, Time},
 };
 
 /// Enough to fill a store's batches, and few enough that a person's call never queues long behind them.
@@ -67,12 +67,12 @@ impl Scheduler {
     }
 
     /// Loads a game if need be, does the job that is due, and sets its timer for the next. It must be
-    /// given a task of its own, since it may not be cancelled. Returns whether the game is being held by PauseGame.
+    /// given a task of its own, since it may not be cancelled. Returns whether the game is paused, and so cannot expire.
     pub async fn attend(self: Arc<Self>, id: Arc<str>, cause: Cause) -> Result<bool, Error> {
         let lock = self.loader.cache.lock(&id).await;
         let outcome = self.do_job(&lock, cause).await;
         self.reschedule(&lock, outcome)?;
-        Ok(lock.state.lock().content.ledger(&id).is_ok_and(|ledger| ledger.table().is_held()))
+        Ok(lock.state.lock().content.ledger(&id).is_ok_and(|ledger| ledger.table().is_paused()))
     }
 
     async fn do_job(self: &Arc<Self>, lock: &GameLock, cause: Cause) -> Result<(), Error> {
@@ -90,13 +90,15 @@ impl Scheduler {
             let mut state = lock.state.lock();
             let (serial, thinking, standby) = (state.serial, state.thinking, state.standby);
             let table = self.loader.ledger(lock, &mut state)?.table();
-            let next = next_job(table, thinking, self.keep).filter(|(_, job)| !standby || matches!(job, Job::Expire));
+            // An empty table that an earlier release paused has no time in the store, and is found by its age.
+            let is_anybodys = |job: &Job| matches!(job, Job::Expire | Job::Chore(Chore::GiveUp));
+            let next = next_job(table, thinking, self.keep).filter(|(_, job)| !standby || is_anybodys(job));
             (serial, table.clone(), next)
         };
         match next {
             Some((at, _)) if at > now => match self.loader.storage.shared() {
                 // Or else other replicas would go on claiming it, or would play before the deadline shown here.
-                Some(store) if cause == Cause::Takeover || table.is_reprieved() => {
+                Some(store) if cause == Cause::Takeover || table.has_failed_writes() => {
                     Ok(store.postpone(serial, table.version(), table.next_chore_time().unwrap_or(at)).await?)
                 }
                 _ => Ok(()),

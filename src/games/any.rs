@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::{Chance, FaceDown, HiddenCards, Phase, Refusal, Rules, Skill, golf, hokm, pasur};
+use super::{Chance, FaceDown, HiddenCards, Phase, Refusal, Rules, Skill, Slate, golf, hokm, pasur};
 use crate::{
     cards::Card,
     seating::{Seat, SeatSet, Seating},
@@ -113,6 +113,10 @@ macro_rules! games {
             pub fn starts_turn(&self) -> bool {
                 match self { $(Self::$game(event) => $module::$game::starts_turn(event)),+ }
             }
+
+            pub fn mover(&self) -> Option<Seat> {
+                match self { $(Self::$game(event) => $module::$game::mover(event)),+ }
+            }
         }
 
         impl View {
@@ -185,6 +189,14 @@ impl Game {
 
     pub fn score(&self, seat: Seat) -> i32 {
         each!(self, rules => rules.score(seat))
+    }
+
+    pub fn slate(&self, seat: Seat) -> Slate {
+        each!(self, rules => rules.slate(seat))
+    }
+
+    pub fn charge_for_leaving(&self, slate: Slate) -> i32 {
+        each!(self, rules => rules.charge_for_leaving(slate))
     }
 
     pub fn open_round(&mut self) {

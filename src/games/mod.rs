@@ -17,5 +17,5 @@ pub use any::{Game, GameEvent, Move, Options, View};
 pub use batch::{Batch, Hands};
 pub use chance::{Chance, Shuffler, bot_generator};
 pub use refusal::Refusal;
-pub use rules::{Phase, Rules, Skill};
+pub use rules::{Phase, Rules, Skill, Slate};
 pub use secret::{FaceDown, HiddenCards, Private};

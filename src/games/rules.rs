@@ -32,6 +32,14 @@ pub enum Skill {
     Strong,
 }
 
+/// Where a player stood as they left, in a game that they can join again.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Slate {
+    pub rounds_over: u8,
+    /// What their cards were worth as they lay, if a round was in play.
+    pub in_hand: Option<i16>,
+}
+
 /// The rules of one game, and the cards on its table. Players, rounds, the dealer chip and clocks
 /// belong to the table, which is the same for every game.
 ///
@@ -76,7 +84,7 @@ pub trait Rules {
     fn waiting_for(&self, seating: Seating) -> SeatSet;
     /// Whether the round just ended earns its dealer another deal.
     fn dealer_stays(&self, seating: Seating) -> bool;
-    /// `Some` once the game has been played out. Only [`Seating::contenders`] can win.
+    /// `Some` once the game has been played out. Only [`Seating::contenders`] can win by the score; the table has the last word.
     fn winners(&self, seating: Seating) -> Option<SeatSet>;
     /// The seats that win and lose with `seat`, itself included.
     fn side(&self, seat: Seat) -> SeatSet;
@@ -95,6 +103,10 @@ pub trait Rules {
     fn consequence(&self, seating: Seating) -> Option<Self::Event>;
     /// Whether a fresh turn clock starts with `event`.
     fn starts_turn(event: &Self::Event) -> bool;
+    /// Whose move begins with `event`. It is needed only where several seats may move at once.
+    fn mover(_event: &Self::Event) -> Option<Seat> {
+        None
+    }
 
     fn evolve(&mut self, seating: Seating, event: &Self::Event);
     /// Clears the table, which is then at [`Phase::AwaitingDeal`].
@@ -106,6 +118,14 @@ pub trait Rules {
     fn close_seat(&mut self, _seat: Seat) {}
     /// Likewise. The seats that were `open` close ranks, and then `seat` opens with a total of `score`.
     fn open_seat(&mut self, _open: SeatSet, _seat: Seat, _score: i32) {}
+    /// Likewise, as `seat` is given up. It may hold nothing that a spectator has not been shown.
+    fn slate(&self, _seat: Seat) -> Slate {
+        Slate::default()
+    }
+    /// Likewise. What is added to the score of somebody who left with this `slate`, and joins again now.
+    fn charge_for_leaving(&self, _slate: Slate) -> i32 {
+        0
+    }
 
     fn view(&self, seating: Seating, viewer: Option<Seat>) -> Self::View;
     fn hidden_cards(&self, seating: Seating) -> HiddenCards;

@@ -10,22 +10,27 @@ use crate::cards::{Card, Rank};
 pub struct Seating {
     open: SeatSet,
     dealer: Seat,
-    /// Open seats whose side has resigned. They count for neither the target nor the lead.
+    /// Open seats whose side has resigned, for good, or has forfeited, for now. They count for neither the target nor the lead.
     resigned: SeatSet,
+    forfeited: SeatSet,
 }
 
 impl Seating {
     /// The host deals first.
     pub fn new(players: usize) -> Self {
-        Self { open: SeatSet::first(players), dealer: Seat::HOST, resigned: SeatSet::EMPTY }
+        Self { open: SeatSet::first(players), dealer: Seat::HOST, resigned: SeatSet::EMPTY, forfeited: SeatSet::EMPTY }
     }
 
     pub fn open(self) -> SeatSet {
         self.open
     }
 
-    /// The seats that can still win.
+    /// The seats whose points count.
     pub fn contenders(self) -> SeatSet {
+        self.unresigned().except(self.forfeited)
+    }
+
+    pub fn unresigned(self) -> SeatSet {
         self.open.except(self.resigned)
     }
 
@@ -64,12 +69,17 @@ impl Seating {
         self.resigned = self.resigned.union(side);
     }
 
+    /// The table says this afresh after every change of seats.
+    pub fn set_forfeited(&mut self, seats: SeatSet) {
+        self.forfeited = seats;
+    }
+
     /// Forgets the closed seats and numbers the rest afresh, so that a new one can come last, which it returns.
     pub fn close_ranks(&mut self) -> Option<Seat> {
         let newcomer = Seat::try_from(self.open.len() as u8).ok()?;
         let resigned = self.resigned.iter().filter_map(|seat| self.open.after_closing_ranks(seat)).collect();
         let dealer = self.open.after_closing_ranks(self.dealer).unwrap_or(Seat::HOST);
-        *self = Self { open: SeatSet::first(self.open.len() + 1), dealer, resigned };
+        *self = Self { open: SeatSet::first(self.open.len() + 1), dealer, resigned, forfeited: SeatSet::EMPTY };
         Some(newcomer)
     }
 

@@ -64,6 +64,10 @@ impl SeatSet {
         Self(self.0 | others.0)
     }
 
+    pub fn intersection(self, others: Self) -> Self {
+        Self(self.0 & others.0)
+    }
+
     pub fn except(self, others: Self) -> Self {
         Self(self.0 & !others.0)
     }

@@ -67,7 +67,7 @@ impl Sides {
         SeatSet::first(self.players()).iter().filter(|&seat| self.of(seat) == side).collect()
     }
 
-    /// The sides that have not resigned, given their seats.
+    /// The sides whose points count, given their seats.
     pub fn among(self, contenders: SeatSet) -> impl Iterator<Item = Side> + Clone {
         self.all().filter(move |side| contenders.iter().any(|seat| self.of(seat) == *side))
     }

@@ -10,17 +10,43 @@ use crate::{
 
 #[derive(Clone, Debug)]
 pub enum Command {
-    Deal { redeal: bool },
-    Cut { player: String, bytes: Vec<u8>, commitment: Vec<u8> },
-    Move { player: String, play: Move },
-    NextRound { abandon: bool },
-    Remove { player: String },
-    Replace { player: String, successor: Player },
-    Add { player: Player, score: Option<i32> },
-    Resign { player: String },
-    Declare { winners: Vec<String> },
+    Deal {
+        redeal: bool,
+    },
+    Cut {
+        player: String,
+        bytes: Vec<u8>,
+        commitment: Vec<u8>,
+    },
+    Move {
+        player: String,
+        play: Move,
+    },
+    NextRound {
+        abandon: bool,
+    },
+    Remove {
+        player: String,
+    },
+    Replace {
+        player: String,
+        successor: Player,
+    },
+    Add {
+        player: Player,
+        score: Option<i32>,
+    },
+    Resign {
+        player: String,
+    },
+    Declare {
+        winners: Vec<String>,
+    },
     Pause,
     Resume,
+    /// Only the table's own clock gives these two.
+    WaitForPeople,
+    StopWaiting,
 }
 
 /// One version: the table as it then stands, and what led there.
@@ -34,7 +60,7 @@ impl Table {
     /// Version 1 of a new game.
     pub fn start_with(shuffler: &dyn Shuffler, setup: Arc<Setup>, now: Time) -> Result<Change, TableRefusal> {
         let empty = Self::new(setup);
-        let mut draft = Draft::on(&empty, shuffler, Actor::Gateway);
+        let mut draft = Draft::on(&empty, shuffler, Actor::Gateway, now);
         let mut dealer = draft.table.seating.dealer();
         if draft.table.setup.draw_for_dealer {
             let turned;
@@ -43,7 +69,7 @@ impl Table {
             draft.push(Event::DealerDrawn { turned });
         }
         draft.start_round(dealer)?;
-        draft.finish(now)
+        draft.finish()
     }
 
     /// The next version, if `command` is allowed.
@@ -54,7 +80,7 @@ impl Table {
         actor: Actor,
         now: Time,
     ) -> Result<Change, TableRefusal> {
-        let mut draft = Draft::on(self, shuffler, actor);
+        let mut draft = Draft::on(self, shuffler, actor, now);
         match command {
             &Command::Deal { redeal } => draft.deal_on_request(redeal)?,
             Command::Cut { player, bytes, commitment } => draft.cut(self.seat_in_play(player)?, bytes, commitment)?,
@@ -67,14 +93,16 @@ impl Table {
             Command::Declare { winners } => draft.declare(winners)?,
             Command::Pause => draft.pause()?,
             Command::Resume => draft.resume()?,
+            Command::WaitForPeople => draft.wait_for_people(),
+            Command::StopWaiting => draft.stop_waiting(),
         }
-        draft.finish(now)
+        draft.finish()
     }
 
     /// The seat of a player who may move now; otherwise the refusal that any move of theirs would get.
     pub fn seat_to_move(&self, player: &str) -> Result<Seat, TableRefusal> {
         let seat = self.seat_in_play(player)?;
-        self.check_running()?;
+        self.check_not_held()?;
         match self.phase() {
             Phase::AwaitingDeal => Err(Refusal::NotDealt.into()),
             Phase::RoundOver => Err(Refusal::RoundOver.into()),
@@ -91,6 +119,10 @@ impl Table {
 
     pub(super) fn check_in_play(&self) -> Result<(), TableRefusal> {
         if self.is_over() { Err(TableRefusal::GameOver) } else { Ok(()) }
+    }
+
+    pub(super) fn check_not_held(&self) -> Result<(), TableRefusal> {
+        if self.is_held() { Err(TableRefusal::Paused) } else { Ok(()) }
     }
 
     pub(super) fn check_running(&self) -> Result<(), TableRefusal> {

@@ -3,7 +3,7 @@
 //! Chores are worked out from the table as it stands, never queued, so a timer that fires after its
 //! turn has passed finds nothing to do.
 
-use super::{Actor, Command, Millis, Table, Time};
+use super::{Actor, Command, Millis, Pause, Table, Time};
 use crate::{
     games::{Move, Phase, Skill, bot_generator},
     seating::Seat,
@@ -22,29 +22,65 @@ pub enum Chore {
     },
     Deal,
     NextRound,
+    /// The turn has run out, and nobody seems to be there.
+    Pause,
+    /// Nobody has come back within `max_pause`.
+    GiveUp,
 }
 
 impl Table {
     /// Each chore in prospect, with the time at which it falls due. The clock's comes first.
     pub fn chores(&self) -> impl Iterator<Item = (Time, Chore)> {
-        let clocks = self.setup.clocks;
-        let waiting = self.waiting_for().iter();
-        let timeout = self.deadline().zip(waiting.clone().next());
-        let timeout = timeout.map(|(at, seat)| (at, Chore::Move { seat, skill: Skill::Normal, actor: Actor::Clock }));
-        // A bot's pause runs from the last play, or from when it took the seat; no other seat's changes touch it.
-        let bot = waiting.filter_map(|seat| {
-            let (skill, since) = (self.player(seat).bot?, self.played.max(self.players.bot_since(seat)?));
-            Some((self.not_in_future(since) + self.bot_delay(skill), Chore::Move { seat, skill, actor: Actor::Bot }))
-        });
-        let bot = bot.min_by_key(|&(at, _)| at);
-        let advance = match self.phase() {
-            _ if self.is_paused() => None,
-            Phase::AwaitingDeal => Some(Chore::Deal),
-            Phase::RoundOver => Some(Chore::NextRound),
-            _ => None,
+        let chores = match self.pause {
+            None => [self.timeout(), self.bots_move(), self.advance()],
+            Some(Pause::TableEmpty) => [
+                Some((self.idle_since() + self.setup.max_pause().saturating_sub(self.waited), Chore::GiveUp)),
+                None,
+                None,
+            ],
+            Some(Pause::Ordered) => [None; 3],
         };
-        let advance = clocks.auto_advance.map(|pause| self.not_in_future(self.played) + pause).zip(advance);
-        [timeout, bot, advance].into_iter().flatten()
+        chores.into_iter().flatten()
+    }
+
+    fn timeout(&self) -> Option<(Time, Chore)> {
+        let seat = self.first_to_run_out()?;
+        let chore = match self.setup.absence.pause_when_empty && self.is_last_present(seat) {
+            true => Chore::Pause,
+            false => Chore::Move { seat, skill: Skill::Normal, actor: Actor::Clock },
+        };
+        Some((self.clock.deadline(self.bank(seat))?, chore))
+    }
+
+    /// Whether nobody else would be left, were the person in `seat` to lose this turn. The fault is then more likely the
+    /// gateway's than theirs. Somebody with no other person to go by loses one turn first.
+    fn is_last_present(&self, seat: Seat) -> bool {
+        let (present, to_move) = (self.present(), self.to_move());
+        let is_silent = |other: Seat| match to_move.contains(other) {
+            true => self.bank(other) <= self.bank(seat),
+            false => self.register.of(other).lost_latest_turn,
+        };
+        present.contains(seat)
+            && present.iter().all(is_silent)
+            && (self.people().len() > 1 || self.register.of(seat).lost_latest_turn)
+    }
+
+    /// A bot's pause runs from the last play, or from when it took the seat; no other seat's changes touch it.
+    fn bots_move(&self) -> Option<(Time, Chore)> {
+        let moves = self.to_move().iter().filter_map(|seat| {
+            let (skill, since) = (self.player(seat).bot?, self.played.max(self.players.holder(seat).bot_since));
+            Some((self.clock.time_at(since) + self.bot_delay(skill), Chore::Move { seat, skill, actor: Actor::Bot }))
+        });
+        moves.min_by_key(|&(at, _)| at)
+    }
+
+    fn advance(&self) -> Option<(Time, Chore)> {
+        let at = self.clock.time_at(self.played) + self.setup.clocks.auto_advance?;
+        match self.phase() {
+            Phase::AwaitingDeal => Some((at, Chore::Deal)),
+            Phase::RoundOver => Some((at, Chore::NextRound)),
+            _ => None,
+        }
     }
 
     /// The pause before a bot's move. With none, a person could tell from a strong bot's speed whether it had a choice.
@@ -70,6 +106,8 @@ impl Table {
             Chore::Move { seat, skill, actor } => (self.move_for(seat, self.thought(seat, skill)()?), actor),
             Chore::Deal => (Command::Deal { redeal: false }, Actor::AutoAdvance),
             Chore::NextRound => (Command::NextRound { abandon: false }, Actor::AutoAdvance),
+            Chore::Pause => (Command::WaitForPeople, Actor::Clock),
+            Chore::GiveUp => (Command::StopWaiting, Actor::Clock),
         })
     }
 

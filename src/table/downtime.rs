@@ -46,6 +46,13 @@ impl Downtime {
         }
     }
 
+    /// The outages of both accounts.
+    pub fn with(&self, other: &Self) -> Self {
+        let mut outages = [&self.outages[..], &other.outages].concat();
+        outages.sort_by_key(|outage| outage.from);
+        outages.into_iter().collect()
+    }
+
     pub fn setback(&self) -> Option<Outage> {
         self.setback
     }

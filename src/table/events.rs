@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cut, Millis, Player, Proof};
+use super::{Cut, Millis, Player, Proof, Stoppage};
 use crate::{
     cards::{Card, Key},
     games::{FaceDown, GameEvent},
@@ -16,7 +16,9 @@ use crate::{
 pub struct Entry {
     /// Since the version before; for the first, since 1970.
     pub elapsed: Millis,
-    /// What is left on the turn clock afterwards, if one runs.
+    /// What outages did meanwhile.
+    pub stoppage: Option<Stoppage>,
+    /// What is left of `turn_timeout` afterwards, if a turn is being timed.
     pub clock: Option<Millis>,
     pub actor: Actor,
     pub events: Vec<Event>,
@@ -80,7 +82,7 @@ pub enum Event {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Pause {
     Ordered,
-    /// It ends when a person comes back.
+    /// It ends when a person moves or comes back.
     TableEmpty,
 }
 
@@ -100,10 +102,28 @@ impl Event {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ending {
     pub reason: EndReason,
+    /// Of those who are seated.
     pub winners: SeatSet,
+    /// `None` if nobody had gone; or if release 1 or 2 ended the game, which ranked those who had in another way.
+    pub departures: Option<Departures>,
+}
+
+/// What an ending says of those who were not there for it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Departures {
+    /// They count as having left at their last own move.
+    pub absent: SeatSet,
+    /// They gave up their seats once they had won.
+    pub winners: Vec<Arc<str>>,
+}
+
+impl Ending {
+    pub fn departed_winners(&self) -> &[Arc<str>] {
+        self.departures.as_ref().map_or(&[], |departures| &departures.winners)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,7 +4,6 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use super::{
     Change, Downtime, Entry, Event, Outage, Receipt, Setup, Table, TableRefusal, Time,
-    allowance::Allowance,
     history::{History, Mark},
     receipts::Receipts,
 };
@@ -97,11 +96,10 @@ impl Ledger {
         }
     }
 
-    /// What makes this ledger again; `None` once it has a second version, or has allowed for an outage.
+    /// What makes this ledger again; `None` once it has a second version, or knows of an outage that the store's account would not give.
     pub fn recipe(&self) -> Option<impl FnOnce() -> Self + Send + use<>> {
         let table = &self.table;
-        let is_as_begun =
-            table.version == 1 && table.allowance == Allowance::none(table.updated, table.recorded_deadline());
+        let is_as_begun = table.version == 1 && table.clock.put_back_to.is_none() && !table.has_failed_writes();
         let first = Box::<[u8]>::from(self.history.first_page().filter(|_| is_as_begun)?);
         let (setup, receipt) = (table.setup.clone(), self.receipts.start());
         Some(move || {
@@ -129,8 +127,8 @@ impl Ledger {
         self.table.allow_for(downtime, now);
     }
 
-    pub fn allow_for_failure(&mut self, attempt: Outage) {
-        self.table.allow_for_failure(attempt);
+    pub fn note_failed_write(&mut self, attempt: Outage) {
+        self.table.note_failed_write(attempt);
     }
 
     /// Adds the next version. Live play, replay and recovery all come this way.
@@ -193,7 +191,9 @@ impl Ledger {
         cursor.table.apply(&entry);
         // A cursor that has caught up need not keep its own copies of what can be shared.
         if cursor.table.version == self.table.version {
-            (cursor.table.players, cursor.table.game) = (self.table.players.clone(), self.table.game.clone());
+            let Table { players, register, game, .. } = &self.table;
+            (cursor.table.players, cursor.table.register) = (players.clone(), register.clone());
+            cursor.table.game = game.clone();
         }
         Some(entry)
     }

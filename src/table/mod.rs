@@ -1,9 +1,11 @@
 //! One game in progress, whichever game it is: players, rounds, versions, clocks and history.
 //! Like the rules it is pure; the time and the shuffles are passed in.
 
-mod allowance;
+mod attendance;
 mod change;
 mod chores;
+mod clock;
+mod deadlines;
 mod downtime;
 mod draft;
 mod events;
@@ -23,11 +25,13 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 mod time;
+mod verdict;
 
 pub use change::{Change, Command};
 pub use chores::{Chore, TIME_TO_THINK};
+pub use clock::Stoppage;
 pub use downtime::{Downtime, Outage};
-pub use events::{Actor, EndReason, Ending, Entry, Event, Pause};
+pub use events::{Actor, Departures, EndReason, Ending, Entry, Event, Pause};
 pub use ledger::{Cursor, Ledger};
 pub use players::{ENGINE_PREFIX, Exit, Player};
 pub use proof::{Cut, Proof};

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Millis, Time};
+use super::{Millis, attendance::Attendance};
 use crate::{
-    games::Skill,
+    games::{Skill, Slate},
     seating::{Seat, SeatSet},
 };
 
@@ -29,6 +29,15 @@ pub enum Exit {
     Left,
     Resigned,
     Replaced,
+    /// Seated when the game was played out, but away for most of it.
+    Absent,
+}
+
+impl Player {
+    /// Whether it is a bot of the engine's own, in the seat of somebody who has gone.
+    pub fn is_stand_in(&self) -> bool {
+        self.id.starts_with(ENGINE_PREFIX)
+    }
 }
 
 /// Tells a seat from every other that the table has had, which its number may not. They count up as seats open.
@@ -43,7 +52,6 @@ pub(super) struct Players {
     /// In order of going. An id that has come back is not among them.
     departed: Vec<Departure>,
     chairs: Chair,
-    resignations: u16,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -51,22 +59,21 @@ pub(super) struct Holder {
     pub player: Player,
     /// Stays true while a person is on autopilot.
     person: bool,
-    /// When a bot took over the seat, if one has and the change has been given its time.
-    bot_since: Option<Time>,
+    /// Whether this seat has ever had a person.
+    pub had_person: bool,
+    /// What the table's clock read when a bot last took over the seat.
+    pub bot_since: Millis,
     pub chair: Chair,
     pub record: Record,
-    /// How many of their latest turns went to the clock.
-    pub timeouts_in_a_row: u16,
 }
 
 /// What goes into an id's standing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Record {
     starter: bool,
-    pub timeouts: u16,
     pub exit: Exit,
-    /// If their side resigned while they were in it, how many had done so before.
-    pub resignation: Option<u16>,
+    /// The version at which their side resigned, if they were in it.
+    pub resigned_at: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -74,11 +81,28 @@ pub(super) struct Departure {
     pub id: Arc<str>,
     pub bot: Option<Skill>,
     pub record: Record,
-    /// The first chair of their side.
-    pub side: Chair,
-    pub left_on: i32,
+    pub chair: Chair,
+    pub parting: Parting,
     /// Their side's score as its seat closed, once it has.
     pub closed_on: Option<i32>,
+}
+
+/// How things stood as somebody gave up their seat.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Parting {
+    pub version: u32,
+    /// The first chair of their side.
+    pub side: Chair,
+    pub score: i32,
+    pub slate: Slate,
+    pub attendance: Attendance,
+}
+
+impl Departure {
+    /// The version at which they were out of the game.
+    pub fn gone_at(&self) -> u32 {
+        self.record.resigned_at.unwrap_or(self.parting.version)
+    }
 }
 
 impl Holder {
@@ -93,14 +117,14 @@ impl Players {
         let seated = players.iter().zip(0..).map(|(player, chair)| Holder {
             player: player.clone(),
             person: player.bot.is_none(),
-            bot_since: player.bot.map(|_| Time::default()),
+            had_person: player.bot.is_none(),
+            bot_since: 0,
             chair,
             record: Record { starter: true, ..Record::default() },
-            timeouts_in_a_row: 0,
         });
         let mut holders: Vec<Holder> = seated.collect();
         holders.resize_with(holders.len().max(1), Holder::default);
-        Self { chairs: holders.len() as Chair, holders, former: Vec::new(), departed: Vec::new(), resignations: 0 }
+        Self { chairs: holders.len() as Chair, holders, former: Vec::new(), departed: Vec::new() }
     }
 
     /// A seat that the table lacks, which only a damaged store can name, is taken for its last.
@@ -121,6 +145,10 @@ impl Players {
         self.holder(seat).person
     }
 
+    pub fn on_autopilot(&self, among: SeatSet) -> SeatSet {
+        among.iter().filter(|&seat| self.holder(seat).person && self.holder(seat).player.bot.is_some()).collect()
+    }
+
     /// Whether `id` has held a seat other than this one since the last deal.
     pub fn has_seen_another(&self, id: &str, seat: Seat) -> bool {
         self.former
@@ -137,16 +165,20 @@ impl Players {
         self.departed.iter().find(|departure| *departure.id == *id)
     }
 
-    /// The holder of `seat` goes, from the `side` that has this `score`.
-    pub fn vacate(&mut self, seat: Seat, side: Chair, score: i32, exit: Exit) {
+    /// How many seats the table has ever had.
+    pub fn chairs(&self) -> usize {
+        self.chairs.into()
+    }
+
+    pub fn vacate(&mut self, seat: Seat, exit: Exit, parting: Parting) {
         let holder = self.holder(seat);
         let (id, bot, chair, mut record) = (holder.player.id.clone(), holder.bot(), holder.chair, holder.record);
         // Nobody walks out of a side that has resigned: they go with it.
-        if record.resignation.is_none() {
+        if record.resigned_at.is_none() {
             record.exit = exit;
         }
         self.former.push((id.clone(), chair));
-        self.departed.push(Departure { id, bot, record, side, left_on: score, closed_on: None });
+        self.departed.push(Departure { id, bot, record, chair, parting, closed_on: None });
 
         let latecomers = || self.departed.iter().enumerate().filter(|(_, departure)| !departure.record.starter);
         if latecomers().count() > DEPARTURES_REMEMBERED {
@@ -158,29 +190,21 @@ impl Players {
     }
 
     pub fn close(&mut self, side: Chair, score: i32) {
-        let of_side = self.departed.iter_mut().filter(|departure| departure.side == side);
+        let of_side = self.departed.iter_mut().filter(|departure| departure.parting.side == side);
         of_side.for_each(|departure| departure.closed_on = Some(score));
     }
 
-    /// If the id is another, the seat must have been vacated.
-    pub fn replace(&mut self, seat: Seat, successor: &Player) {
+    /// If the id is another, the seat must have been vacated. `now` is the reading of the table's clock.
+    pub fn replace(&mut self, seat: Seat, successor: &Player, now: Millis) {
         let old = self.holder(seat).clone();
         let mut new = if old.player.id == successor.id {
-            // Somebody who comes back from autopilot starts afresh with the clock.
-            let back = old.player.bot.is_some() && successor.bot.is_none();
-            let timeouts_in_a_row = if back { 0 } else { old.timeouts_in_a_row };
-            Holder {
-                player: successor.clone(),
-                person: old.person || successor.bot.is_none(),
-                timeouts_in_a_row,
-                ..old
-            }
+            Holder { player: successor.clone(), person: old.person || successor.bot.is_none(), ..old }
         } else {
-            let mut new = self.arrive(successor, old.chair);
-            new.record.resignation = old.record.resignation;
-            new
+            self.arrive(successor, old.chair)
         };
-        new.bot_since = successor.bot.and(old.bot_since);
+        new.record.resigned_at = old.record.resigned_at;
+        new.had_person = old.had_person || new.person;
+        new.bot_since = if old.player.bot.is_some() { old.bot_since } else { now };
         *self.holder_mut(seat) = new;
     }
 
@@ -191,43 +215,17 @@ impl Players {
         self.holders = open.iter().map(|seat| self.holder(seat).clone()).chain([newcomer]).collect();
     }
 
-    /// Somebody who comes back keeps their timeouts.
+    /// A person who comes back with a `bot` is on autopilot, and no bot of their own.
     fn arrive(&mut self, player: &Player, chair: Chair) -> Holder {
         let before = self.departed.extract_if(.., |departure| departure.id == player.id).next();
-        let Record { starter, timeouts, .. } = before.map(|departure| departure.record).unwrap_or_default();
-        let record = Record { starter, timeouts, ..Record::default() };
-        Holder { player: player.clone(), person: player.bot.is_none(), chair, record, ..Holder::default() }
+        let person = player.bot.is_none() || before.as_ref().is_some_and(|before| before.bot.is_none());
+        let record = Record { starter: before.is_some_and(|before| before.record.starter), ..Record::default() };
+        Holder { player: player.clone(), person, had_person: person, chair, record, bot_since: 0 }
     }
 
-    pub fn resign(&mut self, seat: Seat, side: SeatSet) {
-        let before = self.resignations;
-        self.resignations = before.saturating_add(1);
-        side.iter().for_each(|seat| self.holder_mut(seat).record.resignation = Some(before));
+    pub fn resign(&mut self, seat: Seat, side: SeatSet, version: u32) {
+        side.iter().for_each(|seat| self.holder_mut(seat).record.resigned_at = Some(version));
         self.holder_mut(seat).record.exit = Exit::Resigned;
-    }
-
-    pub fn count_timeout(&mut self, seat: Seat) {
-        let Holder { record, timeouts_in_a_row, .. } = self.holder_mut(seat);
-        record.timeouts = record.timeouts.saturating_add(1);
-        *timeouts_in_a_row = timeouts_in_a_row.saturating_add(1);
-    }
-
-    pub fn end_run_of_timeouts(&mut self, seat: Seat) {
-        self.holder_mut(seat).timeouts_in_a_row = 0;
-    }
-
-    pub fn stamp_new_bots(&mut self, now: Time) {
-        for holder in self.holders.iter_mut().filter(|holder| holder.player.bot.is_some()) {
-            holder.bot_since.get_or_insert(now);
-        }
-    }
-
-    pub fn delay_bots(&mut self, length: Millis) {
-        self.holders.iter_mut().flat_map(|holder| &mut holder.bot_since).for_each(|since| *since = *since + length);
-    }
-
-    pub fn bot_since(&self, seat: Seat) -> Option<Time> {
-        self.holder(seat).bot_since
     }
 
     pub fn has_former(&self) -> bool {

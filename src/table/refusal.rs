@@ -25,7 +25,7 @@ pub enum TableRefusal {
     HasResigned(String),
     #[error("the side of {0:?} has resigned, so its seats stay with their bots")]
     SideResigned(String),
-    #[error("names {0:?}, whose side is not named whole, or has resigned")]
+    #[error("names {0:?}, whose side is not named whole, has resigned, or has only stand-ins")]
     NotAWholeSide(String),
     #[error("the table has its limit of {0} players; wait for one to leave")]
     TableFull(usize),

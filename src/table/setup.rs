@@ -33,9 +33,12 @@ pub struct Clocks {
     /// See [`super::Table::bot_delay`].
     pub bot_delay: Option<Millis>,
     pub auto_advance: Option<Millis>,
+    pub time_bank: Option<Millis>,
+    pub time_increment: Millis,
 }
 
-/// What the table does about people who are not there. `engine.proto` says what each means.
+/// What the table does about people who are not there. `engine.proto` says what each means. The default here is to
+/// do nothing, as games that were stored without any of it do; a request's is to pause.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Absence {
     pub max_timeouts: Option<NonZeroU32>,
@@ -43,6 +46,23 @@ pub struct Absence {
     pub timeouts_resign: bool,
     pub pause_when_empty: bool,
     pub leaving_resigns: bool,
+    pub max_pause: Option<Millis>,
+    pub max_away: Option<Millis>,
+}
+
+impl Setup {
+    /// How long an empty table waits.
+    pub fn max_pause(&self) -> Millis {
+        const A_DAY: Millis = 24 * 60 * 60 * 1_000;
+        self.absence.max_pause.unwrap_or(A_DAY)
+    }
+
+    /// How long a person may be on autopilot before they resign; `None` is for ever.
+    pub fn max_away(&self) -> Option<Millis> {
+        let Absence { max_away, max_timeouts, timeouts_resign, .. } = self.absence;
+        let as_long_as_timeouts = || Some(self.clocks.turn_timeout?.saturating_mul(max_timeouts?.get().into()));
+        max_away.or_else(|| as_long_as_timeouts().filter(|_| timeouts_resign))
+    }
 }
 
 /// The gateway's own keys and values, in order of key. Cheap to clone.

@@ -3,10 +3,14 @@
 use std::{borrow::Cow, cmp::Reverse, ops::Range, sync::Arc};
 
 use super::{
-    EndReason, Exit, Labels, Summary, Table, Time,
-    players::{Chair, Record},
+    ENGINE_PREFIX, EndReason, Ending, Exit, Labels, Summary, Table, Time,
+    attendance::Attendance,
+    players::{Chair, Departure},
 };
-use crate::{games::Skill, seating::SeatSet};
+use crate::{
+    games::Skill,
+    seating::{Seat, SeatSet},
+};
 
 /// `game.proto` says what each field means.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +22,8 @@ pub struct Standing {
     pub rank: u32,
     pub exit: Exit,
     pub timeouts: u32,
+    pub turns: u32,
+    pub turns_away: u32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -63,32 +69,72 @@ impl GameResult {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Finish {
     Won,
-    Lost { badness: i64 },
-    Left(Reverse<usize>),
-    Resigned(Reverse<u16>),
+    Lost {
+        badness: i64,
+    },
+    /// At this version. Only releases 1 and 2 put those whose side resigned below the rest.
+    Gone {
+        resigned: bool,
+        at: Reverse<u32>,
+    },
+    /// A stand-in, which has no rank.
+    Unranked,
+}
+
+/// A standing that has yet to be given its side's number and its rank.
+type Line = (Finish, Chair, Standing);
+
+fn standing(id: &Arc<str>, bot: Option<Skill>, score: i32, exit: Exit, attendance: &Attendance) -> Standing {
+    let [timeouts, turns, turns_away] = [attendance.timeouts, attendance.turns, attendance.turns_away].map(u32::from);
+    Standing { id: id.clone(), bot, side: 0, score, rank: 0, exit, timeouts, turns, turns_away }
+}
+
+impl Ending {
+    fn absent(&self) -> SeatSet {
+        self.departures.as_ref().map_or(SeatSet::EMPTY, |departures| departures.absent)
+    }
+
+    /// For somebody who did not win, and was out of the game `at` this version, if at all.
+    fn finish(&self, id: &str, resigned: bool, at: Option<u32>, badness: i64) -> Finish {
+        match at {
+            _ if self.departures.is_some() && id.starts_with(ENGINE_PREFIX) => Finish::Unranked,
+            Some(at) => Finish::Gone { resigned: resigned && self.departures.is_none(), at: Reverse(at) },
+            None => Finish::Lost { badness },
+        }
+    }
 }
 
 impl Table {
-    /// Best first. Until somebody has won, every rank is 0.
-    pub fn standings(&self) -> Vec<Standing> {
-        let winners = self.ending.map_or(SeatSet::EMPTY, |ending| ending.winners);
-        let line = |id: &Arc<str>, bot, side: Chair, score, record: Record, finish| {
-            let Record { exit, timeouts, resignation, .. } = record;
-            let standing = Standing { id: id.clone(), bot, side: 0, score, rank: 0, exit, timeouts: timeouts.into() };
-            (resignation.map_or(finish, |nth| Finish::Resigned(Reverse(nth))), side, standing)
+    fn line_of_seat(&self, ending: &Ending, seat: Seat) -> Line {
+        let (holder, score) = (self.players.holder(seat), self.game.score(seat));
+        let exit = match ending.reason {
+            EndReason::PlayedOut if ending.absent().contains(seat) => Exit::Absent,
+            EndReason::Deserted if self.players.is_person(seat) => Exit::Left,
+            _ => holder.record.exit,
         };
-        let seated = self.seating.open().iter().map(|seat| {
-            let (holder, score) = (self.players.holder(seat), self.game.score(seat));
-            let finish =
-                if winners.contains(seat) { Finish::Won } else { Finish::Lost { badness: self.game.badness(score) } };
-            line(&holder.player.id, holder.bot(), self.side_of(seat), score, holder.record, finish)
-        });
-        let departed = self.players.departed().iter().enumerate().map(|(nth, gone)| {
-            let heir = self.seating.open().iter().find(|&seat| self.side_of(seat) == gone.side);
-            let score = heir.map(|seat| self.game.score(seat)).or(gone.closed_on).unwrap_or(gone.left_on);
-            line(&gone.id, gone.bot, gone.side, score, gone.record, Finish::Left(Reverse(nth)))
-        });
-        let mut lines: Vec<_> = seated.chain(departed).collect();
+        let (id, resigned) = (&holder.player.id, holder.record.resigned_at.is_some());
+        let finish = match ending.winners.contains(seat) {
+            true => Finish::Won,
+            false => ending.finish(id, resigned, self.gone_at(seat, ending.absent()), self.game.badness(score)),
+        };
+        (finish, self.side_of(seat), standing(id, holder.bot(), score, exit, self.register.of(seat)))
+    }
+
+    fn line_of_departure(&self, ending: &Ending, gone: &Departure) -> Line {
+        let heir = self.seating.open().iter().find(|&seat| self.side_of(seat) == gone.parting.side);
+        let score = heir.map(|seat| self.game.score(seat)).or(gone.closed_on).unwrap_or(gone.parting.score);
+        let finish = match ending.departed_winners().contains(&gone.id) {
+            true => Finish::Won,
+            false => ending.finish(&gone.id, gone.record.resigned_at.is_some(), Some(gone.gone_at()), 0),
+        };
+        (finish, gone.parting.side, standing(&gone.id, gone.bot, score, gone.record.exit, &gone.parting.attendance))
+    }
+
+    /// Best first. If nobody won, every rank is 0.
+    pub fn standings(&self, ending: &Ending) -> Vec<Standing> {
+        let seated = self.seating.open().iter().map(|seat| self.line_of_seat(ending, seat));
+        let departed = self.players.departed().iter().map(|gone| self.line_of_departure(ending, gone));
+        let mut lines: Vec<Line> = seated.chain(departed).collect();
         lines.sort_by_key(|&(finish, side, _)| (finish, side));
 
         // Partners take one place between them; tied sides take one each, and share the best of those.
@@ -97,30 +143,34 @@ impl Table {
         let mut sides: Vec<Chair> = places.iter().map(|&(_, side)| side).collect();
         sides.sort_unstable();
         sides.dedup();
-        let number = |(finish, side, standing): (Finish, Chair, Standing)| Standing {
+        let anybody_won = places.first().is_some_and(|&(best, _)| best == Finish::Won);
+        let number = |(finish, side, standing): Line| Standing {
             side: sides.partition_point(|&earlier| earlier < side) as u32,
-            rank: if winners.is_empty() {
-                0
-            } else {
-                1 + places.partition_point(|&(better, _)| better < finish) as u32
+            rank: match anybody_won && finish != Finish::Unranked {
+                true => 1 + places.partition_point(|&(better, _)| better < finish) as u32,
+                false => 0,
             },
             ..standing
         };
         lines.into_iter().map(number).collect()
     }
 
+    /// Those who are seated, in order of play, and then any who have left.
+    pub fn winner_ids<'a>(&'a self, ending: &'a Ending) -> impl Iterator<Item = &'a Arc<str>> {
+        ending.winners.iter().map(|seat| &self.player(seat).id).chain(ending.departed_winners())
+    }
+
     /// `None` until the game is over.
     pub fn result(&self) -> Option<GameResult> {
-        self.ending.map(|ending| self.result_for(ending.reason, self.updated))
+        self.ending().map(|ending| self.result_for(ending, self.updated()))
     }
 
     /// The result of a game that is taken away at `now`. `None` if it is over, and so has had one.
     pub fn result_if_cut_short(&self, reason: EndReason, now: Time) -> Option<GameResult> {
-        (!self.is_over()).then(|| self.result_for(reason, now))
+        (!self.is_over()).then(|| self.result_for(&self.cut_short(reason), now))
     }
 
-    fn result_for(&self, reason: EndReason, ended: Time) -> GameResult {
-        let ids = |seats: SeatSet| seats.iter().map(|seat| self.player(seat).id.clone()).collect();
+    fn result_for(&self, ending: &Ending, ended: Time) -> GameResult {
         GameResult {
             id: self.id().clone(),
             game: self.game_name().into(),
@@ -128,10 +178,10 @@ impl Table {
             version: self.version,
             started: self.started,
             ended,
-            reason,
-            winners: ids(self.ending.map_or(SeatSet::EMPTY, |ending| ending.winners)),
-            standings: self.standings(),
-            waiting_for: ids(self.to_move()),
+            reason: ending.reason,
+            winners: self.winner_ids(ending).cloned().collect(),
+            standings: self.standings(ending),
+            waiting_for: self.to_move().iter().map(|seat| self.player(seat).id.clone()).collect(),
             paused: self.is_paused(),
         }
     }

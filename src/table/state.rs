@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::{
-    Ending, Millis, Pause, Player, Proof, Setup, TableRefusal, Time,
-    allowance::Allowance,
+    Downtime, Ending, Millis, Pause, Player, Proof, Setup, TableRefusal, Time,
+    attendance::Register,
+    clock::Clock,
     players::{Chair, Players},
     proof::VerifiableDeal,
 };
@@ -19,6 +20,7 @@ use crate::{
 pub struct Table {
     pub(super) setup: Arc<Setup>,
     pub(super) players: Arc<Players>,
+    pub(super) register: Register,
     pub(super) seating: Seating,
     pub(super) game: Game,
     pub(super) version: u32,
@@ -30,14 +32,15 @@ pub struct Table {
     pub(super) turns: u32,
     pub(super) timeouts: u32,
     pub(super) started: Time,
-    pub(super) updated: Time,
-    /// Like `updated`, but a change of seats does not move it, and a pause moves it on by its length.
-    pub(super) played: Time,
-    /// What the latest version left on the turn clock, running or paused.
-    pub(super) clock: Option<Millis>,
-    pub(super) allowance: Allowance,
+    pub(super) clock: Clock,
+    /// What the clock read at the last play, which a change of seats is not.
+    pub(super) played: Millis,
+    /// How long the table has stood empty since anybody's last own move, up to the latest version.
+    pub(super) waited: Millis,
+    /// Since the latest version, by this process.
+    pub(super) failed_writes: Option<Arc<Downtime>>,
     pub(super) pause: Option<Pause>,
-    pub(super) ending: Option<Ending>,
+    pub(super) ending: Option<Arc<Ending>>,
 }
 
 impl Table {
@@ -45,6 +48,7 @@ impl Table {
     pub fn new(setup: Arc<Setup>) -> Self {
         Self {
             players: Arc::new(Players::new(&setup.players)),
+            register: Register::new(setup.players.len(), setup.clocks.time_bank.unwrap_or(0)),
             seating: Seating::new(setup.players.len()),
             game: Game::new(setup.options, setup.players.len()),
             setup,
@@ -55,10 +59,10 @@ impl Table {
             turns: 0,
             timeouts: 0,
             started: Time::default(),
-            updated: Time::default(),
-            played: Time::default(),
-            clock: None,
-            allowance: Allowance::default(),
+            clock: Clock::default(),
+            played: 0,
+            waited: 0,
+            failed_writes: None,
             pause: None,
             ending: None,
         }
@@ -97,20 +101,11 @@ impl Table {
     }
 
     pub fn updated(&self) -> Time {
-        self.updated
+        self.clock.updated
     }
 
-    pub fn deadline(&self) -> Option<Time> {
-        self.allowance.deadline()
-    }
-
-    /// The deadline before any outage was allowed for.
-    pub fn recorded_deadline(&self) -> Option<Time> {
-        self.clock.filter(|_| !self.is_paused()).map(|left| self.updated + left)
-    }
-
-    pub fn ending(&self) -> Option<Ending> {
-        self.ending
+    pub fn ending(&self) -> Option<&Ending> {
+        self.ending.as_deref()
     }
 
     pub fn is_over(&self) -> bool {
@@ -138,8 +133,9 @@ impl Table {
         self.game.turn(self.seating).filter(|_| !self.is_over())
     }
 
+    /// An empty table goes on waiting for them, since a move resumes it.
     pub fn waiting_for(&self) -> SeatSet {
-        if self.is_paused() { SeatSet::EMPTY } else { self.to_move() }
+        if self.is_held() { SeatSet::EMPTY } else { self.to_move() }
     }
 
     /// Who has a move to make, once any pause is over.
@@ -165,6 +161,10 @@ impl Table {
     /// The people who are making their own moves.
     pub fn present(&self) -> SeatSet {
         self.seating.open().iter().filter(|&seat| self.player(seat).bot.is_none()).collect()
+    }
+
+    pub fn on_autopilot(&self) -> SeatSet {
+        self.players.on_autopilot(self.seating.open())
     }
 
     /// What the side of `seat` is known by for the whole game.

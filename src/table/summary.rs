@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, sync::Arc};
 
-use super::{Downtime, EndReason, Labels, Millis, Player, Table, Time, allowance::Allowance};
+use super::{Downtime, EndReason, Labels, Millis, Player, Table, Time, clock::Clock};
 use crate::{games::Phase, seating::SeatSet};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -16,12 +16,14 @@ pub struct Summary {
     pub status: Status,
 }
 
-/// The part that changes only with the seats.
+/// The part that changes only with the seats, and at the end.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Roster {
     pub players: Vec<Player>,
     pub labels: Labels,
     pub turn_timeout: Option<Millis>,
+    /// The winners who are not among `players`.
+    pub departed_winners: Vec<Arc<str>>,
 }
 
 /// The part that any move can change. Its seats are places in the roster.
@@ -57,9 +59,11 @@ impl Summary {
 
     /// Gives a stored summary the deadline that its table would show.
     pub fn allow_for(&mut self, downtime: &Downtime, now: Time) {
-        let mut allowance = Allowance::none(self.updated, self.deadline());
-        allowance.take_in(downtime, self.roster.turn_timeout, || now);
-        self.status.clock = allowance.deadline().map(|deadline| deadline.since(self.updated));
+        let mut clock = Clock { updated: self.updated, turn_left: self.status.clock, ..Clock::default() };
+        downtime.setback().into_iter().for_each(|setback| clock.put_back(setback, now));
+        // What is left has the bank in it already.
+        clock.stop_for(downtime.since(clock.counts_from()), self.roster.turn_timeout.map(|timeout| (timeout, 0)));
+        self.status.clock = clock.deadline(0).map(|deadline| deadline.since(self.updated));
     }
 }
 
@@ -69,7 +73,7 @@ impl Table {
             id: self.id().clone(),
             game: self.game_name().into(),
             version: self.version,
-            updated: self.updated,
+            updated: self.updated(),
             phase: self.phase(),
             roster: self.roster(),
             status: self.status(),
@@ -78,7 +82,8 @@ impl Table {
 
     pub fn roster(&self) -> Roster {
         let (labels, turn_timeout) = (self.setup.labels.clone(), self.setup.clocks.turn_timeout);
-        Roster { players: self.seated().cloned().collect(), labels, turn_timeout }
+        let departed_winners = self.ending().map_or(Vec::new(), |ending| ending.departed_winners().into());
+        Roster { players: self.seated().cloned().collect(), labels, turn_timeout, departed_winners }
     }
 
     pub fn status(&self) -> Status {
@@ -87,10 +92,10 @@ impl Table {
         Status {
             round: self.round,
             waiting_for: places(self.waiting_for()),
-            clock: self.deadline().map(|deadline| deadline.since(self.updated)),
+            clock: self.deadline().map(|deadline| deadline.since(self.updated())),
             paused: self.is_paused(),
-            winners: self.ending.map_or(SeatSet::EMPTY, |ending| places(ending.winners)),
-            end_reason: self.ending.map(|ending| ending.reason),
+            winners: self.ending().map_or(SeatSet::EMPTY, |ending| places(ending.winners)),
+            end_reason: self.ending().map(|ending| ending.reason),
         }
     }
 }

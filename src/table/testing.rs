@@ -108,6 +108,6 @@ impl Fixture {
     }
 
     pub fn winners(&self) -> String {
-        self.table.ending().unwrap().winners.iter().map(|seat| &*self.table.player(seat).id).collect()
+        self.table.winner_ids(self.table.ending().unwrap()).map(|id| &**id).collect()
     }
 }

@@ -6,6 +6,7 @@ use super::{testing::*, *};
 use crate::{
     cards::Seed,
     games::{Move, Options, Phase, Skill, golf, hokm, pasur},
+    seating::Seat,
 };
 
 fn golf_table(players: usize) -> Fixture {
@@ -60,7 +61,7 @@ fn a_person_on_autopilot_keeps_the_table_alive() {
     game.remove("c");
     assert!(!game.table.is_over());
     game.remove("a");
-    assert_eq!((game.table.ending().unwrap().reason, game.winners()), (EndReason::Deserted, String::new()));
+    assert_eq!((game.table.ending().unwrap().reason, game.winners()), (EndReason::Deserted, "a".into()));
 }
 
 #[test]
@@ -132,7 +133,7 @@ fn outages(outages: &[(i64, i64)]) -> Downtime {
 
 /// At time 0, with 30 s for `b` to draw.
 fn clocked(bot_delay: Millis) -> Fixture {
-    let clocks = Clocks { turn_timeout: Some(30_000), bot_delay: Some(bot_delay), auto_advance: None };
+    let clocks = Clocks { turn_timeout: Some(30_000), bot_delay: Some(bot_delay), ..Clocks::default() };
     let options = Options::Golf(golf::Options { initial_flips: 0, ..golf::Options::standard(2) });
     Fixture::from(Setup { clocks, ..setup(options, 2, vec![]) })
 }
@@ -168,7 +169,7 @@ fn a_failed_write_adds_to_what_outages_give_back_and_never_takes_from_it() {
         (&[(2_000, 7_000)], &[(10_000, 18_000)], 43_000),
     ] {
         let mut game = clocked(0);
-        failed.iter().for_each(|&(from, to)| game.table.allow_for_failure(Outage { from: Time(from), to: Time(to) }));
+        failed.iter().for_each(|&(from, to)| game.table.note_failed_write(Outage { from: Time(from), to: Time(to) }));
         game.table.allow_for(&outages(down), || Time(20_000));
         assert_eq!(game.table.deadline(), Some(Time(deadline)), "{failed:?}");
     }
@@ -249,49 +250,48 @@ fn a_game_remembers_its_start_and_its_last_64_requests() {
     assert_eq!([1, 36, 37, 100].map(version), [Some(1), None, Some(37), Some(100)]);
 }
 
-/// Whether a silence that begins at any version of a seeded game makes anybody resign, though `pause_when_empty` is set.
-fn some_silence_brings_a_resignation(options: Options, players: usize, max_timeouts: u32) -> bool {
-    let absence = Absence {
-        max_timeouts: max_timeouts.try_into().ok(),
-        timeouts_resign: true,
-        pause_when_empty: true,
-        ..Absence::default()
-    };
-    let clocks = Clocks { turn_timeout: Some(1_000), auto_advance: Some(0), ..Clocks::default() };
-    let step = |table: &Table, by: Option<Actor>| {
-        let (at, chore) = table.chores().next()?;
-        let (command, actor) = table.command_for(chore).unwrap();
-        Some(table.decide(&command, by.unwrap_or(actor), at).unwrap().table)
-    };
-    let start = Fixture::from(Setup { absence, clocks, ..setup(options, players, vec![]) }).table;
-    let mut played = std::iter::successors(Some(start), |table| step(table, Some(Actor::Player)));
-    played.any(|table| {
-        let end = std::iter::successors(Some(table), |table| step(table, None)).last().unwrap();
-        end.standings().iter().any(|standing| standing.exit == Exit::Resigned)
-    })
+/// Release 2 ranked a leaver above a resigner, and let a stand-in win. Its endings have no `departures`.
+#[test]
+fn a_game_that_an_earlier_release_ended_keeps_its_winners_and_ranks() {
+    let mut game = Fixture::stacked(Options::Hokm(hokm::Options::default()), 4, &[]);
+    game.remove("b");
+    let (seat, winners) = (Seat::HOST, game.table.game().side(game.table.seat_of("d").unwrap()));
+    let events = vec![
+        Event::Resigned { seat, player: "a".into() },
+        Event::GameEnded(Ending { reason: EndReason::Resigned, winners, departures: None }),
+    ];
+    game.table.apply(&Entry { elapsed: 0, stoppage: None, clock: None, actor: Actor::Gateway, events });
+    let GameResult { winners, standings, .. } = game.table.result().unwrap();
+    let ranks = Vec::from_iter(standings.iter().map(|each| (&*each.id, each.rank)));
+    assert_eq!(winners, ["croupier:bot-2".into(), "d".into()]);
+    assert_eq!(ranks, [("croupier:bot-2", 1), ("d", 1), ("b", 2), ("a", 3), ("c", 3)]);
 }
 
-/// These are the figures in `docs/ranked.md`.
 #[test]
-fn an_outage_of_the_gateway_costs_nobody_the_game_if_enough_timeouts_are_allowed() {
-    for (options, enough) in
-        [(Options::Golf(golf::Options::standard(4)), 3), (Options::Hokm(hokm::Options::default()), 4)]
-    {
-        assert_eq!(
-            [enough - 1, enough].map(|most| some_silence_brings_a_resignation(options, 4, most)),
-            [true, false],
-            "{options:?}"
-        );
-    }
-    let (hokm, pasur) = (Options::Hokm(hokm::Options::default()), Options::Pasur(pasur::Options::default()));
-    for (options, players, enough) in [(hokm, 2, 4), (hokm, 3, 4), (pasur, 2, 3), (pasur, 3, 3), (pasur, 4, 3)] {
-        assert!(!some_silence_brings_a_resignation(options, players, enough), "{options:?} for {players}");
+fn an_outage_costs_no_bank_and_no_time_on_autopilot() {
+    let clocks =
+        Clocks { turn_timeout: Some(30_000), time_bank: Some(60_000), bot_delay: Some(900_000), ..Clocks::default() };
+    let absence = Absence { max_away: Some(29_000), ..Absence::default() };
+    let options = Options::Golf(golf::Options { initial_flips: 0, ..golf::Options::standard(2) });
+    let mut game = Fixture::from(Setup { clocks, absence, ..setup(options, 2, vec![]) });
+    game.replace("a", bot("a")).unwrap();
+    let (mut stored, b) = (game.table.clone(), game.table.seat_of("b").unwrap());
+    game.table.allow_for(&outages(&[(10_000, 60_000)]), || Time(60_000));
+    assert_eq!(game.table.deadline(), Some(Time(140_000)));
+
+    let take = game.table.move_for(b, Move::Golf(golf::Move::TakeDiscard(0.try_into().unwrap())));
+    for (at, bank, resigns) in [(79_000, 60_000, false), (85_000, 55_000, true)] {
+        let Change { table, entry } = game.table.decide(&take, Actor::Player, Time(at)).unwrap();
+        assert_eq!((table.bank(b), table.is_over()), (bank, resigns));
+        if resigns {
+            stored.apply(&entry);
+            assert_eq!(stored.bank(b), bank, "a replay must not need the store's account of outages");
+        }
     }
 }
 
 #[test]
 fn the_memory_that_is_set_aside_for_a_game_follows_its_length() {
-    use crate::games::pasur;
     let golf = |rounds, players| (Options::Golf(golf::Options { rounds, ..golf::Options::standard(players) }), players);
     let hokm = |target_points, players| (Options::Hokm(hokm::Options { target_points, ..Default::default() }), players);
     let pasur =

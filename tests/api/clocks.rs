@@ -38,7 +38,7 @@ async fn a_move_brings_a_new_deadline_and_the_old_timer_does_nothing() {
 #[tokio::test]
 async fn one_clock_makes_all_the_opening_flips_that_are_missing() {
     let time = PausedTime::start();
-    let game = start(StartGameRequest { turn_timeout: millis(5_000), ..golf(&FOUR, 1) }).await;
+    let game = start(never_pausing(StartGameRequest { turn_timeout: millis(5_000), ..golf(&FOUR, 1) })).await;
     time.advance(3_000).await;
     game.play("c", flip(4)).await.unwrap();
     time.advance(2_010).await;
@@ -87,9 +87,9 @@ async fn auto_advance_takes_one_step_after_each_pause() {
 }
 
 #[tokio::test]
-async fn a_table_left_to_the_clock_plays_to_a_winner() {
+async fn a_table_that_never_pauses_is_played_out_by_the_clock_and_nobody_wins() {
     let time = PausedTime::start();
-    for request in [golf(&FOUR, 2), hokm(2)] {
+    for request in [golf(&FOUR, 2), hokm(2)].map(never_pausing) {
         let game = start(StartGameRequest { turn_timeout: millis(100), auto_advance: millis(0), ..request }).await;
         let watch = tokio::spawn(game.watch("", Some(1)).await.unwrap().rest());
         while game.state("").await.phase() != Phase::GameOver {
@@ -97,7 +97,8 @@ async fn a_table_left_to_the_clock_plays_to_a_winner() {
         }
         let views = watch.await.unwrap();
         assert!(views.iter().all(|view| matches!(view.actor(), Actor::Clock | Actor::AutoAdvance)));
-        assert!(!views.last().unwrap().state().winner_ids.is_empty());
+        let end = views.last().unwrap().state();
+        assert!(end.winner_ids.is_empty() && end.standings.iter().all(|each| each.exit() == Exit::Absent));
     }
 }
 
@@ -105,7 +106,8 @@ async fn a_table_left_to_the_clock_plays_to_a_winner() {
 #[tokio::test]
 async fn a_move_that_races_the_clock_counts_once() {
     let time = PausedTime::start();
-    let game = start(StartGameRequest { turn_timeout: millis(10), auto_advance: millis(0), ..hokm(3) }).await;
+    let game =
+        start(StartGameRequest { turn_timeout: millis(10), auto_advance: millis(0), ..never_pausing(hokm(3)) }).await;
     let (mut accepted, mut late) = (Vec::new(), 0);
     for head_start in (-6..6).cycle() {
         let state = game.state("").await;

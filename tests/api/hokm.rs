@@ -40,7 +40,9 @@ async fn with_two_players_no_thrown_card_shows_to_the_other() {
 #[tokio::test]
 async fn one_clock_covers_both_players_discards() {
     let time = PausedTime::start();
-    let game = start(StartGameRequest { turn_timeout: millis(1_000), ..hokm_for(2, HokmRules::default()) }).await;
+    let game =
+        start(StartGameRequest { turn_timeout: millis(1_000), ..never_pausing(hokm_for(2, HokmRules::default())) })
+            .await;
     game.steps(2).await;
     time.advance(900).await;
     game.step().await;

@@ -77,3 +77,20 @@ async fn a_fifth_player_brings_a_second_deck_unless_the_pack_was_chosen() {
         assert_eq!(golf_of(game.next_round(false).await.unwrap().state()).stock_count, 52 * decks - 31);
     }
 }
+
+#[tokio::test]
+async fn somebody_who_comes_back_is_charged_for_each_round_that_they_left_or_missed() {
+    let game = start(StartGameRequest { seed: Some(1), ..golf(&FOUR, 9) }).await;
+    let worst =
+        |state: GameState| golf_of(&state).grids.iter().map(|grid| *grid.round_scores.last().unwrap()).max().unwrap();
+    let left_on = golf_of(&game.finish_round().await).grids[0].total_score;
+    game.next_round(false).await.unwrap();
+    // Six cards that are face down count 30.
+    game.remove("a").await.unwrap();
+    let left = worst(game.finish_round().await).max(30);
+    game.next_round(false).await.unwrap();
+    game.next_round(true).await.unwrap();
+    let missed = worst(game.finish_round().await);
+    let back = game.add(person("a"), None).await.unwrap();
+    assert_eq!(golf_of(back.state()).grids[3].total_score, left_on + left + missed);
+}

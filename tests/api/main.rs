@@ -1,6 +1,7 @@
 //! The engine as a gateway meets it: over real sockets, and where it matters as the real program.
 
 mod absence;
+mod banks;
 mod clocks;
 mod deals;
 mod errors;

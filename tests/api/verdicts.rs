@@ -27,26 +27,70 @@ async fn a_resignation_gives_hokm_to_the_other_side_at_once() {
 }
 
 #[tokio::test]
-async fn quitters_rank_last_whatever_their_stand_ins_achieve() {
+async fn quitters_rank_last_and_their_stand_ins_not_at_all() {
     let game = start(StartGameRequest { bot_delay: millis(3_600_000), ..hokm(7) }).await;
     game.remove("a").await.unwrap();
     game.remove("c").await.unwrap();
     game.replace("b", person("z")).await.unwrap();
     game.replace("d", bot("d", Bot::Strong)).await.unwrap();
-    let end = game.declare(&["croupier:bot-2", "croupier:bot-3"]).await.unwrap();
+    assert_eq!(reason(game.declare(&["croupier:bot-2", "croupier:bot-3"]).await), "INVALID_FIELD");
+    let end = game.declare(&["z", "d"]).await.unwrap();
     assert_eq!(
         table_of(&end.state().standings),
         [
-            "croupier:bot-2 0 1 Stayed",
-            "croupier:bot-3 0 1 Stayed",
-            "z 1 2 Stayed",
-            "d 1 2 Stayed",
-            "b 1 3 Replaced",
-            "c 0 4 Left",
-            "a 0 5 Left"
+            "z 1 1 Stayed",
+            "d 1 1 Stayed",
+            "b 1 2 Replaced",
+            "c 0 3 Left",
+            "a 0 4 Left",
+            "croupier:bot-2 0 0 Stayed",
+            "croupier:bot-3 0 0 Stayed"
         ]
     );
-    assert_eq!(Vec::from_iter(end.state().standings.iter().map(|each| each.bot)), [2, 2, 0, 0, 0, 0, 0]);
+    assert_eq!(Vec::from_iter(end.state().standings.iter().map(|each| each.bot)), [0, 0, 0, 0, 0, 2, 2]);
+}
+
+#[tokio::test]
+async fn a_side_whose_rivals_have_all_left_has_won_however_its_game_then_ends() {
+    let client = serve(&[]).await.client;
+    let mut results = Results::open(&client, "").await.unwrap();
+    for how in [EndReason::Deserted, EndReason::Resigned, EndReason::Deleted, EndReason::PlayedOut] {
+        let request = StartGameRequest { auto_advance: millis(0), ..hokm(1) };
+        let game = Game::start(&client, request).await;
+        for leaver in ["a", "c", "b"] {
+            game.remove(leaver).await.unwrap();
+        }
+        match how {
+            EndReason::Deserted => drop(game.remove("d").await.unwrap()),
+            EndReason::Resigned => drop(game.resign("d").await.unwrap()),
+            EndReason::Deleted => game.delete().await.unwrap(),
+            // Having won, d need not be there for the rest.
+            _ => drop((game.replace("d", bot("d", Bot::Easy)).await.unwrap(), game.resume().await.unwrap())),
+        }
+        let (mut result, _) = results.next().await.unwrap();
+        if how != EndReason::Deleted {
+            let listed = list(&client, ListGamesRequest::default()).await.remove(0);
+            assert_eq!([&listed.winner_ids, &game.state("").await.winner_ids], [&result.winner_ids; 2]);
+            game.delete().await.unwrap();
+        }
+        result.winner_ids.sort();
+        assert_eq!((result.end_reason(), result.winner_ids.concat()), (how, "bd".into()));
+    }
+}
+
+#[tokio::test]
+async fn autopilot_wins_nothing_for_somebody_who_was_never_there() {
+    let game = start(StartGameRequest { seed: Some(3), bot_delay: millis(0), ..pasur(2, 1) }).await;
+    game.replace("a", bot("a", Bot::Strong)).await.unwrap();
+    let mut watch = game.watch("b", None).await.unwrap();
+    while let Some(view) = watch.next().await.unwrap() {
+        if let Some(&play) = view.state().legal_moves.first() {
+            game.play("b", play).await.unwrap();
+        }
+    }
+    let standings = game.state("").await.standings;
+    assert!(standings[1].score > standings[0].score, "autopilot had the more points");
+    assert_eq!(table_of(&standings), ["b 1 1 Stayed", "a 0 2 Absent"]);
 }
 
 #[tokio::test]
@@ -62,9 +106,9 @@ async fn golf_goes_on_until_one_player_is_left() {
     assert_eq!(ending(&end), (EndReason::Resigned, vec!["d".into()]));
     assert_eq!(
         table_of(&end.state().standings),
-        ["d 3 1 Stayed", "c 2 2 Left", "e 4 3 Resigned", "a 0 4 Resigned", "b 1 5 Resigned"]
+        ["d 3 1 Stayed", "e 4 2 Resigned", "a 0 3 Resigned", "c 2 4 Left", "b 1 5 Resigned"]
     );
-    let expected = [&after_two[0], &after_one[2], &after_two[1], &after_one[0], &after_one[1]].map(Clone::clone);
+    let expected = [&after_two[0], &after_two[1], &after_one[0], &after_one[2], &after_one[1]].map(Clone::clone);
     assert_eq!(Vec::from_iter(end.state().standings.iter().map(|each| (each.player_id.clone(), each.score))), expected);
 }
 
@@ -92,7 +136,7 @@ async fn under_leaving_resigns_the_player_who_stays_wins() {
 
     let game = start(golf(&["a", "b"], 9)).await;
     game.remove("a").await.unwrap();
-    assert_eq!(table_of(&game.remove("b").await.unwrap().state().standings), ["b 1 0 Left", "a 0 0 Left"]);
+    assert_eq!(table_of(&game.remove("b").await.unwrap().state().standings), ["b 1 1 Left", "a 0 2 Left"]);
 }
 
 #[tokio::test]
@@ -179,7 +223,9 @@ async fn endings_and_lost_turns_are_counted() {
     let (time, server) = (PausedTime::start(), serve(&[]).await);
     let ended = async |reason: &str| server.metric(&format!("croupier_games_ended_total{{reason=\"{reason}\"}}")).await;
     assert_eq!((ended("resigned").await, server.metric("croupier_turn_timeouts_total").await), (Some(0), Some(0)));
-    let game = Game::start(&server.client, StartGameRequest { turn_timeout: millis(1_000), ..golf_in_play() }).await;
+    let game =
+        Game::start(&server.client, never_pausing(StartGameRequest { turn_timeout: millis(1_000), ..golf_in_play() }))
+            .await;
     for _ in 0..3 {
         time.advance(1_001).await;
     }

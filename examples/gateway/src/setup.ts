@@ -57,8 +57,8 @@ export function startRequest(table: string, options: Options, seats: (Person | n
     turnTimeout: duration(turnSeconds * 1_000),
     botDelay: duration(BOT_MS),
     autoAdvance: duration(PAUSE_MS),
-    // Somebody who has walked away stops holding the others up, and a game that everybody has left waits for them.
-    absence: { maxTimeouts: 2, pauseWhenEmpty: true },
+    // Somebody who has walked away stops holding the others up.
+    absence: { maxTimeouts: 2 },
     verifiableDeals: true,
     // What a state does not hold, so that a rematch needs no memory here.
     labels: { ...OURS, table, options: JSON.stringify({ bots, turnSeconds }) },

@@ -6,7 +6,12 @@ import { GAMES, rulesInForce } from "./options.js";
 import { type Check, ENGINE_CUTTER } from "./proof.js";
 import type { Layout, Scene } from "./scene.js";
 
-const EXITS: Record<string, string> = { EXIT_LEFT: "left", EXIT_RESIGNED: "resigned", EXIT_REPLACED: "replaced" };
+const EXITS: Record<string, string> = {
+  EXIT_LEFT: "left",
+  EXIT_RESIGNED: "resigned",
+  EXIT_REPLACED: "replaced",
+  EXIT_ABSENT: "mostly away",
+};
 const MARKS = {
   "yet to be checked": ["", "◌"],
   "partly checked": ["", "◐"],

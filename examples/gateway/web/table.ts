@@ -52,8 +52,9 @@ function prompt({ state, memory, live, ask, who }: Scene, layout: Layout): Child
       : ["The game is over", offer("Rematch", "rematch")];
   if (!live) return ["Waiting for the connection"];
   if (state.autopilotIds.includes(state.viewerId)) return ["You are marked as away", offer("I'm back", "back")];
-  if (state.paused) return ["The game is paused", offer("Resume", "resume")];
+  // At a table that has paused for want of people, a move resumes the game.
   if (state.legalMoves.length > 0) return [...layout.prompt, offer("Hint", "hint")];
+  if (state.paused) return ["The game is paused", offer("Resume", "resume")];
   if (state.waitingFor.length > 0) return [`Waiting for ${who(...state.waitingFor)}`];
   return [
     state.phase === "PHASE_AWAITING_DEAL" ? `${who(state.dealerId)} is shuffling` : "The next round is about to start",

@@ -97,7 +97,7 @@ impl Upgrader {
                 successor: Some(player(successor)),
             }),
             Event::GameEnded { reason, winners } => {
-                Kind::GameEnded(table::GameEnded { reason, winners: winners.into() })
+                Kind::GameEnded(table::GameEnded { reason, winners: winners.into(), departures: None })
             }
         }
     }

@@ -31,9 +31,18 @@ pub struct GameResult {
     pub waiting_for: Vec<String>,
     #[prost(bool, tag = 11)]
     pub paused: bool,
-    /// As in a record.
+    /// [`Notes`], left encoded as a record's are.
     #[prost(bytes = "vec", tag = 15)]
     pub notes: Vec<u8>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+struct Notes {
+    /// Each has a number for each standing.
+    #[prost(uint32, repeated, tag = 1)]
+    turns: Vec<u32>,
+    #[prost(uint32, repeated, tag = 2)]
+    turns_away: Vec<u32>,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -54,7 +63,7 @@ pub struct Standing {
     pub timeouts: u32,
 }
 
-numbered!(Exit { Stayed = 0, Left = 1, Resigned = 2, Replaced = 3 });
+numbered!(Exit { Stayed = 0, Left = 1, Resigned = 2, Replaced = 3, Absent = 4 });
 
 impl Stored for table::GameResult {
     type As = GameResult;
@@ -62,6 +71,7 @@ impl Stored for table::GameResult {
     fn store(&self) -> GameResult {
         let Self { id, game, labels, version, started, ended, reason, winners, standings, waiting_for, paused } = self;
         let ids = |ids: &[Arc<str>]| ids.iter().map(|id| id.to_string()).collect();
+        let (turns, turns_away) = standings.iter().map(|standing| (standing.turns, standing.turns_away)).unzip();
         GameResult {
             id: id.to_string(),
             game: game.to_string(),
@@ -74,12 +84,17 @@ impl Stored for table::GameResult {
             standings: standings.store(),
             waiting_for: ids(waiting_for),
             paused: *paused,
-            notes: Vec::new(),
+            notes: Notes { turns, turns_away }.encode_to_vec(),
         }
     }
 
     fn restore(stored: GameResult) -> Result<Self, Problem> {
         let ids = |ids: Vec<String>| ids.into_iter().map(Arc::from).collect();
+        let (mut standings, Notes { turns, turns_away }): (Vec<table::Standing>, _) =
+            (restore(stored.standings)?, Notes::decode(&stored.notes[..]).unwrap_or_default());
+        for (standing, counts) in standings.iter_mut().zip(turns.into_iter().zip(turns_away)) {
+            (standing.turns, standing.turns_away) = counts;
+        }
         Ok(Self {
             id: stored.id.into(),
             game: stored.game.into(),
@@ -89,7 +104,7 @@ impl Stored for table::GameResult {
             ended: Time(stored.ended),
             reason: restore(stored.reason)?,
             winners: ids(stored.winners),
-            standings: restore(stored.standings)?,
+            standings,
             waiting_for: ids(stored.waiting_for),
             paused: stored.paused,
         })
@@ -100,11 +115,21 @@ impl Stored for table::Standing {
     type As = Standing;
 
     fn store(&self) -> Standing {
-        let Self { ref id, bot, side, score, rank, exit, timeouts } = *self;
+        let Self { ref id, bot, side, score, rank, exit, timeouts, .. } = *self;
         Standing { id: id.to_string(), bot: bot.store(), side, score, rank, exit: exit.store(), timeouts }
     }
 
     fn restore(Standing { id, bot, side, score, rank, exit, timeouts }: Standing) -> Result<Self, Problem> {
-        Ok(Self { id: id.into(), bot: restore(bot)?, side, score, rank, exit: restore(exit)?, timeouts })
+        Ok(Self {
+            id: id.into(),
+            bot: restore(bot)?,
+            side,
+            score,
+            rank,
+            exit: restore(exit)?,
+            timeouts,
+            turns: 0,
+            turns_away: 0,
+        })
     }
 }

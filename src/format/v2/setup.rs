@@ -47,6 +47,14 @@ pub struct Setup {
     pub labels: BTreeMap<String, String>,
     #[prost(bool, tag = 15)]
     pub verifiable_deals: bool,
+    #[prost(sint64, optional, tag = 16)]
+    pub time_bank: Option<i64>,
+    #[prost(sint64, tag = 17)]
+    pub time_increment: i64,
+    #[prost(sint64, optional, tag = 18)]
+    pub max_pause: Option<i64>,
+    #[prost(sint64, optional, tag = 19)]
+    pub max_away: Option<i64>,
     #[prost(oneof = "Options", tags = "30, 31, 32")]
     pub options: Option<Options>,
 }
@@ -90,8 +98,9 @@ impl Stored for table::Setup {
             absence,
             labels,
         } = self;
-        let table::Absence { max_timeouts, timeouts_resign, pause_when_empty, leaving_resigns } = *absence;
-        let Clocks { turn_timeout, bot_delay, auto_advance } = *clocks;
+        let table::Absence { max_timeouts, timeouts_resign, pause_when_empty, leaving_resigns, max_pause, max_away } =
+            *absence;
+        let Clocks { turn_timeout, bot_delay, auto_advance, time_bank, time_increment } = *clocks;
         Setup {
             id: id.to_string(),
             players: players.store(),
@@ -107,6 +116,10 @@ impl Stored for table::Setup {
             timeouts_resign,
             pause_when_empty,
             leaving_resigns,
+            time_bank,
+            time_increment,
+            max_pause,
+            max_away,
             labels: labels.into(),
             options: Some(match options {
                 games::Options::Golf(options) => Options::Golf(options.store()),
@@ -133,6 +146,10 @@ impl Stored for table::Setup {
             leaving_resigns,
             labels,
             verifiable_deals,
+            time_bank,
+            time_increment,
+            max_pause,
+            max_away,
             options,
         } = stored;
         let options = match options.ok_or(Problem::Malformed)? {
@@ -153,12 +170,20 @@ impl Stored for table::Setup {
             fixed_deal,
             decks: restore(decks)?,
             verifiable_deals,
-            clocks: Clocks { turn_timeout, bot_delay: Some(bot_delay).filter(|&delay| delay != 0), auto_advance },
+            clocks: Clocks {
+                turn_timeout,
+                bot_delay: Some(bot_delay).filter(|&delay| delay != 0),
+                auto_advance,
+                time_bank,
+                time_increment,
+            },
             absence: table::Absence {
                 max_timeouts: max_timeouts.try_into().ok(),
                 timeouts_resign,
                 pause_when_empty,
                 leaving_resigns,
+                max_pause,
+                max_away,
             },
             labels: labels.into(),
         })

@@ -18,6 +18,8 @@ pub struct Roster {
     pub labels: BTreeMap<String, String>,
     #[prost(sint64, optional, tag = 3)]
     pub turn_timeout: Option<i64>,
+    #[prost(string, repeated, tag = 4)]
+    pub departed_winners: Vec<String>,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -38,20 +40,27 @@ pub struct Status {
 }
 
 impl From<&table::Roster> for Roster {
-    fn from(table::Roster { players, labels, turn_timeout }: &table::Roster) -> Self {
-        Self { players: players.store(), labels: labels.into(), turn_timeout: *turn_timeout }
+    fn from(table::Roster { players, labels, turn_timeout, departed_winners }: &table::Roster) -> Self {
+        let departed_winners = departed_winners.iter().map(|id| id.to_string()).collect();
+        Self { players: players.store(), labels: labels.into(), turn_timeout: *turn_timeout, departed_winners }
     }
 }
 
 impl From<Roster> for table::Roster {
     /// A newer release's kind of bot is listed as the normal one.
-    fn from(Roster { players, labels, turn_timeout }: Roster) -> Self {
+    fn from(Roster { players, labels, turn_timeout, departed_winners }: Roster) -> Self {
+        let departed_winners = departed_winners.into_iter().map(Into::into).collect();
         let player = |Player { id, name, bot }| table::Player {
             id: id.into(),
             name: name.into(),
             bot: restore(bot).unwrap_or(Some(Skill::Normal)),
         };
-        Self { players: players.into_iter().map(player).collect(), labels: labels.into(), turn_timeout }
+        Self {
+            players: players.into_iter().map(player).collect(),
+            labels: labels.into(),
+            turn_timeout,
+            departed_winners,
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     cards::Key,
     games::GameEvent,
-    table::{self, Actor, EndReason, Ending, Entry, Pause},
+    table::{self, Actor, EndReason, Ending, Entry, Pause, Stoppage},
 };
 
 /// What a block holds.
@@ -59,6 +59,11 @@ pub struct Notes {
     /// With the setup: its `bot_delay` was given, as zero.
     #[prost(bool, tag = 1)]
     pub bots_never_pause: bool,
+    /// Since the version before: how long outages stopped the clock for, and what they added to the turn.
+    #[prost(sint64, tag = 2)]
+    pub stopped: i64,
+    #[prost(sint64, tag = 3)]
+    pub added: i64,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -152,6 +157,29 @@ pub struct GameEnded {
     /// A bit for each seat.
     #[prost(uint32, tag = 2)]
     pub winners: u32,
+    #[prost(message, optional, tag = 3)]
+    pub departures: Option<Departures>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Departures {
+    /// A bit for each seat.
+    #[prost(uint32, tag = 1)]
+    pub absent: u32,
+    #[prost(string, repeated, tag = 2)]
+    pub winners: Vec<String>,
+}
+
+impl Stored for table::Departures {
+    type As = Departures;
+
+    fn store(&self) -> Departures {
+        Departures { absent: self.absent.store(), winners: self.winners.iter().map(|id| id.to_string()).collect() }
+    }
+
+    fn restore(Departures { absent, winners }: Departures) -> Result<Self, Problem> {
+        Ok(Self { absent: restore(absent)?, winners: winners.into_iter().map(Into::into).collect() })
+    }
 }
 
 numbered!(Actor { Player = 0, Gateway = 1, Bot = 2, Clock = 3, AutoAdvance = 4 });
@@ -159,7 +187,9 @@ numbered!(EndReason { PlayedOut = 0, Deserted = 1, VersionLimit = 2, Resigned = 
 numbered!(Pause { Ordered = 0, TableEmpty = 1 });
 
 pub fn record(setup: Option<&table::Setup>, entry: &Entry) -> Record {
-    let notes = Notes { bots_never_pause: setup.is_some_and(|setup| setup.clocks.bot_delay == Some(0)) };
+    let Stoppage { length: stopped, added } = entry.stoppage.unwrap_or_default();
+    let notes =
+        Notes { bots_never_pause: setup.is_some_and(|setup| setup.clocks.bot_delay == Some(0)), stopped, added };
     Record {
         setup: setup.map(|setup| Box::new(setup.store())),
         elapsed: entry.elapsed,
@@ -173,12 +203,12 @@ pub fn record(setup: Option<&table::Setup>, entry: &Entry) -> Record {
 pub fn read_record(bytes: &[u8]) -> Result<(Option<table::Setup>, Entry), Problem> {
     let Record { setup, elapsed, clock, actor, events, notes } = decode(bytes)?;
     let mut setup: Option<table::Setup> = restore(setup.map(|setup| *setup))?;
-    if let Some(setup) = &mut setup
-        && Notes::decode(&notes[..]).is_ok_and(|notes| notes.bots_never_pause)
-    {
+    let Notes { bots_never_pause, stopped, added } = Notes::decode(&notes[..]).unwrap_or_default();
+    if let Some(setup) = setup.as_mut().filter(|_| bots_never_pause) {
         setup.clocks.bot_delay = Some(0);
     }
-    Ok((setup, Entry { elapsed, clock, actor: restore(actor)?, events: restore(events)? }))
+    let stoppage = ((stopped, added) != (0, 0)).then_some(Stoppage { length: stopped, added });
+    Ok((setup, Entry { elapsed, stoppage, clock, actor: restore(actor)?, events: restore(events)? }))
 }
 
 pub fn receipt(version: u32, receipt: table::Receipt) -> Receipt {
@@ -209,9 +239,11 @@ impl Stored for table::Event {
                 predecessor: predecessor.to_string(),
                 successor: Some(successor.store()),
             }),
-            Self::GameEnded(Ending { reason, winners }) => {
-                Kind::GameEnded(GameEnded { reason: reason.store(), winners: winners.store() })
-            }
+            Self::GameEnded(Ending { reason, winners, departures }) => Kind::GameEnded(GameEnded {
+                reason: reason.store(),
+                winners: winners.store(),
+                departures: departures.store(),
+            }),
             Self::PlayerAdded { player, score } => {
                 Kind::PlayerAdded(PlayerAdded { player: Some(player.store()), score: *score })
             }
@@ -245,9 +277,11 @@ impl Stored for table::Event {
                 predecessor: predecessor.into(),
                 successor: restore(successor.ok_or(Problem::Malformed)?)?,
             },
-            Kind::GameEnded(GameEnded { reason, winners }) => {
-                Self::GameEnded(Ending { reason: restore(reason)?, winners: restore(winners)? })
-            }
+            Kind::GameEnded(GameEnded { reason, winners, departures }) => Self::GameEnded(Ending {
+                reason: restore(reason)?,
+                winners: restore(winners)?,
+                departures: restore(departures)?,
+            }),
             Kind::PlayerAdded(PlayerAdded { player, score }) => {
                 Self::PlayerAdded { player: restore(player.ok_or(Problem::Malformed)?)?, score }
             }

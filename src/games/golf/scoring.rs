@@ -144,14 +144,15 @@ struct Lines {
     scores: BySeat<Vec<i32>>,
     totals: BySeat<i32>,
     rounds_won: BySeat<u8>,
-    any_scored: bool,
+    /// Of each round, whoever has left since; `None` if it was abandoned.
+    worst: Vec<Option<i16>>,
 }
 
 impl Scorecard {
     /// Adds a line; with no `scores`, that of an abandoned round.
     pub fn add(&mut self, scores: &[Score], seats: SeatSet) {
         let lines = Arc::make_mut(self.0.get_or_insert_default());
-        lines.any_scored |= !scores.is_empty();
+        lines.worst.push(scores.iter().map(|score| score.total() as i16).max());
         for seat in seats.iter() {
             let score = scores.iter().find(|score| score.seat == seat);
             let points = score.map_or(0, Score::total);
@@ -176,6 +177,10 @@ impl Scorecard {
         self.0.as_ref().map_or(&[], |lines| &lines.scores[seat])
     }
 
+    pub fn worst_scores(&self) -> &[Option<i16>] {
+        self.0.as_ref().map_or(&[], |lines| &lines.worst)
+    }
+
     pub fn total(&self, seat: Seat) -> i32 {
         self.0.as_ref().map_or(0, |lines| lines.totals[seat])
     }
@@ -186,7 +191,7 @@ impl Scorecard {
 
     /// The lowest totals among `seats`; nobody if no round was scored.
     pub fn leaders(&self, seats: SeatSet) -> SeatSet {
-        let any_scored = self.0.as_ref().is_some_and(|lines| lines.any_scored);
+        let any_scored = self.worst_scores().iter().any(Option::is_some);
         let lowest = seats.iter().map(|seat| self.total(seat)).min().filter(|_| any_scored);
         seats.iter().filter(|&seat| Some(self.total(seat)) == lowest).collect()
     }

@@ -7,11 +7,11 @@ use rand::Rng;
 use super::{
     Event, Move, Options, View, bot,
     round::{Round, Stage},
-    scoring::Scorecard,
+    scoring::{self, Scorecard},
 };
 use crate::{
     cards::Card,
-    games::{Chance, HiddenCards, Phase, Refusal, Rules, Skill},
+    games::{Chance, HiddenCards, Phase, Refusal, Rules, Skill, Slate},
     seating::{BySeat, MAX_SEATS, Seat, SeatSet, Seating},
 };
 
@@ -112,6 +112,10 @@ impl Rules for Golf {
         matches!(event, Event::GridsDealt(_) | Event::TurnStarted { .. })
     }
 
+    fn mover(event: &Event) -> Option<Seat> {
+        if let &Event::Flipped { seat, .. } = event { Some(seat) } else { None }
+    }
+
     fn evolve(&mut self, seating: Seating, event: &Event) {
         self.round.evolve(seating, event);
         match event {
@@ -142,6 +146,24 @@ impl Rules for Golf {
     fn open_seat(&mut self, open: SeatSet, seat: Seat, score: i32) {
         self.round.close_ranks(open);
         self.scorecard.open_seat(open, seat, score);
+    }
+
+    /// Nobody has seen a card that is face down, so it counts as an average one, and the total gives none away.
+    fn slate(&self, seat: Seat) -> Slate {
+        const AVERAGE_CARD: i32 = 5;
+        let went_out = self.round.last_turns.is_some_and(|last| last.finisher == seat);
+        let penalty = if went_out && self.options.knock_penalty { scoring::KNOCK_PENALTY.into() } else { 0 };
+        let in_hand = self.round.grids[seat].filter(|_| self.round.stage != Stage::Over).map(|grid| {
+            scoring::showing_value(&self.options, &grid.showing()) + AVERAGE_CARD * grid.down_count() as i32 + penalty
+        });
+        Slate { rounds_over: self.scorecard.worst_scores().len() as u8, in_hand: in_hand.map(|points| points as i16) }
+    }
+
+    /// The worst score of each round that they left or missed, or their own grid if that is worse.
+    fn charge_for_leaving(&self, Slate { rounds_over, in_hand }: Slate) -> i32 {
+        let own = [in_hand].into_iter().chain(std::iter::repeat(None));
+        let rounds = self.scorecard.worst_scores().iter().skip(rounds_over.into()).zip(own);
+        rounds.filter_map(|(&worst, own)| worst.and(worst.max(own))).map(i32::from).sum()
     }
 
     fn view(&self, seating: Seating, viewer: Option<Seat>) -> View {

@@ -212,6 +212,10 @@ impl Rules for Hokm {
         !matches!(event, Event::Discarded(_) | Event::TrickWon { .. } | Event::RoundScored { .. })
     }
 
+    fn mover(event: &Event) -> Option<Seat> {
+        if let Event::Discarded(discard) = event { Some(discard.seat) } else { None }
+    }
+
     fn evolve(&mut self, _: Seating, event: &Event) {
         match (&mut self.stage, event) {
             (Stage::Dealing(deal), Event::BatchDealt(batch)) => {

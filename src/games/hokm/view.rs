@@ -28,7 +28,7 @@ pub struct View {
     /// This hand's settled tricks, in order.
     pub tricks: Vec<Trick>,
     pub points: BySide<u8>,
-    /// The seats that have not resigned.
+    /// The seats whose points count.
     pub contenders: SeatSet,
 }
 

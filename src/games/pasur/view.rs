@@ -22,7 +22,7 @@ pub struct View {
     pub board: Board,
     pub(super) batch: Arc<BatchSoFar>,
     pub scorecard: Scorecard,
-    /// The seats that have not resigned.
+    /// The seats whose points count.
     pub contenders: SeatSet,
 }
 

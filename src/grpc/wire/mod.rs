@@ -10,6 +10,7 @@ pub mod fields;
 mod unknown;
 
 mod cards;
+mod timing;
 
 mod viewpoint;
 

@@ -3,14 +3,16 @@
 
 use std::sync::Arc;
 
-use prost_types::Timestamp;
+use prost_types::{Duration, Timestamp};
 
 use super::{Viewpoint, cards, games};
 use crate::{
     games::{Phase, Skill},
     proto::{self, event::Kind},
     seating::SeatSet,
-    table::{Actor, Cut, EndReason, Entry, Event, Exit, GameResult, Pause, Player, Proof, Standing, Summary, Time},
+    table::{
+        Actor, Cut, EndReason, Entry, Event, Exit, GameResult, Millis, Pause, Player, Proof, Standing, Summary, Time,
+    },
 };
 
 impl Viewpoint<'_> {
@@ -43,7 +45,7 @@ impl Viewpoint<'_> {
             }),
             Event::GameEnded(ending) => Kind::GameEnded(proto::GameEnded {
                 reason: end_reason(ending.reason).into(),
-                winner_ids: self.ids(ending.winners),
+                winner_ids: self.table.winner_ids(ending).map(|id| String::from(&**id)).collect(),
             }),
             Event::PlayerAdded { player: added, score } => {
                 Kind::PlayerAdded(proto::PlayerAdded { player: Some(player(added)), score: *score })
@@ -76,7 +78,7 @@ fn cut(cut: &Cut) -> proto::Cut {
 
 pub fn summary(summary: &Summary) -> proto::GameSummary {
     let Summary { id, game, version, updated, roster, status, .. } = summary;
-    let ids = |places: SeatSet| {
+    let ids = |places: SeatSet| -> Vec<String> {
         places.iter().filter_map(|place| Some(String::from(&*roster.players.get(place.number())?.id))).collect()
     };
     proto::GameSummary {
@@ -91,7 +93,7 @@ pub fn summary(summary: &Summary) -> proto::GameSummary {
         waiting_for: ids(status.waiting_for),
         turn_deadline: summary.deadline().map(timestamp),
         paused: status.paused,
-        winner_ids: ids(status.winners),
+        winner_ids: [ids(status.winners), self::ids(&roster.departed_winners)].concat(),
         end_reason: status.end_reason.map_or(proto::EndReason::Unspecified, end_reason).into(),
     }
 }
@@ -122,6 +124,7 @@ pub(super) fn standing(standing: &Standing) -> proto::Standing {
         Exit::Left => proto::Exit::Left,
         Exit::Resigned => proto::Exit::Resigned,
         Exit::Replaced => proto::Exit::Replaced,
+        Exit::Absent => proto::Exit::Absent,
     };
     proto::Standing {
         player_id: String::from(&*standing.id),
@@ -131,6 +134,8 @@ pub(super) fn standing(standing: &Standing) -> proto::Standing {
         rank: standing.rank as i32,
         exit: exit.into(),
         timeouts: standing.timeouts as i32,
+        turns: standing.turns as i32,
+        turns_away: standing.turns_away as i32,
     }
 }
 
@@ -149,6 +154,10 @@ pub(super) fn bot(skill: Option<Skill>) -> proto::Bot {
 
 pub(super) fn timestamp(Time(millis): Time) -> Timestamp {
     Timestamp { seconds: millis.div_euclid(1_000), nanos: millis.rem_euclid(1_000) as i32 * 1_000_000 }
+}
+
+pub(super) fn duration(millis: Millis) -> Duration {
+    Duration { seconds: millis / 1_000, nanos: (millis % 1_000) as i32 * 1_000_000 }
 }
 
 pub(super) fn phase(phase: Phase) -> proto::Phase {

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use aws_lc_rs::hmac;
 use prost::Message;
 
-use super::{cards, cursor, fields, games, status::Invalid};
+use super::{cards, cursor, fields, games, status::Invalid, timing};
 use crate::{
     cards::{Card, Key, same_cards, sha256},
     engine::{Expected, Request},
     games::{FaceDown, Game, Move, Skill, hokm},
     proto,
     store::ResultCursor,
-    table::{Absence, Actor, Clocks, Command, Player, Receipt, Setup},
+    table::{Actor, Clocks, Command, Player, Receipt, Setup},
 };
 
 /// A request for a change to a game that exists.
@@ -168,16 +168,6 @@ pub fn after_cursor(text: &str) -> Result<Option<ResultCursor>, Invalid> {
     (!text.is_empty()).then(|| cursor::parse(text).ok_or_else(problem)).transpose()
 }
 
-fn absence(absence: proto::Absence) -> Result<Absence, Invalid> {
-    Ok(Absence {
-        max_timeouts: fields::count("absence.max_timeouts", absence.max_timeouts)?.try_into().ok(),
-        timeouts_resign: fields::choice::<proto::OnTimeouts>("absence.on_timeouts", absence.on_timeouts)?
-            == proto::OnTimeouts::Resign,
-        pause_when_empty: absence.pause_when_empty,
-        leaving_resigns: absence.leaving_resigns,
-    })
-}
-
 /// `secret` is the store's.
 pub fn start_game(request: &proto::StartGameRequest, secret: &[u8]) -> Result<(Setup, Option<Receipt>), Invalid> {
     let receipt = receipt("StartGame", &request.request_id, request)?;
@@ -187,6 +177,7 @@ pub fn start_game(request: &proto::StartGameRequest, secret: &[u8]) -> Result<(S
     };
     let options = games::parse_rules(request)?;
     let game = Game::new(options, request.players.len());
+    let clocks = timing::clocks(request)?;
     let setup = Setup {
         id,
         players: players(&request.players, &game)?,
@@ -203,12 +194,8 @@ pub fn start_game(request: &proto::StartGameRequest, secret: &[u8]) -> Result<(S
             .map(|(nth, fixed)| deck(nth, fixed, &game))
             .collect::<Result<_, _>>()?,
         verifiable_deals: request.verifiable_deals,
-        clocks: Clocks {
-            turn_timeout: fields::duration("turn_timeout", request.turn_timeout)?.filter(|&timeout| timeout > 0),
-            bot_delay: fields::duration("bot_delay", request.bot_delay)?,
-            auto_advance: fields::duration("auto_advance", request.auto_advance)?,
-        },
-        absence: absence(request.absence.unwrap_or_default())?,
+        clocks,
+        absence: timing::absence(request.absence.unwrap_or_default(), clocks)?,
         labels: fields::labels(&request.labels)?,
     };
     let refuse = |problem: &str| Err(Invalid::field("verifiable_deals", problem));

@@ -57,15 +57,18 @@ impl Viewpoint<'_> {
         self.write_ids(WAITING_FOR, table.waiting_for().iter(), out);
         write_time(TURN_DEADLINE, table.deadline(), out);
         out.number(FIXED_DEAL, table.is_fixed_deal());
-        self.write_ids(AUTOPILOT_IDS, table.people().except(table.present()).iter(), out);
+        self.write_ids(AUTOPILOT_IDS, table.on_autopilot().iter(), out);
         out.number(TURN, table.turns() as i32);
         out.number(PAUSED, table.is_paused());
         if let Some(ending) = table.ending() {
-            self.write_ids(WINNER_IDS, ending.winners.iter(), out);
+            table.winner_ids(ending).for_each(|id| out.text(WINNER_IDS, id));
             out.number(END_REASON, render::end_reason(ending.reason) as i32);
-            table.standings().iter().for_each(|standing| out.message(STANDINGS, &render::standing(standing)));
+            table.standings(ending).iter().for_each(|standing| out.message(STANDINGS, &render::standing(standing)));
         }
         table.proof().into_iter().for_each(|proof| out.message(DEAL_PROOF, &render::proof(proof)));
+        if table.setup().clocks.time_bank.is_some() {
+            table.seating().open().iter().for_each(|seat| out.message(TIME_BANKS, &render::duration(table.bank(seat))));
+        }
     }
 
     /// The viewer's own fields, and the game's state: what `write_public` writes, and then the viewer's cards.

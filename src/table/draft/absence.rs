@@ -3,48 +3,77 @@
 use super::Draft;
 use crate::{
     games::Skill,
-    seating::{Seat, SeatSet},
+    seating::Seat,
     table::{Event, Pause, Player},
 };
 
 impl Draft<'_> {
-    /// The clock has just finished the turn of `absentee`.
-    pub(super) fn after_timeout(&mut self, absentee: Seat) {
-        let (table, absence) = (&self.table, self.table.setup.absence);
-        let present = table.present();
-        if table.is_over() || !present.contains(absentee) {
+    /// The clock has just finished the turn of `seat`.
+    pub(super) fn after_timeout(&mut self, seat: Seat) {
+        self.end_if_played_out();
+        let goes_on_autopilot = !self.table.setup.absence.timeouts_resign && self.has_timed_out(seat);
+        if goes_on_autopilot && self.table.present().contains(seat) && !self.table.is_over() {
+            self.hand_over(seat, Player { bot: Some(Skill::Normal), ..self.table.player(seat).clone() });
+        }
+    }
+
+    /// The person in `seat` is there, and so is the gateway. Only now can it be told that others are not.
+    pub(super) fn after_own_move(&mut self, seat: Seat) {
+        if self.table.player(seat).bot.is_some() {
+            self.hand_over(seat, Player { bot: None, ..self.table.player(seat).clone() });
+        }
+        if !self.table.setup.absence.timeouts_resign && self.table.setup.absence.max_away.is_none() {
             return;
         }
-        let in_a_row = |seat: Seat| u32::from(table.players.holder(seat).timeouts_in_a_row);
-        let silent: SeatSet = table.people().iter().filter(|&seat| in_a_row(seat) > 0).collect();
-        // When nobody at all is heard from, the fault is more likely the gateway's than theirs.
-        let is_everybody =
-            |seats: SeatSet| absence.pause_when_empty && seats.len() >= 2 && present.except(seats).is_empty();
-        // Those who share a turn, as in the opening flips, have lost it too, and the clock is about to play it.
-        let sharing = if self.events.iter().any(Event::starts_turn) { SeatSet::EMPTY } else { table.to_move() };
-        let next_to_lose: SeatSet = sharing.iter().filter(|&seat| present.contains(seat)).collect();
-
-        if is_everybody(silent) && next_to_lose.is_empty() {
-            present.iter().for_each(|seat| self.put_on_autopilot(seat));
-        } else if !is_everybody(silent.union(next_to_lose))
-            && absence.max_timeouts.is_some_and(|most| in_a_row(absentee) >= most.get())
+        // A game that has been played out stands.
+        self.end_if_played_out();
+        while !self.table.is_over()
+            && let Some(absentee) = self.longest_overdue(seat)
         {
-            if absence.timeouts_resign { self.resign(absentee) } else { self.put_on_autopilot(absentee) }
+            self.resign(absentee);
         }
     }
 
-    fn put_on_autopilot(&mut self, seat: Seat) {
-        self.hand_over(seat, Player { bot: Some(Skill::Normal), ..self.table.player(seat).clone() });
+    /// Of the people besides `mover` who have been away for too long, the first to have gone.
+    fn longest_overdue(&self, mover: Seat) -> Option<Seat> {
+        let table = &self.table;
+        let is_overdue = |&seat: &Seat| {
+            let away_too_long =
+                table.setup.max_away().is_some_and(|most| table.register.of(seat).time_on_autopilot() >= most);
+            table.setup.absence.timeouts_resign && self.has_timed_out(seat)
+                || table.on_autopilot().contains(seat) && away_too_long
+        };
+        let others = table.people().intersection(table.seating.unresigned()).without(mover);
+        others.iter().filter(is_overdue).min_by_key(|&seat| table.register.of(seat).last_move)
     }
 
-    /// Pauses if this change has taken away the last person present, and resumes if it has brought one back.
-    pub(super) fn mind_empty_table(&mut self) {
-        match (self.table.pause, self.table.present().is_empty()) {
-            (None, true) if !self.before.present().is_empty() && !self.table.is_over() => {
-                self.push(Event::Paused(Pause::TableEmpty))
-            }
-            (Some(Pause::TableEmpty), false) => self.push(Event::Resumed),
-            _ => {}
+    fn has_timed_out(&self, seat: Seat) -> bool {
+        let most = self.table.setup.absence.max_timeouts;
+        most.is_some_and(|most| self.table.register.of(seat).timeouts_in_a_row() >= most.get())
+    }
+
+    pub fn wait_for_people(&mut self) {
+        self.push(Event::Paused(Pause::TableEmpty));
+    }
+
+    pub fn stop_waiting(&mut self) {
+        self.end(self.table.deserted());
+    }
+
+    /// If this change has left only people on autopilot.
+    pub(super) fn pause_if_emptied(&mut self) {
+        let table = &self.table;
+        let is_emptied =
+            || table.present().is_empty() && !table.people().is_empty() && !self.before.present().is_empty();
+        if table.setup.absence.pause_when_empty && !table.is_paused() && !table.is_over() && is_emptied() {
+            self.wait_for_people();
+        }
+    }
+
+    /// `player` has just taken a seat, or taken their own back.
+    pub(super) fn resume_for(&mut self, player: &Player) {
+        if self.table.pause == Some(Pause::TableEmpty) && player.bot.is_none() {
+            self.push(Event::Resumed);
         }
     }
 }

@@ -6,13 +6,10 @@ mod rounds;
 mod seats;
 mod verdicts;
 
-use super::{Actor, Change, EndReason, Ending, Entry, Event, Table, TableRefusal, Time, allowance::CLOCK_TOLERANCE};
-use crate::{
-    games::{Chance, Phase, Shuffler},
-    seating::SeatSet,
-};
+use super::{Actor, Change, EndReason, Ending, Entry, Event, Pause, Stoppage, Table, TableRefusal, Time, clock};
+use crate::games::{Chance, Phase, Shuffler};
 
-/// A game ends, with no winners, at this version, which bounds its history.
+/// A game ends at this version, which bounds its history.
 const MAX_VERSION: u32 = 50_000;
 /// Far more than any deal or score takes.
 const MOST_CONSEQUENCES: usize = 200;
@@ -26,8 +23,12 @@ pub(super) struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn on(before: &'a Table, shuffler: &'a dyn Shuffler, actor: Actor) -> Self {
-        Self { before, table: before.clone(), events: Vec::new(), shuffler, actor }
+    pub fn on(before: &'a Table, shuffler: &'a dyn Shuffler, actor: Actor, now: Time) -> Self {
+        // Replicas' clocks differ a little, but a game's time runs backwards only if the clock has been put back.
+        let elapsed = Some(now.since(before.updated())).filter(|elapsed| !(-clock::TOLERANCE..0).contains(elapsed));
+        let mut table = before.clone();
+        table.pass_time(elapsed.unwrap_or(0), before.clock.stoppage);
+        Self { before, table, events: Vec::new(), shuffler, actor }
     }
 
     pub fn chance(&self) -> Chance<'a> {
@@ -40,10 +41,10 @@ impl<'a> Draft<'a> {
         self.events.push(event);
     }
 
-    fn end(&mut self, reason: EndReason, winners: SeatSet) {
+    fn end(&mut self, ending: Ending) {
         if !self.table.is_over() {
             self.reveal();
-            self.push(Event::GameEnded(Ending { reason, winners }));
+            self.push(Event::GameEnded(ending));
         }
     }
 
@@ -60,38 +61,34 @@ impl<'a> Draft<'a> {
 
     fn end_if_played_out(&mut self) {
         if let Some(winners) = self.table.game.winners(self.table.seating) {
-            self.end(EndReason::PlayedOut, winners);
+            self.end(self.table.played_out(winners));
         }
     }
 
     /// Makes the whole one version.
-    pub fn finish(mut self, now: Time) -> Result<Change, TableRefusal> {
+    pub fn finish(mut self) -> Result<Change, TableRefusal> {
         self.follow_through()?;
         if self.table.phase() == Phase::RoundOver {
             self.reveal();
         }
         self.end_if_played_out();
-        if self.table.setup.absence.pause_when_empty {
-            self.mind_empty_table();
-        }
+        self.pause_if_emptied();
         if self.table.version + 1 >= MAX_VERSION {
-            self.end(EndReason::VersionLimit, SeatSet::EMPTY);
+            self.end(self.table.cut_short(EndReason::VersionLimit));
         }
 
         let Self { before, mut table, events, actor, .. } = self;
-        // Replicas' clocks differ a little, but a game's time runs backwards only if the clock has been put back.
-        let now = if table.updated.since(now) > CLOCK_TOLERANCE { now } else { now.max(table.updated) };
+        let stands_empty = [before.pause, table.pause].contains(&Some(Pause::TableEmpty));
         let clock = if table.to_move().is_empty() {
             None
-        } else if events.iter().any(Event::starts_turn) {
+        } else if stands_empty || events.iter().any(Event::starts_turn) {
             table.setup.clocks.turn_timeout
-        } else if before.is_paused() {
-            before.clock
         } else {
-            before.deadline().map(|deadline| deadline.since(now))
+            table.clock.turn_left
         };
-        let entry = Entry { elapsed: now.since(table.updated), clock, actor, events };
-        table.stamp(&entry, before.is_paused());
+        let stoppage = Some(before.clock.stoppage).filter(|&stoppage| stoppage != Stoppage::default());
+        let entry = Entry { elapsed: table.updated().since(before.updated()), stoppage, clock, actor, events };
+        table.stamp(&entry);
         Ok(Change { table, entry })
     }
 }

@@ -4,7 +4,7 @@ use super::Draft;
 use crate::{
     games::{Move, Phase, Refusal},
     seating::Seat,
-    table::{Event, Pause, Table, TableRefusal},
+    table::{Actor, Event, Pause, Table, TableRefusal},
 };
 
 impl Draft<'_> {
@@ -33,16 +33,21 @@ impl Draft<'_> {
 
     pub fn play(&mut self, seat: Seat, play: Move) -> Result<(), TableRefusal> {
         self.check_game(self.table.game.has(play))?;
-        self.table.check_running()?;
-        let movers = self.table.on_the_clock();
+        self.table.check_not_held()?;
+        let is_own = self.actor == Actor::Player && self.table.players.is_person(seat);
+        if self.table.is_paused() && (is_own || !self.table.present().is_empty()) {
+            self.push(Event::Resumed);
+        }
+        let (movers, first) = (self.table.to_move(), self.events.len());
         for event in self.table.game.decide(self.table.seating, seat, play, self.chance())? {
             self.push(Event::Game(event));
         }
         self.follow_through()?;
-        if let Some(absentee) = self.table.count_move(self.actor, movers, &self.events) {
-            // A game that has been played out stands, whoever made its last move.
-            self.end_if_played_out();
-            self.after_timeout(absentee);
+        self.table.count_move(self.actor, movers, &self.events[first..]);
+        if is_own {
+            self.after_own_move(seat);
+        } else if self.table.timeouts > self.before.timeouts {
+            self.after_timeout(seat);
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use super::Draft;
 use crate::{
     games::{Phase, Skill},
-    seating::{Seat, SeatSet},
+    seating::Seat,
     table::{ENGINE_PREFIX, EndReason, Event, Exit, Player, Table, TableRefusal},
 };
 
@@ -16,7 +16,7 @@ impl Draft<'_> {
         }
         self.give_up_seat(seat);
         if self.table.people().is_empty() {
-            self.end(EndReason::Deserted, SeatSet::EMPTY);
+            self.end(self.table.given_up(EndReason::Deserted));
         }
         Ok(())
     }
@@ -53,6 +53,7 @@ impl Draft<'_> {
             successor
         };
         self.hand_over(seat, Player { name: named.name.clone(), ..successor.clone() });
+        self.resume_for(successor);
         Ok(())
     }
 
@@ -77,14 +78,16 @@ impl Draft<'_> {
         let badness = |score: &i32| game.badness(*score);
         let worst_seated = || seating.open().iter().map(|seat| game.score(seat)).max_by_key(badness);
         // Leaving and coming back must not wipe a slate.
-        let left_on = players.departure(&player.id).map(|departure| departure.left_on);
-        let score = score.or_else(worst_seated).into_iter().chain(left_on).max_by_key(badness);
+        let parting = players.departure(&player.id).map(|departure| departure.parting);
+        let owed = parting.map(|parting| parting.score.saturating_add(game.charge_for_leaving(parting.slate)));
+        let score = score.into_iter().chain(owed).max_by_key(badness).or_else(worst_seated);
         self.push(Event::PlayerAdded { player: player.clone(), score: score.unwrap_or(0) });
+        self.resume_for(player);
         Ok(())
     }
 
     pub(super) fn check_contends(&self, seat: Seat) -> Result<(), TableRefusal> {
-        match self.table.seating.contenders().contains(seat) {
+        match self.table.seating.unresigned().contains(seat) {
             true => Ok(()),
             false => Err(TableRefusal::SideResigned(self.table.player(seat).id.to_string())),
         }

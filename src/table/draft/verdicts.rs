@@ -3,7 +3,7 @@
 use super::Draft;
 use crate::{
     seating::{Seat, SeatSet},
-    table::{EndReason, Event, Table, TableRefusal},
+    table::{EndReason, Event, TableRefusal},
 };
 
 impl Draft<'_> {
@@ -14,26 +14,28 @@ impl Draft<'_> {
     /// If this ends the game, those who resigned keep their seats, so that its last state names everybody.
     pub(super) fn resign(&mut self, seat: Seat) {
         self.push(Event::Resigned { seat, player: self.table.player(seat).id.clone() });
-        let Table { game, seating, players, .. } = &self.table;
-        let (side, rest) = (game.side(seat), seating.contenders());
-        let has_rivals = rest.iter().any(|seat| !rest.except(game.side(seat)).is_empty());
-        if has_rivals && rest.iter().any(|seat| players.is_person(seat)) {
-            return side.iter().for_each(|seat| self.give_up_seat(seat));
+        let table = &self.table;
+        if table.is_contested() && !table.people().intersection(table.seating.unresigned()).is_empty() {
+            return table.game.side(seat).iter().for_each(|seat| self.give_up_seat(seat));
         }
-        let badness = |seat: Seat| game.badness(game.score(seat));
-        let best = rest.iter().map(badness).min();
-        self.end(EndReason::Resigned, rest.iter().filter(|&seat| Some(badness(seat)) == best).collect());
+        self.end(table.given_up(EndReason::Resigned));
     }
 
+    /// Stand-ins need not be named, and do not win if they are.
     pub fn declare(&mut self, ids: &[String]) -> Result<(), TableRefusal> {
         let table = &self.table;
         let winners: SeatSet = ids.iter().map(|id| table.seat_of(id)).collect::<Result<_, _>>()?;
         table.check_in_play()?;
-        let is_whole = |seat: Seat| table.game.side(seat).except(winners).is_empty();
-        if let Some(seat) = winners.iter().find(|&seat| !is_whole(seat) || !table.seating.contenders().contains(seat)) {
+        let can_win = |seat: Seat| {
+            let mut side = table.game.side(seat).iter().filter(|&seat| !table.player(seat).is_stand_in()).peekable();
+            side.peek().is_some()
+                && side.all(|seat| winners.contains(seat))
+                && table.seating.unresigned().contains(seat)
+        };
+        if let Some(seat) = winners.iter().find(|&seat| !can_win(seat)) {
             return Err(TableRefusal::NotAWholeSide(table.player(seat).id.to_string()));
         }
-        self.end(EndReason::Declared, winners);
+        self.end(table.declared(EndReason::Declared, winners));
         Ok(())
     }
 }

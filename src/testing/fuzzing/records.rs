@@ -95,7 +95,8 @@ fn play_for(mut table: Table, skill: Skill, check: impl Fn(Option<&Table>)) -> T
         if table.is_over() {
             break;
         }
-        table.allow_for_failure(Outage { from: table.updated(), to: table.updated() + 5 });
+        table.note_failed_write(Outage { from: table.updated(), to: table.updated() + 5 });
+        table.allow_for(&Default::default(), || Time(0));
         std::hint::black_box(table.chores().count());
         let change = play_on(&table, skill);
         check(change.as_ref().map(|change| &change.table));

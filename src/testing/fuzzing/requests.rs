@@ -88,14 +88,19 @@ fn start_request(input: &mut Input<'_>) -> Request<StartGameRequest> {
         turn_timeout: pause(),
         bot_delay: pause(),
         auto_advance: pause(),
-        absence: Some(input.byte()).map(|bits| Absence {
-            max_timeouts: (bits % 4).into(),
-            on_timeouts: (bits / 4 % 3).into(),
-            pause_when_empty: bits & 64 != 0,
-            leaving_resigns: bits & 128 != 0,
-        }),
         ..Default::default()
     };
+    let (bits, clock) = (input.byte(), sound.turn_timeout.filter(|timeout| timeout.nanos > 0));
+    let max_timeouts = clock.map_or(0, |_| i32::from(bits % 4));
+    let absence = Absence {
+        max_timeouts,
+        on_timeouts: if max_timeouts > 0 { (bits / 4 % 3).into() } else { 0 },
+        pause_when_empty: Some(bits & 64 != 0),
+        leaving_resigns: bits & 128 != 0,
+        max_pause: clock.filter(|_| bits & 96 == 96),
+        max_away: sound.bot_delay,
+    };
+    let sound = StartGameRequest { absence: Some(absence), time_bank: clock.filter(|_| bits & 16 != 0), ..sound };
     let mut request = garble(sound, input);
     request.get_mut().players.iter_mut().for_each(weaken);
     request

@@ -1,5 +1,6 @@
 //! The laws that every game must keep, under random moves, options, departures, arrivals, pauses and verdicts.
 
+mod absence;
 mod prediction;
 mod proofs;
 mod refusals;
@@ -124,9 +125,9 @@ fn sent_to(viewer: Option<Seat>, change: &Change) -> Vec<u8> {
 
 fn somebody_can_act(table: &Table) {
     let between_rounds = matches!(table.phase(), Phase::AwaitingDeal | Phase::RoundOver);
-    assert_eq!(table.waiting_for().is_empty(), between_rounds || table.is_paused(), "{table:?}");
+    assert_eq!(table.waiting_for().is_empty(), between_rounds || table.is_held(), "{table:?}");
     assert_eq!(table.deadline().is_none(), between_rounds || table.is_paused());
-    assert!(!table.is_paused() || table.chores().next().is_none());
+    assert!(!table.is_paused() || table.chores().all(|(_, chore)| chore == Chore::GiveUp && !table.is_held()));
     assert!(table.seating().open().contains(table.seating().dealer()));
 }
 
@@ -160,8 +161,8 @@ fn replay_gives_every_state(ledger: &Ledger, changes: &[Change]) {
             let entry = ledger.advance(&mut cursor).unwrap();
             assert_eq!((cursor.table().game(), &entry), (change.table.game(), &change.entry));
             assert_eq!(
-                (cursor.table().standings(), cursor.table().next_chore_time()),
-                (change.table.standings(), change.table.next_chore_time())
+                (cursor.table().result(), cursor.table().next_chore_time()),
+                (change.table.result(), change.table.next_chore_time())
             );
             assert_eq!(sent_to(None, &Change { table: cursor.table().clone(), entry }), sent_to(None, change));
         }

@@ -67,6 +67,7 @@ impl Script {
             timeouts_resign: rng.random(),
             pause_when_empty: rng.random(),
             leaving_resigns: rng.random_ratio(1, 4),
+            ..Absence::default()
         };
         let (verifiable_deals, (deal_keys, cuts, commands)) = (fixed_decks == 0 && rng.random(), Default::default());
         Self {
@@ -92,7 +93,7 @@ impl Script {
             absence: self.absence,
             verifiable_deals: self.verifiable_deals,
             // No time passes in a script, so no clock or bot moves unless the script says so.
-            clocks: Clocks { turn_timeout: Some(1_000), bot_delay: Some(1_000), auto_advance: None },
+            clocks: Clocks { turn_timeout: Some(1_000), bot_delay: Some(1_000), ..Clocks::default() },
             ..setup(self.options, self.players, decks)
         }
     }
@@ -122,7 +123,7 @@ pub fn actor_of(command: &Command, table: &Table) -> Actor {
     match command {
         Command::Move { player, .. } => {
             let is_first = table.find(player) == table.waiting_for().iter().next();
-            if is_first && table.version() % 128 >= 120 { Actor::Clock } else { Actor::Player }
+            if is_first && !table.is_paused() && table.version() % 128 >= 120 { Actor::Clock } else { Actor::Player }
         }
         _ => Actor::Gateway,
     }

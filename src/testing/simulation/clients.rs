@@ -46,7 +46,7 @@ pub fn table(id: &str, seed: i64) -> Setup {
         _ => setup(Options::Hokm(hokm::Options { target_points: 1, ..Default::default() }), 4, vec![]),
     };
     table.players[2].bot = Some(Skill::Normal);
-    let clocks = Clocks { turn_timeout: Some(40), bot_delay: Some(10), auto_advance: Some(15) };
+    let clocks = Clocks { turn_timeout: Some(40), bot_delay: Some(10), auto_advance: Some(15), ..Clocks::default() };
     Setup { id: id.into(), key: Key::from_seed(seed), clocks, ..table }
 }
 

@@ -49,7 +49,7 @@ async fn a_bot_that_panics_or_cheats_or_gives_up_is_played_for() {
         }
         sleep(Duration::from_secs(3)).await;
         assert_eq!(
-            engine.read("hokm", |table| Ok(table.ending())).await.unwrap().map(|end| end.reason),
+            engine.read("hokm", |table| Ok(table.ending().map(|end| end.reason))).await.unwrap(),
             Some(EndReason::PlayedOut)
         );
     }

@@ -303,8 +303,12 @@ async fn the_cache_is_bounded_and_the_games_are_not(place: Place) {
 
 async fn clocks_and_bots_play_for_games_that_are_not_in_memory(place: Place) {
     let mut server = place.run(&["--cache-games", "0"]).await;
-    let mut request =
-        StartGameRequest { turn_timeout: millis(30), bot_delay: millis(1), auto_advance: millis(1), ..hokm(1) };
+    let mut request = StartGameRequest {
+        turn_timeout: millis(30),
+        bot_delay: millis(1),
+        auto_advance: millis(1),
+        ..never_pausing(hokm(1))
+    };
     (request.players[0], request.players[1]) = (bot("a", Bot::Strong), bot("b", Bot::Normal));
     join_all((0..4).map(|_| Game::start(&server.client, request.clone()))).await;
     let listed = async |server: &Process| {

@@ -15,7 +15,7 @@ async fn bots_clocks_and_leavers_bring_every_form_to_one_result(place: Place) {
         let seats = request.players.len();
         let game = Game::start(
             client,
-            verifiable(StartGameRequest { turn_timeout: millis(2), auto_advance: millis(1), ..request }),
+            verifiable(StartGameRequest { turn_timeout: millis(2), auto_advance: millis(1), ..never_pausing(request) }),
         )
         .await;
         if seats > 2 {

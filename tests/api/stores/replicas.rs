@@ -75,7 +75,7 @@ async fn two_replicas_racing_for_one_move_make_it_once() {
 async fn another_replica_runs_the_clocks_and_bots_of_one_that_is_killed() {
     let place = Place::postgres().await;
     let (mut doomed, heir) = two(&place).await;
-    let clocked = StartGameRequest { turn_timeout: millis(20), auto_advance: millis(0), ..hokm(1) };
+    let clocked = StartGameRequest { turn_timeout: millis(20), auto_advance: millis(0), ..never_pausing(hokm(1)) };
     let botted =
         StartGameRequest { players: bots(Bot::Strong), turn_timeout: None, bot_delay: millis(20), ..clocked.clone() };
     let (watched, unwatched) = (Game::start(&doomed.client, clocked).await, Game::start(&doomed.client, botted).await);

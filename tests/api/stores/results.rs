@@ -87,7 +87,7 @@ async fn every_way_of_ending_gives_one_result(place: Place) {
 
 async fn a_verdict_that_races_bots_and_clocks_leaves_one_ending(place: Place) {
     let client = &serve(&["--store", &place.store]).await.client;
-    let mut request = StartGameRequest { turn_timeout: millis(1), auto_advance: millis(0), ..hokm(1) };
+    let mut request = StartGameRequest { turn_timeout: millis(1), auto_advance: millis(0), ..never_pausing(hokm(1)) };
     (request.players[0], request.players[1]) = (bot("a", Bot::Normal), bot("b", Bot::Easy));
     let race = async |nth: i32| {
         let game = Game::start(client, request.clone()).await;

@@ -100,6 +100,11 @@ pub fn bots(skill: Bot) -> Vec<Player> {
     FOUR.map(|id| bot(id, skill)).into()
 }
 
+/// The clock and the bots then play an empty table on.
+pub fn never_pausing(request: StartGameRequest) -> StartGameRequest {
+    StartGameRequest { absence: Some(Absence { pause_when_empty: Some(false), ..Default::default() }), ..request }
+}
+
 pub fn verifiable(request: StartGameRequest) -> StartGameRequest {
     StartGameRequest { verifiable_deals: true, ..request }
 }

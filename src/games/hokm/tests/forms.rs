@@ -197,10 +197,12 @@ fn of_three_a_side_that_has_resigned_plays_on_as_a_bot_and_cannot_win() {
     assert_eq!((game.table.phase(), view(&game, "a").points.0), (Phase::RoundOver, [0, 2, 0]));
 
     game.run(Command::Resign { player: "c".into() }).unwrap();
-    let standings = Vec::from_iter(game.table.standings().into_iter().map(|each| (each.side, each.rank, each.exit)));
+    let standings = Vec::from_iter(
+        game.table.result().unwrap().standings.into_iter().map(|each| (each.side, each.rank, each.exit)),
+    );
     assert_eq!((game.table.ending().unwrap().reason, game.winners()), (EndReason::Resigned, "a".into()));
     assert_eq!(standings[..2], [(0, 1, Exit::Stayed), (2, 2, Exit::Resigned)]);
-    assert!(standings[2..].iter().all(|&(side, rank, _)| (side, rank) == (1, 3)));
+    assert_eq!(standings[2..], [(1, 3, Exit::Resigned), (1, 0, Exit::Stayed)]);
 }
 
 #[test]

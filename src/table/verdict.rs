@@ -1,0 +1,187 @@
+//! Who wins, so that nobody does by being away or by leaving, and nobody escapes a loss that way.
+//!
+//! A side is *in* for as long as one of its people is there, or if it has never had any. Only such sides can win. When none
+//! is left, the last to go out had won before it went.
+
+use std::sync::Arc;
+
+use super::{
+    Departures, EndReason, Ending, Table,
+    players::{Chair, Departure},
+};
+use crate::seating::{Seat, SeatSet};
+
+/// Somebody who is not a bot.
+struct Person<'a> {
+    side: Chair,
+    /// The version at which they went out, if they have.
+    gone_at: Option<u32>,
+    place: Place<'a>,
+}
+
+enum Place<'a> {
+    Seated(Seat),
+    Departed(&'a Departure),
+}
+
+impl Table {
+    /// The seats of the sides that are in, if the people in `absent` are not counted as there.
+    fn sides_in(&self, absent: SeatSet) -> SeatSet {
+        let there = self.people().except(absent);
+        let is_in = |side: SeatSet| {
+            side.iter().any(|seat| there.contains(seat))
+                || side.iter().all(|seat| !self.players.holder(seat).had_person)
+        };
+        self.seating.unresigned().iter().filter(|&seat| is_in(self.game.side(seat))).collect()
+    }
+
+    /// Whether these seats are of more than one side.
+    fn are_rivals(&self, seats: SeatSet) -> bool {
+        seats.iter().any(|seat| !seats.except(self.game.side(seat)).is_empty())
+    }
+
+    /// Whether two sides or more are in.
+    pub(super) fn is_contested(&self) -> bool {
+        self.are_rivals(self.sides_in(SeatSet::EMPTY))
+    }
+
+    /// Not for a lone player.
+    fn has_had_rivals(&self) -> bool {
+        self.players.chairs() > self.game.side(Seat::HOST).len()
+    }
+
+    /// Follows any change of seats. A side that has forfeited is still played against if it is all the opposition there is.
+    pub(super) fn note_forfeits(&mut self) {
+        let (sides_in, is_contested) = (self.sides_in(SeatSet::EMPTY), self.is_contested());
+        self.seating.set_forfeited(if is_contested { self.seating.open().except(sides_in) } else { SeatSet::EMPTY });
+        let is_decided = !is_contested && self.has_had_rivals();
+        for seat in self.people().iter() {
+            let attendance = self.register.of_mut(seat);
+            attendance.has_won = is_decided && sides_in.contains(seat) && !attendance.is_absent();
+        }
+    }
+
+    /// The game has come to its end by the rules, which name these `winners` by the score.
+    pub(super) fn played_out(&self, winners: SeatSet) -> Ending {
+        let absent = self.people().iter().filter(|&seat| self.register.of(seat).is_absent()).collect();
+        self.judge_unattended(EndReason::PlayedOut, absent, |sides_in| match winners.intersection(sides_in) {
+            // No round was scored.
+            _ if winners.is_empty() => winners,
+            still_in if still_in.is_empty() => self.best_of(sides_in),
+            still_in => still_in,
+        })
+    }
+
+    /// Too few are left to play on.
+    pub(super) fn given_up(&self, reason: EndReason) -> Ending {
+        self.judge(reason, SeatSet::EMPTY, |sides_in| self.best_of(sides_in))
+    }
+
+    /// Nobody has come back to an empty table.
+    pub(super) fn deserted(&self) -> Ending {
+        let absent = self.people().iter().filter(|&seat| !self.register.of(seat).has_won).collect();
+        self.judge_unattended(EndReason::Deserted, absent, |sides_in| self.best_of(sides_in))
+    }
+
+    /// The game is stopped from outside. It has a winner only if it had been decided already.
+    pub(super) fn cut_short(&self, reason: EndReason) -> Ending {
+        if self.has_had_rivals() {
+            self.judge(reason, SeatSet::EMPTY, |_| SeatSet::EMPTY)
+        } else {
+            self.declared(reason, SeatSet::EMPTY)
+        }
+    }
+
+    pub(super) fn declared(&self, reason: EndReason, sides: SeatSet) -> Ending {
+        self.ending_with(reason, sides, SeatSet::EMPTY, Vec::new())
+    }
+
+    fn best_of(&self, seats: SeatSet) -> SeatSet {
+        let badness = |seat: Seat| self.game.badness(self.game.score(seat));
+        let best = seats.iter().map(badness).min();
+        seats.iter().filter(|&seat| Some(badness(seat)) == best).collect()
+    }
+
+    /// Those who are `absent` count as having left at their last own move. `choose` picks from the sides that are in,
+    /// unless there is only one, whose rivals have all gone.
+    fn judge(&self, reason: EndReason, absent: SeatSet, choose: impl FnOnce(SeatSet) -> SeatSet) -> Ending {
+        let (sides_in, people) = (self.sides_in(absent), self.everybody(absent));
+        if self.are_rivals(sides_in) || !self.has_had_rivals() {
+            return self.ending_with(reason, choose(sides_in).except(absent), absent, Vec::new());
+        }
+        let last_out = || people.iter().max_by_key(|person| person.gone_at).map(|person| person.side);
+        let Some(side) = sides_in.iter().next().map(|seat| self.side_of(seat)).or_else(last_out) else {
+            return self.declared(reason, SeatSet::EMPTY);
+        };
+        // Whoever of that side went after its last rival did had won by then.
+        let decided_at = people.iter().filter(|person| person.side != side).filter_map(|person| person.gone_at).max();
+        let has_won = |person: &&Person<'_>| {
+            person.side == side && person.gone_at.is_none_or(|gone| decided_at.is_some_and(|decided| gone > decided))
+        };
+        let (mut seated, mut departed) = (SeatSet::EMPTY, Vec::<&Departure>::new());
+        for person in people.iter().filter(has_won) {
+            match person.place {
+                Place::Seated(seat) => seated = seated.union(seat.into()),
+                Place::Departed(gone) => departed.push(gone),
+            }
+        }
+        // A seat has one winner: its latest.
+        let is_latest = |nth: usize, chair: Chair| {
+            !departed[nth + 1..].iter().any(|later| later.chair == chair)
+                && !seated.iter().any(|seat| self.players.holder(seat).chair == chair)
+        };
+        let latest = departed.iter().enumerate().filter(|&(nth, gone)| is_latest(nth, gone.chair));
+        let departed: Vec<Arc<str>> = latest.map(|(_, gone)| gone.id.clone()).collect();
+
+        let nobody_was_there = sides_in.is_empty() && seated.is_empty() && departed.is_empty();
+        let bots = self.seating.open().except(self.people()).iter().filter(|&seat| self.side_of(seat) == side);
+        let winners = if nobody_was_there { SeatSet::EMPTY } else { seated.union(bots.collect()) };
+        self.ending_with(reason, winners, absent, departed)
+    }
+
+    /// Like [`Self::judge`], for a game that has ended with nobody's say. If nobody ever moved, nobody wins it.
+    fn judge_unattended(&self, reason: EndReason, absent: SeatSet, choose: impl FnOnce(SeatSet) -> SeatSet) -> Ending {
+        match self.nobody_has_moved() {
+            true => self.ending_with(reason, SeatSet::EMPTY, absent, Vec::new()),
+            false => self.judge(reason, absent, choose),
+        }
+    }
+
+    /// A side of bots alone counts as having moved.
+    fn nobody_has_moved(&self) -> bool {
+        let seated = self.people().iter().map(|seat| self.register.of(seat));
+        let mut people = seated.chain(self.players.departed().iter().map(|gone| &gone.parting.attendance));
+        people.all(|attendance| attendance.last_move == 0) && self.sides_in(self.people()).is_empty()
+    }
+
+    fn everybody(&self, absent: SeatSet) -> Vec<Person<'_>> {
+        let seated = self.people().iter().map(|seat| Person {
+            side: self.side_of(seat),
+            gone_at: self.gone_at(seat, absent),
+            place: Place::Seated(seat),
+        });
+        let departed = self.players.departed().iter().filter(|gone| gone.bot.is_none());
+        let departed = departed.map(|gone| Person {
+            side: gone.parting.side,
+            gone_at: Some(gone.gone_at()),
+            place: Place::Departed(gone),
+        });
+        seated.chain(departed).collect()
+    }
+
+    /// The version at which the holder of `seat` was out of the game, if they are.
+    pub(super) fn gone_at(&self, seat: Seat, absent: SeatSet) -> Option<u32> {
+        let last_move = absent.contains(seat).then(|| self.register.of(seat).last_move.into());
+        last_move.or(self.players.holder(seat).record.resigned_at)
+    }
+
+    /// No stand-in is ever a winner.
+    fn ending_with(&self, reason: EndReason, seats: SeatSet, absent: SeatSet, winners: Vec<Arc<str>>) -> Ending {
+        let anybody_went = !absent.is_empty() || !self.players.departed().is_empty();
+        Ending {
+            reason,
+            winners: seats.iter().filter(|&seat| !self.player(seat).is_stand_in()).collect(),
+            departures: anybody_went.then_some(Departures { absent, winners }),
+        }
+    }
+}
