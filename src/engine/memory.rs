@@ -83,9 +83,14 @@ impl MemoryBudget {
         self.charged() <= self.share(TRAFFIC_UP_TO)
     }
 
+    pub(super) fn check_room(&self) -> Result<(), Error> {
+        if self.has_room() { Ok(()) } else { Err(self.refuse()) }
+    }
+
     /// Takes `bytes` for a stream or a request, if there is room.
     pub fn try_charge(self: &Arc<Self>, bytes: usize) -> Result<Charge, Error> {
-        Some(self.charge(bytes)).filter(|_| self.has_room()).ok_or_else(|| self.refuse())
+        let charge = self.charge(bytes);
+        self.check_room().map(|()| charge)
     }
 
     /// Takes them regardless, for what is bounded in some other way.

@@ -13,6 +13,7 @@ use tokio::{
     time::timeout,
 };
 
+use super::scope::Scope;
 use crate::engine::{Charge, Error, MemoryBudget};
 
 /// Calls and commands that have yet to be answered. An open watch is not one.
@@ -30,9 +31,13 @@ const SHARE_FOR_PAGES: usize = 10;
 const PAGE_PATIENCE: Duration = Duration::from_secs(5);
 
 const STREAMS_AT_ONCE: usize = 1_024;
-/// What a stream in both directions takes when its client has stopped reading: its window, its largest request, and a
+/// What a Multiplex stream takes when its client has stopped reading: its window, its largest request, and a
 /// full batch of replies.
 pub const STREAM_BYTES: usize = 768 * 1_024;
+
+/// For each scope apart, and however short memory is, so that an operator can always use grpcurl.
+const REFLECTIONS_AT_ONCE: usize = 32;
+const REFLECTION_BYTES: usize = 192 * 1_024;
 
 pub struct Admission {
     pub memory: Arc<MemoryBudget>,
@@ -43,6 +48,7 @@ pub struct Admission {
     page_room: Arc<Semaphore>,
     pages_begun: AtomicUsize,
     streams: Arc<Semaphore>,
+    reflections: [Arc<Semaphore>; 2],
 }
 
 /// The memory of one page of games.
@@ -74,6 +80,7 @@ impl Admission {
             page_room: Semaphore::new(Self::bytes_for_pages(memory) / 1_000).into(),
             pages_begun: 0.into(),
             streams: Semaphore::new(STREAMS_AT_ONCE).into(),
+            reflections: [REFLECTIONS_AT_ONCE; 2].map(|places| Semaphore::new(places).into()),
         }
     }
 
@@ -119,6 +126,12 @@ impl Admission {
                 return Err(Error::LimitReached(why.into()));
             }
         }
+    }
+
+    pub fn reflection(&self, scope: Scope) -> Result<(OwnedSemaphorePermit, Charge), Error> {
+        let places = self.reflections[usize::from(scope == Scope::Full)].clone();
+        let place = places.try_acquire_owned().map_err(|_| busy(REFLECTIONS_AT_ONCE, "reflection streams"))?;
+        Ok((place, self.memory.charge(REFLECTION_BYTES)))
     }
 
     pub fn multiplex(&self) -> Result<(OwnedSemaphorePermit, Charge), Error> {

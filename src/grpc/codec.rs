@@ -30,13 +30,17 @@ pub fn not_protobuf(error: DecodeError) -> Status {
     Status::internal(error.to_string())
 }
 
-pub fn too_large() -> Status {
-    Status::out_of_range(format!("the request is larger than {MAX_REQUEST} bytes"))
+pub fn too_large(most: usize) -> Status {
+    Status::out_of_range(format!("the request is larger than {most} bytes"))
 }
 
 /// tonic gives a request that is too large once it is unzipped a code that gateways would retry. Ours have details.
 pub fn as_documented(status: Status) -> Status {
-    if status.code() == Code::ResourceExhausted && status.details().is_empty() { too_large() } else { status }
+    if status.code() == Code::ResourceExhausted && status.details().is_empty() {
+        too_large(MAX_REQUEST)
+    } else {
+        status
+    }
 }
 
 /// A request that changes a game is refused if any of it is not understood.

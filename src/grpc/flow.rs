@@ -15,26 +15,30 @@ use http_body::Frame;
 use http_body_util::BodyExt;
 use tonic::{Status, body::Body, codegen::Bytes};
 
-use super::codec::{MAX_REQUEST, too_large};
+use super::codec::too_large;
 use crate::engine::{Charge, MemoryBudget};
 
 /// A message's compression flag and its length.
 const PREFIX: usize = 5;
 /// A request of up to this size is paid for by its call's place.
-const SMALL_REQUEST: usize = 1_024;
+pub const SMALL_REQUEST: usize = 1_024;
 
-/// Reads the whole of a request of one message. Decoded, it can be many times the size, and must not then be kept
+/// Reads the whole of a request of one message, of at `most` so many bytes. Decoded, it can be many times the size, and must not then be kept
 /// waiting for the end of its stream.
-pub async fn gather(mut request: Body, memory: &Arc<MemoryBudget>) -> Result<(Bytes, Option<Charge>), Status> {
+pub async fn gather(
+    mut request: Body,
+    most: usize,
+    memory: &Arc<MemoryBudget>,
+) -> Result<(Bytes, Option<Charge>), Status> {
     let (mut whole, mut charge) = (Vec::new(), None);
     while let Some(frame) = request.frame().await {
         whole.extend_from_slice(frame?.data_ref().map_or(&[], |data| data));
         let announced =
             whole.first_chunk::<PREFIX>().map_or(0, |&[_, length @ ..]| u32::from_be_bytes(length) as usize);
-        if announced.max(whole.len().saturating_sub(PREFIX)) > MAX_REQUEST {
-            return Err(too_large());
+        if announced.max(whole.len().saturating_sub(PREFIX)) > most {
+            return Err(too_large(most));
         }
-        if whole.len() > SMALL_REQUEST {
+        if whole.len() > PREFIX + SMALL_REQUEST {
             // It is copied once, and then decoded.
             drop(charge.take());
             charge = Some(memory.try_charge(4 * whole.len())?);

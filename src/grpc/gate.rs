@@ -24,11 +24,12 @@ use tonic_health::pb::health_server::HealthServer;
 use tracing::Instrument;
 
 use super::{
-    Health, Tokens,
-    admission::{Admission, PageRoom, STREAM_BYTES},
+    Health, Scope, Tokens,
+    admission::{Admission, PageRoom},
     auth::Grant,
     codec::{self, MAX_REQUEST},
-    cutoff, flow,
+    cutoff,
+    flow::{self, SMALL_REQUEST},
     generated::game_engine_server::GameEngineServer,
     multiplex::FULL_BATCH,
     service::{Service, TokenName},
@@ -111,10 +112,10 @@ impl Gate {
                 .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
         };
         let others =
-            Routes::new(HealthServer::new(health).max_decoding_message_size(MAX_REQUEST).accept_compressed(Gzip))
-                .add_service(reflection().build_v1()?.max_decoding_message_size(MAX_REQUEST).accept_compressed(Gzip))
+            Routes::new(HealthServer::new(health).max_decoding_message_size(SMALL_REQUEST).accept_compressed(Gzip))
+                .add_service(reflection().build_v1()?.max_decoding_message_size(SMALL_REQUEST).accept_compressed(Gzip))
                 .add_service(
-                    reflection().build_v1alpha()?.max_decoding_message_size(MAX_REQUEST).accept_compressed(Gzip),
+                    reflection().build_v1alpha()?.max_decoding_message_size(SMALL_REQUEST).accept_compressed(Gzip),
                 );
         let service = Service::new(engine, metrics);
         let inner = Inner {
@@ -150,12 +151,14 @@ impl Gate {
             // Or else a call could be begun under a token, and the rest of it sent after that had gone.
             body = cutoff::request(body, grant.withdrawal());
         }
-        let room = match method {
-            // It is charged for by itself.
-            "Multiplex" | "unknown" => None,
-            "reflection" => Some(admission.memory.try_charge(STREAM_BYTES)?),
+        let scope = grant.as_ref().map_or(Scope::Full, |grant| grant.scope);
+        let reflecting = (method == "reflection").then(|| admission.reflection(scope)).transpose()?;
+        let _room = match method {
+            // A stream of requests is charged for as a whole.
+            "Multiplex" | "reflection" | "unknown" => None,
             _ => {
-                let (whole, room) = flow::gather(body, &admission.memory).await?;
+                let most = if method == HEALTH { SMALL_REQUEST } else { MAX_REQUEST };
+                let (whole, room) = flow::gather(body, most, &admission.memory).await?;
                 if let Some(grant) = &grant {
                     let checked = grant.scope.check_request(method, &head.headers, &whole).await;
                     checked.map_err(|refusal| route.note(grant, &head.headers, refusal))?;
@@ -184,7 +187,7 @@ impl Gate {
         Ok(response.map(|body| match method {
             "ListGames" => flow::hold_until_sent(body, (listing, page)),
             "Multiplex" => end_in_time(flow::pace(body, FULL_BATCH), grant, end),
-            "reflection" => end_in_time(flow::hold_while_open(flow::pace(body, WATCH_UNSENT), room), grant, end),
+            "reflection" => end_in_time(flow::hold_while_open(flow::pace(body, WATCH_UNSENT), reflecting), grant, end),
             HEALTH => end_in_time(body, grant, end),
             _ if method.starts_with("Watch") => end_in_time(flow::pace(body, WATCH_UNSENT), grant, end),
             _ => body,

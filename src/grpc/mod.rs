@@ -2,7 +2,6 @@
 
 pub mod wire;
 
-mod admission;
 mod auth;
 mod codec;
 mod cutoff;
@@ -10,6 +9,8 @@ mod flow;
 mod health;
 mod scope;
 mod watching;
+
+mod admission;
 
 mod multiplex;
 

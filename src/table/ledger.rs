@@ -46,16 +46,23 @@ impl Footprint {
     const ALLOCATION: usize = 48;
 
     /// With its share of the deals and scores.
-    const MOVE: usize = 20;
+    const MOVE: u32 = 20;
 
     fn of(table: &Table) -> Self {
         let setup = &table.setup;
-        let played_out = Self::RECEIPTS + table.game.length(setup.players.len()) as usize * Self::MOVE;
         let texts = setup.players.iter().map(|player| player.id.len() + 2 * player.name.len());
         let decks = setup.decks.iter().map(|deck| 3 * deck.count() / 2 + Self::ALLOCATION);
         let labels = setup.labels.iter().map(|(key, value)| 2 * (key.len() + value.len()) + Self::LABEL);
         let contents: usize = texts.chain(decks).chain(labels).sum();
-        Self { setup: (Self::GAME + 2 * setup.id.len() + contents) as u32, play: 0, played_out: played_out as u32 }
+        Self {
+            setup: (Self::GAME + 2 * setup.id.len() + contents) as u32,
+            play: 0,
+            played_out: Self::played_out(table),
+        }
+    }
+
+    fn played_out(table: &Table) -> u32 {
+        Self::RECEIPTS as u32 + table.game.length(table.seating.open().len()) * Self::MOVE
     }
 
     fn grow(&mut self, bytes: usize) {
@@ -145,7 +152,10 @@ impl Ledger {
         for event in &entry.events {
             let newcomer = match event {
                 Event::PlayerReplaced { predecessor, successor, .. } if *predecessor != successor.id => &successor.id,
-                Event::PlayerAdded { player, .. } => &player.id,
+                Event::PlayerAdded { player, .. } => {
+                    self.footprint.played_out = self.footprint.played_out.max(Footprint::played_out(&self.table));
+                    &player.id
+                }
                 _ => continue,
             };
             if self.latecomers.insert(newcomer.clone()) {

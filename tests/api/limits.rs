@@ -196,3 +196,12 @@ async fn near_max_memory_a_stores_cache_shrinks_and_nothing_is_refused() {
     }
     assert!(server.resident_bytes() < 96_000_000);
 }
+
+/// It needs no token, and so may take none of the memory that games need.
+#[tokio::test]
+async fn a_request_for_health_must_be_small() {
+    use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
+    let mut health = HealthClient::new(channel(serve(&[]).await.address));
+    let refusal = health.check(HealthCheckRequest { service: "x".repeat(2_000) }).await.unwrap_err();
+    assert_eq!(refusal.code(), Code::OutOfRange);
+}

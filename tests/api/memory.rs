@@ -1,7 +1,5 @@
 //! `--max-memory` is kept, whatever clients ask for and however they read. Each load goes by the most that the process has
-//! ever had resident. Where `CROUPIER_TEST_CGROUP` names a control group, the system would also kill it for passing the limit.
-
-use std::fs;
+//! ever had resident. The system caps it too, at twice the limit, since it counts what is reserved and never touched.
 
 use futures_util::future::join_all;
 use prost::Message;
@@ -11,31 +9,15 @@ use crate::support::*;
 struct Capped {
     server: Process,
     limit: usize,
-    _group: Option<Group>,
-}
-
-struct Group(String);
-
-impl Drop for Group {
-    fn drop(&mut self) {
-        // It cannot be removed until the process has gone.
-        (0..100).find(|_| fs::remove_dir(&self.0).inspect_err(|_| std::thread::sleep(PATIENCE / 1_000)).is_ok());
-    }
 }
 
 impl Capped {
     async fn at(limit: usize) -> Self {
-        let mut command = program(&["--max-memory", &limit.to_string()]);
-        let server = Process::start(command.env_remove("MIMALLOC_PURGE_DELAY").env("TOKIO_WORKER_THREADS", "2")).await;
-        let group = std::env::var("CROUPIER_TEST_CGROUP").ok().map(|parent| {
-            let group = format!("{parent}/croupier-{}", server.id());
-            fs::create_dir(&group).unwrap();
-            let file = ["memory.max", "memory.limit_in_bytes"].map(|file| format!("{group}/{file}"));
-            fs::write(file.iter().find(|file| fs::exists(file).unwrap()).unwrap(), limit.to_string()).unwrap();
-            fs::write(format!("{group}/cgroup.procs"), server.id().to_string()).unwrap();
-            Group(group)
-        });
-        Self { server, limit, _group: group }
+        let mut command = tokio::process::Command::new("sh");
+        let script = format!("ulimit -d {} && exec \"$@\"", 2 * limit / 1_024);
+        command.env_clear().env("TOKIO_WORKER_THREADS", "2").args(["-c", &script, "-", env!("CARGO_BIN_EXE_croupier")]);
+        command.args(["--listen", "127.0.0.1:0", "--max-memory", &limit.to_string()]);
+        Self { server: Process::start(&mut command).await, limit }
     }
 
     /// Waits for the load to have its effect, ends it, and sees that the engine takes new games again.
@@ -130,4 +112,21 @@ async fn a_long_game_is_charged_for_its_length() {
         held.push(games);
     }
     assert!(held[0] > 3 * held[1] && held[1] > 100, "{held:?}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn readers_of_many_summaries_stay_within_it() {
+    let capped = Capped::at(128_000_000).await;
+    let client = &capped.server.client;
+    for _ in 0..100 {
+        join_all((0..50).map(|_| Game::start(client, hokm(1)))).await;
+    }
+    let read = async |_| {
+        let mut stream = client.clone().watch_games(WatchGamesRequest::default()).await?.into_inner();
+        while !stream.message().await?.unwrap().caught_up {}
+        Ok::<_, Status>(stream)
+    };
+    let (open, refused): (Vec<_>, Vec<_>) = join_all((0..256).map(read)).await.into_iter().partition(Result::is_ok);
+    assert!(open.len() > 20 && refused.into_iter().all(|refusal| reason(refusal) == "LIMIT_REACHED"));
+    capped.survives("256 WatchGames, read", open).await;
 }

@@ -86,11 +86,11 @@ impl Feeds {
 }
 
 impl GamesWatch {
-    /// Waits until there is something to tell, through any outage.
+    /// Waits until there is something to tell, through any outage. It fails if there is no room to remember more games.
     pub async fn next(&mut self) -> Result<News, Error> {
         let closed = self.reader.feeds.closed.clone();
         let next = async {
-            let mut news = News::default();
+            let (mut news, known) = (News::default(), self.told.len());
             while news.games.is_empty() && news.removed.is_empty() && !news.caught_up {
                 tokio::task::coop::consume_budget().await;
                 if self.step(&mut news).await.is_err() {
@@ -101,9 +101,12 @@ impl GamesWatch {
             // The message stays in memory until it has been read.
             let message: usize = news.games.iter().map(|game| game.footprint()).sum();
             self.reader.charge(self.told.len() * BYTES_PER_GAME + message);
-            news
+            if self.told.len() > known {
+                self.reader.feeds.loader().cache.memory().check_room()?;
+            }
+            Ok(news)
         };
-        closed.run_until_cancelled(next).await.ok_or(Error::ShuttingDown)
+        closed.run_until_cancelled(next).await.ok_or(Error::ShuttingDown)?
     }
 
     /// Adds at most a message's worth to `news`. If it fails, nothing has been lost.

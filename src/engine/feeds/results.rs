@@ -70,6 +70,7 @@ impl ResultsWatch {
                 // A damaged page takes its neighbours with it, and one resumption should pass them all.
                 let is_damaged = |next: &&Logged| format::decode_result(&next.bytes) == Err(Problem::Malformed);
                 let more = Vec::from_iter(self.page.iter().take_while(is_damaged).map(|next| next.cursor));
+                tracing::error!(first = cursor.number, count = 1 + more.len(), "stored results are damaged or missing");
                 Err(Error::ResultsDamaged { count: 1 + more.len(), last: more.last().copied().unwrap_or(cursor) })
             }
         }

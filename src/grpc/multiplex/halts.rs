@@ -1,7 +1,7 @@
 //! The games whose moves a stream is refusing, because an earlier one has to be sent again and must not be overtaken.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, VecDeque},
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     sync::Arc,
 };
@@ -9,9 +9,9 @@ use std::{
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
-use crate::grpc::wire::status;
+use crate::{grpc::wire::status, table::RECEIPTS_REMEMBERED};
 
-/// Past this many, the stream is ended instead. Its client then sends every unanswered move again, in order.
+/// Past this many, the stream is ended instead. Its client then sends every move that is unanswered or has failed again, in order.
 const MOST: usize = 10_000;
 
 /// What decides whether a move may pass a halt.
@@ -30,8 +30,8 @@ impl Pass {
 }
 
 struct Halt {
-    /// Of the move that failed, and how it did.
-    request: Option<u64>,
+    /// The moves that have yet to be sent again, in order. The first was tried, and failed with this code and reason.
+    owed: VecDeque<Option<u64>>,
     code: Code,
     reason: String,
 }
@@ -40,26 +40,35 @@ struct Halt {
 pub struct Halts(HashMap<Arc<str>, Halt>);
 
 impl Halts {
-    /// About what each takes, with the longest of ids.
-    const BYTES_EACH: usize = 300;
+    /// About the most that each takes.
+    const BYTES_EACH: usize = 1_400;
 
-    /// Whether a move may be tried. One that may ends its game's halt.
+    /// Whether a move may be tried: if it is the next that its game is owed, or gives those up.
     pub fn check(&mut self, game: &str, pass: Pass) -> Result<(), Status> {
-        let Some(halt) = self.0.get(game) else { return Ok(()) };
-        if pass.resumes || pass.request.is_some() && pass.request == halt.request {
-            self.0.remove(game);
+        let Some(halt) = self.0.get_mut(game) else { return Ok(()) };
+        let is_next = halt.owed.pop_front_if(|next| pass.request.is_some() && *next == pass.request).is_some();
+        if pass.resumes || is_next {
+            if pass.resumes || halt.owed.is_empty() {
+                self.0.remove(game);
+            }
             return Ok(());
         }
+        // No more than a game remembers can safely be in doubt.
+        if pass.request.is_some() && halt.owed.len() < RECEIPTS_REMEMBERED && !halt.owed.contains(&pass.request) {
+            halt.owed.push_back(pass.request);
+        }
         let message = "an earlier move of this game has failed on this stream, so this one was not tried; \
-                       send that one again first, with its request_id, or give it up by setting resume";
+                       send those that failed again, in order and with their request_ids, or give them up by setting resume";
         Err(status(halt.code, &halt.reason, message))
     }
 
     /// Follows a move that was tried, and failed. A refusal is final, and stops nothing. An error ends the stream.
     pub fn note(&mut self, game: &Arc<str>, pass: Pass, failure: &Status) -> Result<(), Status> {
         if matches!(failure.code(), Code::Unavailable | Code::ResourceExhausted) {
+            let mut owed = self.0.remove(game).map(|halt| halt.owed).unwrap_or_default();
+            owed.push_front(pass.request);
             let reason = failure.get_details_error_info().map(|info| info.reason).unwrap_or_default();
-            self.0.insert(game.clone(), Halt { request: pass.request, code: failure.code(), reason });
+            self.0.insert(game.clone(), Halt { owed, code: failure.code(), reason });
         }
         if self.0.len() > MOST { Err(failure.clone()) } else { Ok(()) }
     }

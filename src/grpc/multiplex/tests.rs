@@ -112,7 +112,12 @@ async fn no_move_overtakes_one_whose_outcome_is_unknown() {
     assert_eq!(send(&[first]).await, ["STORE_UNAVAILABLE"]);
     fail_store(false);
     assert_eq!(send(&[second, ("other", "a", 0, false)]).await, ["STORE_UNAVAILABLE", "moved"]);
-    assert_eq!(send(&[second, first, second]).await, ["STORE_UNAVAILABLE", "moved", "moved"]);
+    // A new move must wait for all of those that failed, and is then too late: a has made both flips.
+    let third = ("halted", "a", 2, false);
+    assert_eq!(
+        send(&[second, first, third, second, third]).await,
+        ["STORE_UNAVAILABLE", "moved", "STORE_UNAVAILABLE", "moved", "NOT_YOUR_TURN"]
+    );
 
     fail_store(true);
     assert_eq!(send(&[("halted", "b", 0, false)]).await, ["STORE_UNAVAILABLE"]);

@@ -11,23 +11,25 @@ pub type Login = [String; 4];
 #[derive(Clone)]
 pub enum Passwords {
     Given(Vec<u8>),
-    File(PathBuf),
+    /// As it was at start-up, which is all that a pipe will give.
+    File(PathBuf, TextFile),
     None,
 }
 
 impl Passwords {
     pub fn take_from(settings: &mut Settings) -> Self {
         let file = settings.take("passfile").map(PathBuf::from).or_else(|| settings.home_file(".pgpass"));
-        settings.take_bytes("password").map(Self::Given).or(file.map(Self::File)).unwrap_or(Self::None)
+        let read = |path: PathBuf| Self::File(path.clone(), TextFile::read("passfile", &path));
+        settings.take_bytes("password").map(Self::Given).or_else(|| file.map(read)).unwrap_or(Self::None)
     }
 
     /// An error says why the file gave none. The server may not ask for one.
     pub async fn find(&self, login: &Login) -> Result<Option<Vec<u8>>, String> {
         match self.clone() {
             Self::Given(password) => Ok(Some(password)),
-            Self::File(path) => {
+            Self::File(path, file) => {
                 let login = login.clone();
-                let found = tokio::task::spawn_blocking(move || look_up(&path, &login)).await;
+                let found = tokio::task::spawn_blocking(move || look_up(&path, &file.reread(), &login)).await;
                 found.map_err(|error| error.to_string())?.map(|password| Some(password.into()))
             }
             Self::None => Ok(None),
@@ -35,8 +37,8 @@ impl Passwords {
     }
 }
 
-fn look_up(path: &Path, login: &Login) -> Result<String, String> {
-    TextFile::read("passfile", path).parse_with_trailing_spaces(|lines| {
+fn look_up(path: &Path, file: &TextFile, login: &Login) -> Result<String, String> {
+    file.parse_with_trailing_spaces(|lines| {
         if !is_private(path) {
             return Err("is not used, since others can read it; give it the mode 0600".into());
         }
