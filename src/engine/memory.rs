@@ -9,7 +9,7 @@ use std::sync::{
 };
 
 use super::{Error, cached::Content};
-use crate::{system_memory, throttle::Throttle};
+use crate::{system_memory, table::Footprint, throttle::Throttle};
 
 /// Percentages of what the limit leaves after start-up. Past the first the cache shrinks. Past the second no new game or
 /// watch is let in, and the rest is for serving those that there are: up to the third, streams and requests.
@@ -55,7 +55,7 @@ impl MemoryBudget {
         let footprint = ledger.footprint();
         let grows = self.reserves_growth && !ledger.table().is_over();
         footprint.setup as usize
-            + if grows { footprint.play.max(footprint.played_out) } else { footprint.play } as usize
+            + if grows { footprint.play.max(Footprint::played_out(ledger.table())) } else { footprint.play } as usize
     }
 
     /// Changes what something is charged. Most moves leave a game's cost as it was.

@@ -31,8 +31,6 @@ pub struct Footprint {
     pub setup: u32,
     /// Since then.
     pub play: u32,
-    /// What `play` is likely to come to, at most.
-    pub played_out: u32,
 }
 
 impl Footprint {
@@ -54,14 +52,11 @@ impl Footprint {
         let decks = setup.decks.iter().map(|deck| 3 * deck.count() / 2 + Self::ALLOCATION);
         let labels = setup.labels.iter().map(|(key, value)| 2 * (key.len() + value.len()) + Self::LABEL);
         let contents: usize = texts.chain(decks).chain(labels).sum();
-        Self {
-            setup: (Self::GAME + 2 * setup.id.len() + contents) as u32,
-            play: 0,
-            played_out: Self::played_out(table),
-        }
+        Self { setup: (Self::GAME + 2 * setup.id.len() + contents) as u32, play: 0 }
     }
 
-    fn played_out(table: &Table) -> u32 {
+    /// What `play` is likely to come to at this table, at most.
+    pub fn played_out(table: &Table) -> u32 {
         Self::RECEIPTS as u32 + table.game.length(table.seating.open().len()) * Self::MOVE
     }
 
@@ -152,10 +147,7 @@ impl Ledger {
         for event in &entry.events {
             let newcomer = match event {
                 Event::PlayerReplaced { predecessor, successor, .. } if *predecessor != successor.id => &successor.id,
-                Event::PlayerAdded { player, .. } => {
-                    self.footprint.played_out = self.footprint.played_out.max(Footprint::played_out(&self.table));
-                    &player.id
-                }
+                Event::PlayerAdded { player, .. } => &player.id,
                 _ => continue,
             };
             if self.latecomers.insert(newcomer.clone()) {

@@ -32,7 +32,7 @@ pub use chores::{Chore, TIME_TO_THINK};
 pub use clock::Stoppage;
 pub use downtime::{Downtime, Outage};
 pub use events::{Actor, Departures, EndReason, Ending, Entry, Event, Pause};
-pub use ledger::{Cursor, Ledger};
+pub use ledger::{Cursor, Footprint, Ledger};
 pub use players::{ENGINE_PREFIX, Exit, Player};
 pub use proof::{Cut, Proof};
 pub use receipts::{RECEIPTS_REMEMBERED, Receipt};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Millis, attendance::Attendance};
+use super::{Millis, attendance::Attendance, verdict::Moment};
 use crate::{
     games::{Skill, Slate},
     seating::{Seat, SeatSet},
@@ -99,9 +99,8 @@ pub(super) struct Parting {
 }
 
 impl Departure {
-    /// The version at which they were out of the game.
-    pub fn gone_at(&self) -> u32 {
-        self.record.resigned_at.unwrap_or(self.parting.version)
+    pub(super) fn gone_at(&self) -> Moment {
+        Moment::at(self.record.resigned_at.unwrap_or(self.parting.version))
     }
 }
 

@@ -6,6 +6,7 @@ use super::{
     ENGINE_PREFIX, EndReason, Ending, Exit, Labels, Summary, Table, Time,
     attendance::Attendance,
     players::{Chair, Departure},
+    verdict::Moment,
 };
 use crate::{
     games::Skill,
@@ -72,10 +73,10 @@ enum Finish {
     Lost {
         badness: i64,
     },
-    /// At this version. Only releases 1 and 2 put those whose side resigned below the rest.
+    /// Only releases 1 and 2 put those whose side resigned below the rest.
     Gone {
         resigned: bool,
-        at: Reverse<u32>,
+        at: Reverse<Moment>,
     },
     /// A stand-in, which has no rank.
     Unranked,
@@ -94,8 +95,8 @@ impl Ending {
         self.departures.as_ref().map_or(SeatSet::EMPTY, |departures| departures.absent)
     }
 
-    /// For somebody who did not win, and was out of the game `at` this version, if at all.
-    fn finish(&self, id: &str, resigned: bool, at: Option<u32>, badness: i64) -> Finish {
+    /// For somebody who did not win, and went out of the game `at` this moment, if at all.
+    fn finish(&self, id: &str, resigned: bool, at: Option<Moment>, badness: i64) -> Finish {
         match at {
             _ if self.departures.is_some() && id.starts_with(ENGINE_PREFIX) => Finish::Unranked,
             Some(at) => Finish::Gone { resigned: resigned && self.departures.is_none(), at: Reverse(at) },

@@ -313,6 +313,9 @@ fn the_memory_that_is_set_aside_for_a_game_follows_its_length() {
             ledger.append(&entry, Some(Receipt::default()));
         }
         let footprint = ledger.footprint();
-        assert!((footprint.play..3 * footprint.play).contains(&footprint.played_out), "{options:?}: {footprint:?}");
+        assert!(
+            (footprint.play..3 * footprint.play).contains(&Footprint::played_out(ledger.table())),
+            "{options:?}: {footprint:?}"
+        );
     }
 }

@@ -11,11 +11,24 @@ use super::{
 };
 use crate::seating::{Seat, SeatSet};
 
+/// When somebody went out of the game.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Moment {
+    version: u32,
+    /// They made that version's move, and so outlasted anybody whose resignation for absence came with it.
+    moved: bool,
+}
+
+impl Moment {
+    pub fn at(version: u32) -> Self {
+        Self { version, moved: false }
+    }
+}
+
 /// Somebody who is not a bot.
 struct Person<'a> {
     side: Chair,
-    /// The version at which they went out, if they have.
-    gone_at: Option<u32>,
+    gone_at: Option<Moment>,
     place: Place<'a>,
 }
 
@@ -139,9 +152,11 @@ impl Table {
         self.ending_with(reason, winners, absent, departed)
     }
 
-    /// Like [`Self::judge`], for a game that has ended with nobody's say. If nobody ever moved, nobody wins it.
+    /// Like [`Self::judge`], for a game that has ended with nobody's say. If nobody ever moved, nobody wins it,
+    /// unless their rivals have all forfeited.
     fn judge_unattended(&self, reason: EndReason, absent: SeatSet, choose: impl FnOnce(SeatSet) -> SeatSet) -> Ending {
-        match self.nobody_has_moved() {
+        let is_decided = self.people().iter().any(|seat| self.register.of(seat).has_won);
+        match self.nobody_has_moved() && !is_decided {
             true => self.ending_with(reason, SeatSet::EMPTY, absent, Vec::new()),
             false => self.judge(reason, absent, choose),
         }
@@ -169,10 +184,10 @@ impl Table {
         seated.chain(departed).collect()
     }
 
-    /// The version at which the holder of `seat` was out of the game, if they are.
-    pub(super) fn gone_at(&self, seat: Seat, absent: SeatSet) -> Option<u32> {
-        let last_move = absent.contains(seat).then(|| self.register.of(seat).last_move.into());
-        last_move.or(self.players.holder(seat).record.resigned_at)
+    /// When the holder of `seat` went out of the game, if they have.
+    pub(super) fn gone_at(&self, seat: Seat, absent: SeatSet) -> Option<Moment> {
+        let last_move = Moment { version: self.register.of(seat).last_move.into(), moved: true };
+        absent.contains(seat).then_some(last_move).or(self.players.holder(seat).record.resigned_at.map(Moment::at))
     }
 
     /// No stand-in is ever a winner.

@@ -24,7 +24,7 @@ use crate::{
     table::{testing::*, *},
 };
 
-const GAMES: u64 = 160;
+const GAMES: u64 = 190;
 const DEALS: usize = 8;
 
 #[test]

@@ -11,7 +11,8 @@ async fn bots_clocks_and_leavers_bring_every_form_to_one_result(place: Place) {
     let client = &serve(&["--store", &place.store, "--cache-games", "0"]).await.client;
     let house = HokmRules { target_points: Some(2), no_trump_calls: true, baam: true, ..Default::default() };
     let play = async |mut request: StartGameRequest| {
-        request.players[1] = bot("b", Bot::Strong);
+        // Nobody moves for themselves, so it takes a side of bots to win.
+        request.players.iter_mut().skip(1).step_by(2).for_each(|player| *player = bot(&player.id, Bot::Strong));
         let seats = request.players.len();
         let game = Game::start(
             client,

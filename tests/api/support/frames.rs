@@ -47,9 +47,11 @@ impl RawConnection {
         connection
     }
 
-    /// Until then, a stream's window is only 64 KB.
+    /// Until then, the connection's window and each stream's are only 64 KB.
     pub async fn accept_settings(&mut self) {
-        while self.receive().await.expect("the server's settings").0 != SETTINGS {}
+        for kind in [SETTINGS, WINDOW_UPDATE] {
+            while self.receive().await.expect("the server's settings").0 != kind {}
+        }
         self.send(&frame(SETTINGS, 1, 0, &[])).await;
     }
 
