@@ -30,7 +30,7 @@ pub(super) struct Attendance {
     silence: Silence,
     /// Whether the clock played their latest turn, since the table last resumed.
     pub lost_latest_turn: bool,
-    /// Whether every rival has forfeited, and they were not absent by then. They need not play on.
+    /// Whether every rival has forfeited. They need not play on.
     pub has_won: bool,
     /// These two stay with the seat.
     pub bank: u32,
@@ -85,8 +85,11 @@ impl Attendance {
     }
 
     /// For somebody who comes back to the seat that they left, which now stands as `seat`. What bots played meanwhile was theirs.
-    pub fn with_turns_missed(mut self, seat: &Self) -> Self {
-        let missed = seat.turns_by_bots.saturating_sub(self.turns_by_bots);
+    pub fn back_in(self, seat: &Self) -> Self {
+        self.with_turns_missed(seat.turns_by_bots.saturating_sub(self.turns_by_bots))
+    }
+
+    pub fn with_turns_missed(mut self, missed: u16) -> Self {
         (self.turns, self.turns_away) = (self.turns.saturating_add(missed), self.turns_away.saturating_add(missed));
         self
     }

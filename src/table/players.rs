@@ -91,6 +91,7 @@ pub(super) struct Departure {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Parting {
     pub version: u32,
+    pub laps: u16,
     /// The first chair of their side.
     pub side: Chair,
     pub score: i32,
@@ -214,10 +215,9 @@ impl Players {
         self.holders = open.iter().map(|seat| self.holder(seat).clone()).chain([newcomer]).collect();
     }
 
-    /// A person who comes back with a `bot` is on autopilot, and no bot of their own.
     fn arrive(&mut self, player: &Player, chair: Chair) -> Holder {
         let before = self.departed.extract_if(.., |departure| departure.id == player.id).next();
-        let person = player.bot.is_none() || before.as_ref().is_some_and(|before| before.bot.is_none());
+        let person = player.bot.is_none();
         let record = Record { starter: before.is_some_and(|before| before.record.starter), ..Record::default() };
         Holder { player: player.clone(), person, had_person: person, chair, record, bot_since: 0 }
     }

@@ -53,6 +53,7 @@ impl Table {
             let overtime = self.clock.turn_left.map_or(0, Millis::saturating_neg);
             self.register.of_mut(seat).finish_turn(by, is_person, overtime, clocks.time_increment);
             self.timeouts = self.timeouts.saturating_add((by == PlayedBy::Clock).into());
+            self.laps = self.laps.saturating_add((self.seating.open().iter().next() == Some(seat)).into());
         }
     }
 
@@ -136,7 +137,7 @@ impl Table {
         if successor.id != self.player(seat).id {
             let (of_seat, chair) = (*self.register.of(seat), self.players.holder(seat).chair);
             let own = self.players.departure(&successor.id).map(|before| match before.parting.attendance {
-                attendance if before.chair == chair && before.bot.is_none() => attendance.with_turns_missed(&of_seat),
+                attendance if before.chair == chair && before.bot.is_none() => attendance.back_in(&of_seat),
                 attendance => attendance,
             });
             // Only a departure brings in a bot of the engine's own.
@@ -146,10 +147,12 @@ impl Table {
         Arc::make_mut(&mut self.players).replace(seat, successor, self.clock.reading);
     }
 
-    /// Somebody who comes back has the bank that they left with.
+    /// Somebody who comes back has the bank that they left with, and was away for a turn in each lap since.
     fn add(&mut self, player: &Player, score: i32) {
         let (open, before) = (self.seating.open(), self.players.departure(&player.id));
-        let attendance = before.map(|before| before.parting.attendance.seated_in(&before.parting.attendance));
+        let attendance = before.map(|before| before.parting).map(|Parting { attendance, laps, .. }| {
+            attendance.with_turns_missed(self.laps.saturating_sub(laps)).seated_in(&attendance)
+        });
         if let Some(seat) = self.seating.close_ranks() {
             self.register
                 .add(open, attendance.unwrap_or(Attendance::with_bank(self.setup.clocks.time_bank.unwrap_or(0))));
@@ -161,6 +164,7 @@ impl Table {
     fn vacate(&mut self, seat: Seat, exit: Exit) {
         let parting = Parting {
             version: self.version + 1,
+            laps: self.laps,
             side: self.side_of(seat),
             score: self.game.score(seat),
             slate: self.game.slate(seat),

@@ -110,7 +110,7 @@ impl Table {
         let (holder, score) = (self.players.holder(seat), self.game.score(seat));
         let exit = match ending.reason {
             EndReason::PlayedOut if ending.absent().contains(seat) => Exit::Absent,
-            EndReason::Deserted if self.players.is_person(seat) => Exit::Left,
+            EndReason::Deserted if ending.absent().contains(seat) => Exit::Left,
             _ => holder.record.exit,
         };
         let (id, resigned) = (&holder.player.id, holder.record.resigned_at.is_some());

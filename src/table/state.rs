@@ -31,6 +31,8 @@ pub struct Table {
     /// How many turns have begun, and how many the clock has played.
     pub(super) turns: u32,
     pub(super) timeouts: u32,
+    /// How many times play has gone round the table.
+    pub(super) laps: u16,
     pub(super) started: Time,
     pub(super) clock: Clock,
     /// What the clock read at the last play, which a change of seats is not.
@@ -58,6 +60,7 @@ impl Table {
             verifiable_deal: None,
             turns: 0,
             timeouts: 0,
+            laps: 0,
             started: Time::default(),
             clock: Clock::default(),
             played: 0,

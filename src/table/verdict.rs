@@ -69,8 +69,7 @@ impl Table {
         self.seating.set_forfeited(if is_contested { self.seating.open().except(sides_in) } else { SeatSet::EMPTY });
         let is_decided = !is_contested && self.has_had_rivals();
         for seat in self.people().iter() {
-            let attendance = self.register.of_mut(seat);
-            attendance.has_won = is_decided && sides_in.contains(seat) && !attendance.is_absent();
+            self.register.of_mut(seat).has_won = is_decided && sides_in.contains(seat);
         }
     }
 
@@ -92,8 +91,25 @@ impl Table {
 
     /// Nobody has come back to an empty table.
     pub(super) fn deserted(&self) -> Ending {
-        let absent = self.people().iter().filter(|&seat| !self.register.of(seat).has_won).collect();
+        let stays = |seat: Seat| self.register.of(seat).has_won || self.is_kept_waiting_in_the_lead(seat);
+        let absent = self.people().iter().filter(|&seat| !stays(seat)).collect();
         self.judge_unattended(EndReason::Deserted, absent, |sides_in| self.best_of(sides_in))
+    }
+
+    /// Somebody whose turn it is not has no move with which to show that they are there. Were they taken to have left, a
+    /// losing rival could win by stalling.
+    fn is_kept_waiting_in_the_lead(&self, seat: Seat) -> bool {
+        let (attendance, awaited) = (self.register.of(seat), self.to_move().intersection(self.people()));
+        self.present().contains(seat)
+            && attendance.last_move > 0
+            && attendance.timeouts_in_a_row() == 0
+            && !attendance.is_absent()
+            && !awaited.is_empty()
+            && awaited.iter().all(|rival| self.badness(seat) < self.badness(rival))
+    }
+
+    fn badness(&self, seat: Seat) -> i64 {
+        self.game.badness(self.game.score(seat))
     }
 
     /// The game is stopped from outside. It has a winner only if it had been decided already.
@@ -110,9 +126,8 @@ impl Table {
     }
 
     fn best_of(&self, seats: SeatSet) -> SeatSet {
-        let badness = |seat: Seat| self.game.badness(self.game.score(seat));
-        let best = seats.iter().map(badness).min();
-        seats.iter().filter(|&seat| Some(badness(seat)) == best).collect()
+        let best = seats.iter().map(|seat| self.badness(seat)).min();
+        seats.iter().filter(|&seat| Some(self.badness(seat)) == best).collect()
     }
 
     /// Those who are `absent` count as having left at their last own move. `choose` picks from the sides that are in,
@@ -128,11 +143,11 @@ impl Table {
         };
         // Whoever of that side went after its last rival did had won by then.
         let decided_at = people.iter().filter(|person| person.side != side).filter_map(|person| person.gone_at).max();
-        let has_won = |person: &&Person<'_>| {
+        let outlasted_rivals = |person: &&Person<'_>| {
             person.side == side && person.gone_at.is_none_or(|gone| decided_at.is_some_and(|decided| gone > decided))
         };
         let (mut seated, mut departed) = (SeatSet::EMPTY, Vec::<&Departure>::new());
-        for person in people.iter().filter(has_won) {
+        for person in people.iter().filter(outlasted_rivals) {
             match person.place {
                 Place::Seated(seat) => seated = seated.union(seat.into()),
                 Place::Departed(gone) => departed.push(gone),

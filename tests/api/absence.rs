@@ -141,6 +141,57 @@ async fn at_max_pause_the_last_to_have_moved_wins_before_the_game_can_expire() {
 }
 
 #[tokio::test]
+async fn to_stall_when_a_rival_has_lost_a_turn_does_not_escape_a_loss() {
+    let time = PausedTime::start();
+    let game = table(golf(&["a", "b"], 9), Absence { max_pause: millis(60_000), ..Default::default() }).await;
+    while game.state("").await.round < 2 {
+        game.steps(1).await;
+    }
+    game.steps(4).await;
+    let state = game.state("").await;
+    let mut grids = golf_of(&state).grids.clone();
+    grids.sort_by_key(|grid| grid.total_score);
+    let (leader, staller) = (&grids[0].player_id, &grids[1].player_id);
+    assert!(grids[0].total_score < grids[1].total_score);
+    if state.waiting_for == [&leader[..]] {
+        pass(&game, leader).await;
+    }
+    pass(&game, staller).await;
+    for wait in [TURN + 1, TURN + 1, 60_001] {
+        time.advance(wait).await;
+    }
+    let end = game.state("").await;
+    assert_eq!((end.end_reason(), &end.winner_ids), (EndReason::Deserted, &vec![leader.clone()]));
+}
+
+#[tokio::test]
+async fn an_empty_table_goes_on_for_the_others_when_the_one_that_it_waits_for_goes() {
+    let time = PausedTime::start();
+    for leaves in [true, false] {
+        let game = table(pasur(2, 62), Absence::default()).await;
+        time.advance(TURN + 1).await;
+        time.advance(TURN + 1).await;
+        let state = game.state("").await;
+        let awaited = &state.waiting_for[0];
+        let after = match leaves {
+            true => game.remove(awaited).await,
+            false => game.replace(awaited, bot(awaited, Bot::Normal)).await,
+        };
+        assert_eq!((state.paused, after.unwrap().state().paused), (true, false));
+    }
+}
+
+#[tokio::test]
+async fn a_limit_of_zero_is_refused() {
+    let client = serve(&[]).await.client;
+    let unset = Absence::default();
+    for absence in [Absence { max_pause: millis(0), ..unset }, Absence { max_away: millis(0), ..unset }] {
+        let refused = Game::try_start(&client, StartGameRequest { absence: Some(absence), ..hokm(1) }).await;
+        assert_eq!(reason(refused.map(drop)), "INVALID_FIELD");
+    }
+}
+
+#[tokio::test]
 async fn time_on_autopilot_adds_up_until_an_own_move() {
     let time = PausedTime::start();
     let absence = Some(Absence { max_away: millis(10_000), ..Default::default() });

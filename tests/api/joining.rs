@@ -94,3 +94,18 @@ async fn somebody_who_comes_back_is_charged_for_each_round_that_they_left_or_mis
     let back = game.add(person("a"), None).await.unwrap();
     assert_eq!(golf_of(back.state()).grids[3].total_score, left_on + left + missed);
 }
+
+#[tokio::test]
+async fn a_leader_cannot_keep_a_lead_safe_by_sitting_out() {
+    let game = start(StartGameRequest { seed: Some(7), ..golf(&["a", "b"], 7) }).await;
+    let first = game.finish_round().await;
+    let leader = &golf_of(&first).grids.iter().min_by_key(|grid| grid.total_score).unwrap().player_id;
+    game.remove(leader).await.unwrap();
+    for _ in 0..5 {
+        game.next_round(false).await.unwrap();
+        game.finish_round().await;
+    }
+    game.add(person(leader), None).await.unwrap();
+    let last = game.finish().await.standings.pop().unwrap();
+    assert_eq!((&last.player_id, last.rank, last.exit()), (leader, 2, Exit::Absent));
+}

@@ -27,7 +27,8 @@ for (const rules of GAMES) {
 
     // The clock plays for four people.
     const [gameId, players] = ["game", VIEWERS.slice(1).map((id) => ({ id }))];
-    const request = { ...rules, gameId, players, turnTimeout: { nanos: 1_000_000 }, autoAdvance: {} };
+    const absence = { pauseWhenEmpty: false };
+    const request = { ...rules, gameId, players, absence, turnTimeout: { nanos: 1_000_000 }, autoAdvance: {} };
     const start = (done: grpc.requestCallback<unknown>) => client.StartGame(request, done);
     await promisify(start)();
 

@@ -4,7 +4,7 @@
 use super::{fields, status::Invalid};
 use crate::{
     proto::{self, OnTimeouts},
-    table::{Absence, Clocks},
+    table::{Absence, Clocks, Millis},
 };
 
 /// Each rule is a field that is set or not, and what it needs, which is there or not.
@@ -28,6 +28,14 @@ pub fn clocks(request: &proto::StartGameRequest) -> Result<Clocks, Invalid> {
     Ok(clocks)
 }
 
+/// Zero would end games at once, where a caller may well mean no limit by it.
+fn limit(field: &str, asked: Option<prost_types::Duration>) -> Result<Option<Millis>, Invalid> {
+    match fields::duration(field, asked)? {
+        Some(0) => Err(Invalid::field(field, "must be more than zero, or unset")),
+        limit => Ok(limit),
+    }
+}
+
 pub fn absence(asked: proto::Absence, clocks: Clocks) -> Result<Absence, Invalid> {
     let on_timeouts: OnTimeouts = fields::choice("absence.on_timeouts", asked.on_timeouts)?;
     let absence = Absence {
@@ -35,8 +43,8 @@ pub fn absence(asked: proto::Absence, clocks: Clocks) -> Result<Absence, Invalid
         timeouts_resign: on_timeouts == OnTimeouts::Resign,
         pause_when_empty: asked.pause_when_empty.unwrap_or(true),
         leaving_resigns: asked.leaving_resigns,
-        max_pause: fields::duration("absence.max_pause", asked.max_pause)?,
-        max_away: fields::duration("absence.max_away", asked.max_away)?,
+        max_pause: limit("absence.max_pause", asked.max_pause)?,
+        max_away: limit("absence.max_away", asked.max_away)?,
     };
     check_needs([
         ("absence.max_timeouts", absence.max_timeouts.is_some(), "a turn_timeout", clocks.turn_timeout.is_some()),

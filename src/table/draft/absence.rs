@@ -70,6 +70,15 @@ impl Draft<'_> {
         }
     }
 
+    /// If this change has taken away those whom an empty table was waiting for, and left others, who have no move to resume it with.
+    pub(super) fn resume_if_stuck(&mut self) {
+        let table = &self.table;
+        let is_stuck = || !table.present().is_empty() && table.present().intersection(table.to_move()).is_empty();
+        if table.pause == Some(Pause::TableEmpty) && is_stuck() {
+            self.push(Event::Resumed);
+        }
+    }
+
     /// `player` has just taken a seat, or taken their own back.
     pub(super) fn resume_for(&mut self, player: &Player) {
         if self.table.pause == Some(Pause::TableEmpty) && player.bot.is_none() {

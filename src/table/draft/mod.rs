@@ -73,6 +73,7 @@ impl<'a> Draft<'a> {
         }
         self.end_if_played_out();
         self.pause_if_emptied();
+        self.resume_if_stuck();
         if self.table.version + 1 >= MAX_VERSION {
             self.end(self.table.cut_short(EndReason::VersionLimit));
         }

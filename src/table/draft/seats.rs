@@ -52,9 +52,19 @@ impl Draft<'_> {
         } else {
             successor
         };
-        self.hand_over(seat, Player { name: named.name.clone(), ..successor.clone() });
-        self.resume_for(successor);
+        let successor = Player { name: named.name.clone(), ..successor.clone() };
+        self.admit(successor, |draft, successor| draft.hand_over(seat, successor));
         Ok(())
+    }
+
+    /// Has `seat_them` give `player` a seat. A person who comes back with a `bot` is still a person, and goes on autopilot.
+    fn admit(&mut self, player: Player, seat_them: impl FnOnce(&mut Self, Player)) {
+        let was_a_person = self.table.players.departure(&player.id).is_some_and(|gone| gone.bot.is_none());
+        seat_them(self, Player { bot: player.bot.filter(|_| !was_a_person), ..player.clone() });
+        self.resume_for(&player);
+        if let Some(seat) = self.table.find(&player.id).filter(|_| was_a_person && player.bot.is_some()) {
+            self.hand_over(seat, player);
+        }
     }
 
     pub(super) fn hand_over(&mut self, seat: Seat, successor: Player) {
@@ -81,8 +91,9 @@ impl Draft<'_> {
         let parting = players.departure(&player.id).map(|departure| departure.parting);
         let owed = parting.map(|parting| parting.score.saturating_add(game.charge_for_leaving(parting.slate)));
         let score = score.into_iter().chain(owed).max_by_key(badness).or_else(worst_seated);
-        self.push(Event::PlayerAdded { player: player.clone(), score: score.unwrap_or(0) });
-        self.resume_for(player);
+        self.admit(player.clone(), |draft, player| {
+            draft.push(Event::PlayerAdded { player, score: score.unwrap_or(0) })
+        });
         Ok(())
     }
 

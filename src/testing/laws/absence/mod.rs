@@ -71,6 +71,7 @@ fn random_setup(rng: &mut Rng) -> Setup {
         time_bank: any(&[None, None, Some(3 * TURN)], rng),
         time_increment: 0,
     };
+    setup.clocks.time_increment = setup.clocks.time_bank.map_or(0, |_| any(&[0, TURN / 10], rng));
     setup.absence = match rng.random_ratio(1, 3) {
         true => Absence { pause_when_empty: true, ..Absence::default() },
         false => Absence {
@@ -113,6 +114,9 @@ impl Played {
     fn run(&mut self, command: &Command, actor: Actor, at: Time) -> Option<Vec<Event>> {
         let change = self.table.decide(command, actor, at.max(self.table.updated())).ok()?;
         assert_playable(&change.table);
+        let (present, awaited) = (change.table.present(), change.table.waiting_for());
+        let is_stuck = change.table.is_paused() && !present.is_empty() && present.intersection(awaited).is_empty();
+        assert!(!is_stuck, "those who are there have no move to resume it with: {:?}", change.table);
         self.witness.follow(&self.table, command, &change);
         self.blocks.push(format::encode(&change, None));
         self.table = change.table;

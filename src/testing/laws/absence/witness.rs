@@ -18,13 +18,13 @@ struct Person {
     turns_away: u32,
     timeouts: u32,
     last_move: u32,
-    /// The last version at which they had been away for no more than half of their turns.
-    last_in_good_standing: u32,
     gone_at: Option<u32>,
+    /// Whether an empty table was given up while they led those whom it waited for, with no sign that they had gone.
+    kept_waiting: bool,
     /// Since their own last move: whether each silence cost them a turn, the present one last; and their time on autopilot.
     silences: Vec<bool>,
     on_autopilot: Millis,
-    /// While they are gone: the turns that their stand-in has played, or the least that their total at Golf may come back to.
+    /// While they are gone: the turns that they have missed, and the least that their total at Golf may come back to.
     turns_missed: u32,
     owed: i32,
     showing: Option<i32>,
@@ -73,8 +73,8 @@ impl Witness {
             self.follow_move(before, before.find(player).unwrap(), table, entry);
         }
         entry.events.iter().for_each(|event| self.follow_event(before, event, table));
-        for person in self.people.values_mut().filter(|person| 2 * person.turns_away <= person.turns) {
-            person.last_in_good_standing = table.version();
+        if matches!(command, Command::StopWaiting) {
+            self.note_who_was_kept_waiting(before);
         }
         if matches!(command, Command::Move { .. }) && entry.actor == Actor::Player {
             self.check_nobody_outstays_max_timeouts(table);
@@ -83,6 +83,16 @@ impl Witness {
 
     fn person(&mut self, table: &Table, seat: Seat) -> Option<&mut Person> {
         self.people.get_mut(&table.player(seat).id)
+    }
+
+    fn note_who_was_kept_waiting(&mut self, table: &Table) {
+        let badness = |seat| table.game().badness(table.game().score(seat));
+        let best_awaited = table.waiting_for().intersection(table.people()).iter().map(badness).min();
+        for seat in table.present().iter().filter(|&seat| best_awaited.is_some_and(|best| badness(seat) < best)) {
+            let person = self.person(table, seat).unwrap();
+            person.kept_waiting =
+                person.last_move > 0 && person.turns_lost_in_a_row() == 0 && 2 * person.turns_away <= person.turns;
+        }
     }
 
     fn follow_move(&mut self, before: &Table, seat: Seat, table: &Table, entry: &Entry) {
@@ -99,6 +109,9 @@ impl Witness {
         if !play.iter().any(|event| event.starts_turn()) && after_the_play.waiting_for(before.seating()).contains(seat)
         {
             return;
+        }
+        if before.game().seats_close() && before.seating().open().iter().next() == Some(seat) {
+            self.people.values_mut().filter(|gone| gone.gone_at.is_some()).for_each(|gone| gone.turns_missed += 1);
         }
         match self.person(before, seat) {
             Some(mover) => {
@@ -185,15 +198,11 @@ impl Witness {
     pub fn check_result(&self, table: &Table, tally: &mut Tally) {
         let GameResult { winners, standings, reason, .. } = table.result().unwrap();
         let gave_up = reason == EndReason::Deserted && !table.people().is_empty();
-        let was_away =
-            |person: &Person| gave_up || reason == EndReason::PlayedOut && 2 * person.turns_away > person.turns;
-        // The last version at which each can be said to have been there, at the earliest and at the latest.
-        let earliest =
-            |person: &Person| person.gone_at.or(was_away(person).then_some(person.last_move)).unwrap_or(u32::MAX);
-        let latest = |person: &Person| match person.gone_at {
-            None if was_away(person) => person.last_move.max(person.last_in_good_standing),
-            _ => earliest(person),
+        let was_away = |person: &Person| {
+            gave_up && !person.kept_waiting || reason == EndReason::PlayedOut && 2 * person.turns_away > person.turns
         };
+        let last_there =
+            |person: &Person| person.gone_at.or(was_away(person).then_some(person.last_move)).unwrap_or(u32::MAX);
         let mut count = |kind, happened: bool| *tally.entry(kind).or_default() += u32::from(happened);
 
         for standing in &standings {
@@ -212,18 +221,17 @@ impl Witness {
                 "{about}"
             );
             count("absent", standing.exit == Exit::Absent);
-            let has_gone = earliest(person) != u32::MAX;
-            if standing.rank == 1 && has_gone {
-                let mut rivals = self.people.values().filter(|rival| rival.side != person.side);
-                let had_won = !self.has_side_of_bots && rivals.all(|rival| earliest(rival) <= latest(person));
+            count("kept waiting", person.kept_waiting);
+            if standing.rank == 1 && last_there(person) != u32::MAX {
+                let rivals = || self.people.values().filter(|rival| rival.side != person.side);
+                let all_forfeited = person.gone_at.is_none() && rivals().all(|rival| rival.gone_at.is_some());
+                let had_won = !self.has_side_of_bots
+                    && (all_forfeited || rivals().all(|rival| last_there(rival) <= last_there(person)));
                 assert!(had_won && self.sides > 1, "somebody has won by being away: {about}");
                 count("won and then left", person.gone_at.is_some());
             }
             for other in standings.iter().filter(|other| other.rank > 1 && standing.rank > 1) {
-                let outlasted = self
-                    .people
-                    .get(&other.id)
-                    .is_some_and(|other| earliest(other) > latest(person).max(earliest(person)));
+                let outlasted = self.people.get(&other.id).is_some_and(|other| last_there(other) > last_there(person));
                 assert!(
                     !outlasted || other.rank < standing.rank,
                     "the first to go ranks higher than {other:?}: {about}"
