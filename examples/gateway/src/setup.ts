@@ -58,7 +58,7 @@ export function startRequest(table: string, options: Options, seats: (Person | n
     botDelay: duration(BOT_MS),
     autoAdvance: duration(PAUSE_MS),
     // Somebody who has walked away stops holding the others up.
-    absence: { maxTimeouts: 2 },
+    absence: { maxTimeouts: turnSeconds ? 2 : 0 },
     verifiableDeals: true,
     // What a state does not hold, so that a rematch needs no memory here.
     labels: { ...OURS, table, options: JSON.stringify({ bots, turnSeconds }) },

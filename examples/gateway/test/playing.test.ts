@@ -147,11 +147,10 @@ void test("friends pause, resume, resign, see the standings, and have a rematch 
 
 void test("the clock's moves are told on the screen and to a screen reader, and an idle player can take their seat back", async () => {
   const player = await rig.visitor();
-  const absence = { maxTimeouts: 1, pauseWhenEmpty: true };
-  await rig.arranged(player, 2, { pasur: {}, turnTimeout: { seconds: 4 }, absence });
+  await rig.arranged(player, 3, { pasur: {}, turnTimeout: { seconds: 4 }, absence: { maxTimeouts: 1 } });
   for (const place of [".notice", "#spoken"])
     await player.sees("Your time ran out, so the clock moved for you.", place);
-  await player.sees("Wolfeschlegelsteinhausen ran out of time.", "#spoken");
+  await player.sees("مهسا ۲ ran out of time.", "#spoken");
   await player.press("I'm back");
   await player.sees("You have your seat back.", "#spoken");
 });

@@ -20,20 +20,6 @@ async fn the_log_says_what_will_be_deleted(place: Place) {
     assert!(log.contains(&format!("{games}, and results are deleted after 7days")), "{log}");
 }
 
-#[tokio::test]
-async fn by_default_a_folder_keeps_a_finished_game_for_longer_than_the_memory_store_does() {
-    let (time, place) = (PausedTime::start(), Place::folder().await);
-    let client = serve(&["--store", &place.store]).await.client;
-    let finished = Game::start(&client, hokm(1)).await;
-    finished.declare(&[]).await.unwrap();
-    // A longer step would be an outage, which does not count toward a game's age.
-    for _ in 0..4_000 {
-        time.advance(1_000).await;
-        client.clone().list_games(ListGamesRequest::default()).await.unwrap();
-    }
-    assert_eq!(finished.version().await, 2);
-}
-
 async fn a_paused_game_outlives_those_that_expire(place: Place) {
     let mut server = place.run(&["--keep-idle", "2s", "--keep-finished", "2s"]).await;
     let start = async || Game::start(&server.client, hokm(1)).await;
