@@ -33,10 +33,14 @@ pub enum Exit {
     Absent,
 }
 
+/// Whether `id` is a bot of the engine's own, in the seat of somebody who has gone.
+pub(super) fn is_stand_in(id: &str) -> bool {
+    id.starts_with(ENGINE_PREFIX)
+}
+
 impl Player {
-    /// Whether it is a bot of the engine's own, in the seat of somebody who has gone.
     pub fn is_stand_in(&self) -> bool {
-        self.id.starts_with(ENGINE_PREFIX)
+        is_stand_in(&self.id)
     }
 }
 

@@ -3,9 +3,9 @@
 use std::{borrow::Cow, cmp::Reverse, ops::Range, sync::Arc};
 
 use super::{
-    ENGINE_PREFIX, EndReason, Ending, Exit, Labels, Summary, Table, Time,
+    EndReason, Ending, Exit, Labels, Summary, Table, Time,
     attendance::Attendance,
-    players::{Chair, Departure},
+    players::{Chair, Departure, is_stand_in},
     verdict::Moment,
 };
 use crate::{
@@ -98,7 +98,7 @@ impl Ending {
     /// For somebody who did not win, and went out of the game `at` this moment, if at all.
     fn finish(&self, id: &str, resigned: bool, at: Option<Moment>, badness: i64) -> Finish {
         match at {
-            _ if self.departures.is_some() && id.starts_with(ENGINE_PREFIX) => Finish::Unranked,
+            _ if self.departures.is_some() && is_stand_in(id) => Finish::Unranked,
             Some(at) => Finish::Gone { resigned: resigned && self.departures.is_none(), at: Reverse(at) },
             None => Finish::Lost { badness },
         }
@@ -116,7 +116,7 @@ impl Table {
         let (id, resigned) = (&holder.player.id, holder.record.resigned_at.is_some());
         let finish = match ending.winners.contains(seat) {
             true => Finish::Won,
-            false => ending.finish(id, resigned, self.gone_at(seat, ending.absent()), self.game.badness(score)),
+            false => ending.finish(id, resigned, self.gone_at(seat, ending.absent()), self.badness(seat)),
         };
         (finish, self.side_of(seat), standing(id, holder.bot(), score, exit, self.register.of(seat)))
     }

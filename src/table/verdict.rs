@@ -91,24 +91,24 @@ impl Table {
 
     /// Nobody has come back to an empty table.
     pub(super) fn deserted(&self) -> Ending {
-        let stays = |seat: Seat| self.register.of(seat).has_won || self.is_kept_waiting_in_the_lead(seat);
+        let stays = |seat: Seat| self.register.of(seat).has_won || self.is_kept_waiting(seat);
         let absent = self.people().iter().filter(|&seat| !stays(seat)).collect();
         self.judge_unattended(EndReason::Deserted, absent, |sides_in| self.best_of(sides_in))
     }
 
-    /// Somebody whose turn it is not has no move with which to show that they are there. Were they taken to have left, a
-    /// losing rival could win by stalling.
-    fn is_kept_waiting_in_the_lead(&self, seat: Seat) -> bool {
+    /// Whether the table has been waiting for a rival of somebody who had been playing. They had no move with which to
+    /// show that they were there, so they count as staying. Otherwise the rival could win by stalling.
+    fn is_kept_waiting(&self, seat: Seat) -> bool {
         let (attendance, awaited) = (self.register.of(seat), self.to_move().intersection(self.people()));
+        let had_been_playing =
+            attendance.last_move > 0 && attendance.timeouts_in_a_row() == 0 && !attendance.is_absent();
         self.present().contains(seat)
-            && attendance.last_move > 0
-            && attendance.timeouts_in_a_row() == 0
-            && !attendance.is_absent()
+            && had_been_playing
             && !awaited.is_empty()
-            && awaited.iter().all(|rival| self.badness(seat) < self.badness(rival))
+            && awaited.intersection(self.game.side(seat)).is_empty()
     }
 
-    fn badness(&self, seat: Seat) -> i64 {
+    pub(super) fn badness(&self, seat: Seat) -> i64 {
         self.game.badness(self.game.score(seat))
     }
 

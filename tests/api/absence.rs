@@ -135,33 +135,32 @@ async fn at_max_pause_the_last_to_have_moved_wins_before_the_game_can_expire() {
     let end = played.state("").await;
     assert_eq!(
         (end.end_reason(), table_of(&end.standings)),
-        (EndReason::Deserted, vec!["b 1 1 Left".into(), "a 0 2 Left".into()])
+        (EndReason::Deserted, vec!["b 1 1 Stayed".into(), "a 0 2 Left".into()])
     );
     assert_eq!(table_of(&untouched.state("").await.standings), ["a 0 0 Left", "b 1 0 Left"]);
 }
 
 #[tokio::test]
-async fn to_stall_when_a_rival_has_lost_a_turn_does_not_escape_a_loss() {
+async fn to_stall_when_a_rival_has_lost_a_turn_wins_nothing_whoever_leads() {
     let time = PausedTime::start();
-    let game = table(golf(&["a", "b"], 9), Absence { max_pause: millis(60_000), ..Default::default() }).await;
-    while game.state("").await.round < 2 {
-        game.steps(1).await;
+    for (staller, rival) in [("a", "b"), ("b", "a")] {
+        let game = table(golf(&["a", "b"], 9), Absence { max_pause: millis(60_000), ..Default::default() }).await;
+        while game.state("").await.round < 2 {
+            game.steps(1).await;
+        }
+        game.steps(4).await;
+        let state = game.state("").await;
+        assert_ne!(golf_of(&state).grids[0].total_score, golf_of(&state).grids[1].total_score);
+        if state.waiting_for == [rival] {
+            pass(&game, rival).await;
+        }
+        pass(&game, staller).await;
+        for wait in [TURN + 1, TURN + 1, 60_001] {
+            time.advance(wait).await;
+        }
+        let end = game.state("").await;
+        assert_eq!((end.end_reason(), end.winner_ids), (EndReason::Deserted, vec![rival.to_owned()]));
     }
-    game.steps(4).await;
-    let state = game.state("").await;
-    let mut grids = golf_of(&state).grids.clone();
-    grids.sort_by_key(|grid| grid.total_score);
-    let (leader, staller) = (&grids[0].player_id, &grids[1].player_id);
-    assert!(grids[0].total_score < grids[1].total_score);
-    if state.waiting_for == [&leader[..]] {
-        pass(&game, leader).await;
-    }
-    pass(&game, staller).await;
-    for wait in [TURN + 1, TURN + 1, 60_001] {
-        time.advance(wait).await;
-    }
-    let end = game.state("").await;
-    assert_eq!((end.end_reason(), &end.winner_ids), (EndReason::Deserted, &vec![leader.clone()]));
 }
 
 #[tokio::test]

@@ -44,6 +44,7 @@ fn nobody_gains_by_being_away_or_loses_to_an_outage() {
         "won and then left",
         "a stand-in was ahead",
         "gave up waiting",
+        "kept waiting",
         "resigned for absence",
         "rejoined",
         "came back to a seat",

@@ -19,7 +19,7 @@ struct Person {
     timeouts: u32,
     last_move: u32,
     gone_at: Option<u32>,
-    /// Whether an empty table was given up while they led those whom it waited for, with no sign that they had gone.
+    /// Whether an empty table was given up while it waited for their rivals, with no sign that they had gone.
     kept_waiting: bool,
     /// Since their own last move: whether each silence cost them a turn, the present one last; and their time on autopilot.
     silences: Vec<bool>,
@@ -86,9 +86,8 @@ impl Witness {
     }
 
     fn note_who_was_kept_waiting(&mut self, table: &Table) {
-        let badness = |seat| table.game().badness(table.game().score(seat));
-        let best_awaited = table.waiting_for().intersection(table.people()).iter().map(badness).min();
-        for seat in table.present().iter().filter(|&seat| best_awaited.is_some_and(|best| badness(seat) < best)) {
+        let had_a_move = |seat| table.game().side(seat).iter().any(|seat| table.waiting_for().contains(seat));
+        for seat in table.present().iter().filter(|&seat| !had_a_move(seat)) {
             let person = self.person(table, seat).unwrap();
             person.kept_waiting =
                 person.last_move > 0 && person.turns_lost_in_a_row() == 0 && 2 * person.turns_away <= person.turns;
