@@ -14,12 +14,12 @@ const LOOK_EVERY: Duration = Duration::from_secs(2);
 
 /// Gives `install` each new setting that the files make, and never ends. A change of `asked` has them read at once.
 pub async fn follow<S: Source>(
-    mut in_force: S,
+    in_force: S,
     mut asked: watch::Receiver<()>,
     metrics: Arc<Metrics>,
     install: impl Fn(S::Setting),
 ) {
-    let (mut seen, mut tried) = (in_force.clone(), in_force.clone());
+    let (mut seen, mut tried) = (in_force.clone(), in_force);
     metrics.set_reload_failed(S::LABEL, false);
     loop {
         let was_asked = timeout(LOOK_EVERY, asking(&mut asked)).await.is_ok();
@@ -28,12 +28,11 @@ pub async fn follow<S: Source>(
         let is_settled = std::mem::replace(&mut seen, files) == seen;
         if was_asked || is_settled && seen != tried {
             tried = seen.clone();
-            let setting = seen.parse(Some(&in_force));
+            let setting = seen.parse();
             metrics.set_reload_failed(S::LABEL, setting.is_err());
             match setting {
                 Ok(setting) => {
                     install(setting);
-                    in_force = seen.clone();
                     tracing::info!("{} have been read again", S::WHAT);
                 }
                 Err(cause) => tracing::error!(cause, "{} cannot be used, and the last good ones stay", S::WHAT),

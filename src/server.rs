@@ -157,13 +157,13 @@ fn credentials(
     helpers: &mut JoinSet<()>,
 ) -> Result<(Arc<Tokens>, Option<Tls>), String> {
     let (tokens, files) = (Arc::new(Tokens::default()), config.token_files()?);
-    tokens.set(&files.parse(None)?);
+    tokens.set(&files.parse()?);
     if config.token_file.is_some() {
         let tokens = tokens.clone();
         helpers.spawn(reload::follow(files, reload.clone(), metrics.clone(), move |listed| tokens.set(&listed)));
     }
     let Some(files) = config.tls_files() else { return Ok((tokens, None)) };
-    let (install, tls) = watch::channel(Arc::new(files.parse(None)?));
+    let (install, tls) = watch::channel(Arc::new(files.parse()?));
     helpers.spawn(reload::follow(files, reload.clone(), metrics.clone(), move |config| {
         drop(install.send_replace(Arc::new(config)))
     }));

@@ -59,14 +59,7 @@ fn is_blank(c: char) -> bool {
 /// A file's lines, without their indents, whatever its line endings and byte-order mark.
 fn read_lines(path: &Path) -> Result<Vec<String>, String> {
     let bytes = fs::read(path).map_err(|error| format!("cannot be read: {error}"))?;
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&rest.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>())
-    };
-    let text = match bytes.as_slice() {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        utf8 => String::from_utf8_lossy(utf8).into_owned(),
-    };
+    let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
     Ok(text.replace("\r\n", "\n").split(['\n', '\r']).map(|line| line.trim_start_matches(is_blank).into()).collect())
 }
 

@@ -22,8 +22,7 @@ pub trait Source: Clone + PartialEq + Send + 'static {
     /// The same files as they are now. It blocks.
     fn reread(&self) -> Self;
 
-    /// `in_force` is what made the setting that this is to replace.
-    fn parse(&self, in_force: Option<&Self>) -> Result<Self::Setting, String>;
+    fn parse(&self) -> Result<Self::Setting, String>;
 }
 
 #[derive(Clone, PartialEq)]
@@ -68,14 +67,10 @@ impl Source for TokenFiles {
         Self { file: self.file.as_ref().map(TextFile::reread), given: self.given.clone() }
     }
 
-    fn parse(&self, in_force: Option<&Self>) -> Result<Vec<Token>, String> {
+    fn parse(&self) -> Result<Vec<Token>, String> {
         let given = Vec::from_iter(self.given.clone());
         let Some(file) = &self.file else { return Ok(given) };
-        let before = in_force.and_then(|files| files.file.as_ref()?.parse(Ok).ok());
-        file.parse(|lines| {
-            before.map_or(Ok(()), |before| tokens::check_change(&lines, &before))?;
-            tokens::listed(lines, given)
-        })
+        file.parse(|lines| tokens::listed(lines, given))
     }
 }
 
@@ -90,7 +85,7 @@ impl Source for TlsFiles {
         Self { cert: self.cert.reread(), key: self.key.reread(), client_ca }
     }
 
-    fn parse(&self, _: Option<&Self>) -> Result<ServerConfig, String> {
+    fn parse(&self) -> Result<ServerConfig, String> {
         let Self { cert: cert_file, key: key_file, client_ca } = self;
         let (chain, key) = (cert_file.parse(certificates)?, key_file.parse(private_key)?);
         let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());

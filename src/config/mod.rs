@@ -10,7 +10,10 @@ use std::{
     time::Duration,
 };
 
-use clap::{CommandFactory, FromArgMatches, Parser, builder::BoolishValueParser};
+use clap::{
+    CommandFactory, FromArgMatches, Parser,
+    builder::{BoolishValueParser, NonEmptyStringValueParser},
+};
 pub use credentials::Source;
 
 use crate::{
@@ -33,7 +36,7 @@ pub struct Config {
     pub listen: SocketAddr,
 
     /// Where games are kept: memory, a folder's path, or a postgres:// URL
-    #[arg(long, env = "CROUPIER_STORE", hide_env_values = true, default_value = store::MEMORY)]
+    #[arg(long, env = "CROUPIER_STORE", hide_env_values = true, default_value = store::MEMORY, value_parser = NonEmptyStringValueParser::new())]
     pub store: String,
 
     /// The most games to hold in memory; a folder or PostgreSQL keeps any number more
@@ -120,16 +123,8 @@ fn connection_age(text: &str) -> Result<Lifetime, &'static str> {
 }
 
 fn size(text: &str) -> Result<u64, &'static str> {
-    const LEAST: f64 = 32e6;
-    let lower = text.trim().to_lowercase();
-    let (number, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(lower.len()));
-    let unit = unit.strip_suffix('b').unwrap_or(unit);
-    let (prefix, base) = unit.strip_suffix('i').map_or((unit, 1_000_f64), |prefix| (prefix, 1_024.0));
-    let power = ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix);
-    match number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * base.powi(power as i32)) {
-        Some(bytes) if bytes >= LEAST => Ok(bytes as u64),
-        _ => Err("give a size of at least 32MB, with its unit, such as 512MB or 4GiB"),
-    }
+    let bytes = parse_size::parse_size(text).ok().filter(|&bytes| bytes >= 32_000_000);
+    bytes.ok_or("give a size of at least 32MB, with its unit, such as 512MB or 4GiB")
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {

@@ -54,22 +54,3 @@ pub fn listed(lines: Vec<String>, mut known: Vec<Token>) -> Result<Vec<Token>, S
     }
     Ok(known)
 }
-
-/// Refuses what is more likely an accident than a change, in a file that is to replace the lines `before`.
-pub fn check_change(lines: &[String], before: &[String]) -> Result<(), String> {
-    if is_cut_short(lines, before) {
-        return Err("seems to be cut short; if it is whole, end it with a line break".into());
-    }
-    Ok(())
-}
-
-/// Whether a file seems to stop part of the way through a line: one that it had before, or any if it used to end with a
-/// line break. What is left could be a token that is easy to guess, or one that has lost its `scope=public`.
-fn is_cut_short(lines: &[String], before: &[String]) -> bool {
-    // A file that ends with a line break has an empty last line.
-    let had_line_break = before.last().is_some_and(String::is_empty);
-    lines.last().is_some_and(|last| {
-        let is_new = !last.is_empty() && !before.contains(last);
-        is_new && (had_line_break || before.iter().any(|line| line.starts_with(last.as_str())))
-    })
-}

@@ -10,7 +10,6 @@ mod results;
 mod folder;
 mod postgres;
 
-mod location;
 mod storage;
 
 pub use contract::*;

@@ -1,10 +1,14 @@
 //! What `--store` chose.
 
-use std::{fmt, path::PathBuf, sync::Arc};
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use super::{
-    Environment, Inventory, MemoryResults, ResultLog, SharedStore, Store, StoreHealth, Unavailable, folder, location,
-    postgres, pulse::Pulse,
+    Environment, Inventory, MemoryResults, ResultLog, SharedStore, Store, StoreHealth, Unavailable, folder, postgres,
+    pulse::Pulse,
 };
 use crate::{clock::Clock, table::Time};
 
@@ -19,6 +23,12 @@ pub enum Storage {
     Exclusive(Arc<dyn Store>),
     /// A store that other replicas write to, so that a cached game may be.
     Shared(Arc<dyn SharedStore>),
+}
+
+/// Such as `host=db`, `app@db/games` or `db:5432/games`. A path that begins at the root or with a dot is always a path.
+fn looks_like_a_connection_string(name: &str) -> bool {
+    let is_plainly_a_path = name.starts_with('.') || Path::new(name).is_absolute();
+    !is_plainly_a_path && (name.contains(['=', '@']) || name.split('/').next().is_some_and(|host| host.contains(':')))
 }
 
 impl Storage {
@@ -49,22 +59,15 @@ impl Storage {
                 .await
                 .map_err(|problem| format!("PostgreSQL {problem}"))?;
             Ok((Self::Shared(Arc::new(store)), Inventory::default()))
+        } else if looks_like_a_connection_string(name) {
+            // It is not quoted, since it may hold a password.
+            Err("it looks like a connection string; give memory, a URL that begins postgres://, or a folder's path, such as ./games".into())
         } else {
-            let label = match location::objection(name) {
-                None => format!("{name:?}"),
-                Some(_) if location::is_store(name) => "that --store names".into(),
-                Some(why) => {
-                    return Err(format!(
-                        "{why}; give memory, a URL that begins postgres://, or a folder's path, such as ./games"
-                    ));
-                }
-            };
-            let (path, shown) = (PathBuf::from(name), label.clone());
-            let opened =
-                tokio::task::spawn_blocking(move || folder::Folder::open(&path, shown, clock, max_memory)).await;
+            let path = PathBuf::from(name);
+            let opened = tokio::task::spawn_blocking(move || folder::Folder::open(&path, clock, max_memory)).await;
             let (store, inventory) = opened
                 .map_err(|error| error.to_string())?
-                .map_err(|problem| format!("the folder {label} {problem}"))?;
+                .map_err(|problem| format!("the folder {name:?} {problem}"))?;
             Ok((Self::Exclusive(Arc::new(store)), inventory))
         }
     }

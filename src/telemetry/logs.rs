@@ -15,15 +15,8 @@ pub enum LogFormat {
 
 /// Whatever `setting` does not name stays at `info`, so that no slip, nor a setting meant for another program, silences errors.
 fn levels(setting: &str) -> Result<Targets, String> {
-    let directives = setting.split(',').map(str::trim).filter(|directive| !directive.is_empty()).map(|directive| {
-        let (target, level) = directive.split_at(directive.rfind('=').map_or(0, |at| at + 1));
-        match &*level.to_lowercase() {
-            "warning" => format!("{target}warn"),
-            "fatal" | "critical" => format!("{target}error"),
-            _ => directive.into(),
-        }
-    });
-    let directives: Vec<String> = ["info".into()].into_iter().chain(directives).collect();
+    let given = setting.split(',').map(str::trim).filter(|directive| !directive.is_empty());
+    let directives: Vec<&str> = ["info"].into_iter().chain(given).collect();
     directives.join(",").parse().map_err(|error| format!("RUST_LOG {setting:?}: {error}"))
 }
 
@@ -49,10 +42,10 @@ mod tests {
         let all = [Level::ERROR, Level::WARN, Level::INFO, Level::DEBUG];
         for (setting, shown) in [
             ("", 3),
-            ("warning", 2),
+            ("warning", 3),
             ("WARN", 2),
-            ("croupier=Warning", 2),
-            ("fatal", 1),
+            ("croupier=Warn", 2),
+            ("error", 1),
             ("verbose", 3),
             ("gateway=debug", 3),
             ("error, croupier=debug,", 4),

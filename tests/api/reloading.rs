@@ -174,13 +174,13 @@ async fn a_file_that_is_caught_between_two_writes_is_not_believed() {
 }
 
 #[tokio::test]
-async fn a_token_file_that_is_half_written_or_gone_is_logged_and_the_last_good_one_stays() {
+async fn a_token_file_that_is_empty_bad_or_gone_is_logged_and_the_last_good_one_stays() {
     const LINE: &str = "hunter2 name=lobby scope=public";
     let files = Files::new();
     let (path, pages) = (files.write("tokens", LINE), free_address());
     let process = Process::start(&mut program(&["--token-file", &path, "--metrics-listen", &pages.to_string()])).await;
     let channel = channel(process.address);
-    for length in (0..LINE.len()).map(Some).chain([None]) {
+    for length in [Some(0), Some(LINE.len() - 1), None] {
         length.map_or_else(|| fs::remove_file(&path), |length| fs::write(&path, &LINE[..length])).unwrap();
         let line = hang_up(&process, "the tokens").await;
         assert!(
@@ -195,9 +195,10 @@ async fn a_token_file_that_is_half_written_or_gone_is_logged_and_the_last_good_o
     assert_eq!(scope_of(&channel, "hunter2").await, "full");
     assert!(page(pages, "/metrics").await.contains("croupier_reload_failed{files=\"tokens\"} 0"));
 
-    files.write("tokens", "hunter2\nnew name=lob");
-    assert!(hang_up(&process, "the tokens").await.contains("end it with a line break"));
-    assert_eq!(scope_of(&channel, "new").await, "nothing");
+    // A revocation holds though its file has no last line break.
+    files.write("tokens", "new");
+    hang_up(&process, "read again").await;
+    assert_eq!([scope_of(&channel, "hunter2").await, scope_of(&channel, "new").await], ["nothing", "full"]);
 }
 
 #[tokio::test]

@@ -22,7 +22,7 @@ mod worker;
 
 use std::{
     fmt,
-    path::Path,
+    path::{Path, PathBuf},
     sync::{Arc, mpsc},
     thread,
 };
@@ -47,8 +47,7 @@ const LISTS_AT_ONCE: usize = 2;
 const MEMORY_FOR_LOG: u64 = 32;
 
 pub struct Folder {
-    /// What to call it in the log.
-    label: String,
+    path: PathBuf,
     jobs: mpsc::Sender<Job>,
     lists: Semaphore,
     recently_listed: Arc<listings::RecentlyListed>,
@@ -58,7 +57,7 @@ pub struct Folder {
 
 impl Folder {
     /// Blocks, and for long if the folder must be migrated.
-    pub fn open(path: &Path, label: String, clock: Clock, max_memory: u64) -> Result<(Self, Inventory), String> {
+    pub fn open(path: &Path, clock: Clock, max_memory: u64) -> Result<(Self, Inventory), String> {
         let mut files = files::open(path)?;
         let unreadable = |error: rusqlite::Error| format!("cannot be read: {error}");
         let secret = files.database.query_row("SELECT secret FROM meta", [], |row| row.get(0)).map_err(unreadable)?;
@@ -78,7 +77,7 @@ impl Folder {
         let thread = thread::Builder::new().name("folder-store".into()).spawn(move || worker.run(&inbox));
         thread.map_err(|error| format!("cannot be given a thread: {error}"))?;
         let (lists, recently_listed) = (Semaphore::new(LISTS_AT_ONCE), Arc::default());
-        Ok((Self { label, jobs, lists, recently_listed, health, secret }, inventory))
+        Ok((Self { path: path.into(), jobs, lists, recently_listed, health, secret }, inventory))
     }
 
     async fn write(&self, write: Write) -> Result<WriteOutcome, Unavailable> {
@@ -122,7 +121,7 @@ fn summary(
 
 impl fmt::Display for Folder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "games are kept in the folder {}", self.label)
+        write!(f, "games are kept in the folder {:?}", self.path)
     }
 }
 

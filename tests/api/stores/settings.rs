@@ -7,7 +7,7 @@ use tokio::process::Command;
 use crate::support::*;
 
 #[tokio::test]
-async fn what_is_plainly_no_path_is_refused_unquoted_and_makes_no_folder() {
+async fn what_looks_like_a_connection_string_is_refused_unquoted_and_makes_no_folder() {
     let files = Files::new();
     for store in [
         "host=127.0.0.1 dbname=hunter2",
@@ -17,34 +17,16 @@ async fn what_is_plainly_no_path_is_refused_unquoted_and_makes_no_folder() {
         "127.0.0.1:5432/hunter2",
         "Host=h;Password=hunter2",
         "jdbc:postgresql://127.0.0.1/hunter2",
-        "$(hunter2)",
-        "$hunter2",
-        "./data/${hunter2}",
-        "%hunter2%",
-        "\"hunter2\"",
-        "hunter2\n",
-        "~/hunter2",
-        "Memory",
         ":memory:",
-        "postgres",
     ] {
         let line = refusal(program(&["--store", store]).current_dir(files.path(""))).await;
         assert!(line.contains("such as ./games") && !line.contains("hunter2"), "{store}: {line}");
     }
+    assert!(refusal(program(&["--store", ""]).current_dir(files.path(""))).await.contains("--store"));
     assert_eq!(fs::read_dir(files.path("")).unwrap().count(), 0);
     for store in ["games", "my games/2026", "./shard=1", "data/10:30"] {
         Process::start(program(&["--store", store]).current_dir(files.path(""))).await;
     }
-}
-
-#[tokio::test]
-async fn a_folder_that_release_1_made_under_such_a_name_still_opens() {
-    let (files, name) = (Files::new(), "Host=h;Password=hunter2");
-    fs::create_dir(files.path(name)).unwrap();
-    files.write(&format!("{name}/games.db"), include_bytes!("../../stored/format-1/games.db"));
-    let server = Process::start(program(&["--store", name]).current_dir(files.path(""))).await;
-    assert_eq!(pages(&server.client, "", 0).await[0].len(), 12);
-    assert!(!server.log().contains("hunter2"), "{}", server.log());
 }
 
 #[tokio::test]
