@@ -17,13 +17,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         .enum_attribute(".croupier", "#[non_exhaustive]")
         // A request's digest is of its encoding, so a map must always be encoded in one order.
         .btree_map(".croupier")
-        // prost drops these from a message that gains a map, and programs may rely on them.
-        .message_attribute(".croupier.v1.ListGamesRequest", "#[derive(Eq, Hash)]")
-        // It would drop these from all that holds a PasurMove, which has a list; but ours is of a fixed size.
-        .extern_path(".croupier.v1.PasurMove", "crate::proto::PasurMove")
-        .type_attribute(".croupier.v1.Move", "#[derive(Copy, Eq, Hash)]")
-        .type_attribute(".croupier.v1.SuggestMoveResponse", "#[derive(Copy, Eq, Hash)]")
-        .type_attribute(".croupier.v1.MakeMoveRequest", "#[derive(Eq, Hash)]")
         // Few games have a proof, and every state and event would otherwise carry the room for one.
         .boxed(".croupier.v1.GameState.deal_proof")
         .boxed(".croupier.v1.Event.kind.deal_revealed")

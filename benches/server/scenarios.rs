@@ -226,7 +226,7 @@ async fn person_beside_bots(server: &Process, script: &Arc<Script>) {
     let play = async {
         while let Some(state) = watch.message().await.expect("a version").and_then(|update| update.state) {
             version = state.version;
-            if let Some(&play) = state.legal_moves.first() {
+            if let Some(play) = state.legal_moves.into_iter().next() {
                 let request = MakeMoveRequest {
                     game_id: game_id.clone(),
                     player_id: player_id.clone(),

@@ -29,7 +29,7 @@ pub fn pasur(target_points: i32) -> Rules {
     Rules::Pasur(PasurRules { target_points: Some(target_points), ..Default::default() })
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Step {
     Deal,
     NextRound,
@@ -63,10 +63,10 @@ impl Script {
                         client.get_state(GetStateRequest { game_id: table.id(), player_id: mover.clone() }).await;
                     let moves = view.expect("a view").into_inner().state.expect("a state").legal_moves;
                     let seat = state.players.iter().position(|player| player.id == *mover).expect("a seat");
-                    Step::Move(seat, *moves.choose(&mut rng).expect("a move"))
+                    Step::Move(seat, moves.choose(&mut rng).expect("a move").clone())
                 }
             };
-            let reply: View = table.send(&server.channel, step).await.expect("a legal move");
+            let reply: View = table.send(&server.channel, step.clone()).await.expect("a legal move");
             state = reply.state.clone().expect("a state");
             script.steps.push(step);
             script.replies.push(reply);
@@ -145,7 +145,7 @@ impl Table {
     }
 
     pub async fn step(&mut self, channel: &Channel) -> Result<(), Status> {
-        self.send(channel, self.script.steps[self.played]).await
+        self.send(channel, self.script.steps[self.played].clone()).await
     }
 
     /// The state of whoever moves next, which is the largest.

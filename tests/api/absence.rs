@@ -95,7 +95,7 @@ async fn when_nobody_is_heard_from_the_table_pauses_on_the_last_persons_turn() {
         assert_eq!((state.paused, state.turn, &*state.waiting_for.concat()), (true, turn, waiting_for));
         assert_eq!((state.turn_deadline, state.autopilot_ids.len()), (None, 0));
 
-        let moved = game.play(&state.viewer_id, state.legal_moves[0]).await.unwrap();
+        let moved = game.play(&state.viewer_id, state.legal_moves[0].clone()).await.unwrap();
         assert!(matches!(moved.kinds()[..], [event::Kind::GameResumed(_), event::Kind::Golf(_), ..]));
         assert_eq!((moved.state().paused, time_left(moved.state())), (false, TURN as i64));
     }

@@ -1,9 +1,5 @@
 //! Pasur, as a client meets it.
 
-use std::{fmt::Debug, hash::Hash};
-
-use prost::Message;
-
 use crate::support::{pasur_event::Kind, *};
 
 fn taking(card: &str, captured: &str) -> Move {
@@ -93,36 +89,4 @@ async fn a_round_is_scored_item_by_item() {
         assert_eq!((score.clubs == 7, score.score), (team.clubs >= 7, team.points));
     }
     assert_eq!(scored.scores[0].player_ids, ["a", "c"]);
-}
-
-/// What prost would have generated.
-#[derive(Clone, PartialEq, Message)]
-struct PlainMove {
-    #[prost(message, optional, tag = 1)]
-    card: Option<Card>,
-    #[prost(message, repeated, tag = 2)]
-    captured: Vec<Card>,
-    #[prost(string, tag = 9)]
-    unknown: String,
-}
-
-#[test]
-fn a_move_is_encoded_as_any_other_language_would() {
-    let plain = PlainMove { card: cards("JH").pop(), captured: pack(), unknown: String::new() };
-    let ours = PasurMove { card: plain.card, captured: pack().into_iter().rev().collect() };
-    assert_eq!(
-        (ours.encode_to_vec(), ours.encoded_len(), ours.captured.len()),
-        (plain.encode_to_vec(), plain.encoded_len(), 52)
-    );
-    assert_eq!(PasurMove::decode(&PlainMove { unknown: "new".into(), ..plain }.encode_to_vec()[..]).unwrap(), ours);
-}
-
-/// Programs written against release 1 rely on these. It is the compiler that checks.
-#[test]
-fn moves_and_rules_are_still_plain_values() {
-    fn is_a_key<T: Eq + Hash + Debug>() {}
-    fn is_plain<T: Copy + Eq + Hash + Debug>() {}
-    is_plain::<(Move, r#move::Game, GolfMove, HokmMove, hokm_move::Kind, PasurMove, SuggestMoveResponse)>();
-    is_plain::<(start_game_request::Rules, GolfRules, HokmRules, PasurRules)>();
-    is_a_key::<(MakeMoveRequest, HokmEvent, hokm_event::Kind, WatchTableRequest)>();
 }

@@ -84,7 +84,7 @@ async fn autopilot_wins_nothing_for_somebody_who_was_never_there() {
     game.replace("a", bot("a", Bot::Strong)).await.unwrap();
     let mut watch = game.watch("b", None).await.unwrap();
     while let Some(view) = watch.next().await.unwrap() {
-        if let Some(&play) = view.state().legal_moves.first() {
+        if let Some(play) = view.state().legal_moves.first().cloned() {
             game.play("b", play).await.unwrap();
         }
     }
@@ -237,11 +237,4 @@ async fn endings_and_lost_turns_are_counted() {
         [Some(1), Some(1), Some(0)]
     );
     assert_eq!(server.metric("croupier_turn_timeouts_total").await, Some(3));
-}
-
-/// prost would drop these from a message that has a map.
-#[test]
-fn a_request_for_a_list_can_still_be_a_key() {
-    let labelled = ListGamesRequest { labels: labels(&[("cup", "1")]), ..Default::default() };
-    assert_eq!(std::collections::HashSet::from([labelled.clone(), labelled, ListGamesRequest::default()]).len(), 2);
 }

@@ -20,8 +20,8 @@ macro_rules! wire {
             match options { $(Options::$game(options) => Rules::$game(super::$file::render_rules(options))),+ }
         }
 
-        pub fn parse_move(play: Option<proto::Move>) -> Result<Move, Invalid> {
-            match play.and_then(|play| play.game) {
+        pub fn parse_move(play: Option<&proto::Move>) -> Result<Move, Invalid> {
+            match play.and_then(|play| play.game.as_ref()) {
                 $(Some(r#move::Game::$game(play)) => super::$file::parse_move(play).map(Move::$game),)+
                 None => Err(Invalid::field("move", "is required; send one of legal_moves")),
             }

@@ -87,7 +87,7 @@ pub fn render_rules(options: &Options) -> proto::GolfRules {
     )
 }
 
-pub fn parse_move(play: proto::GolfMove) -> Result<Move, Invalid> {
+pub fn parse_move(play: &proto::GolfMove) -> Result<Move, Invalid> {
     use golf_move::Kind;
     let slot = |field: &str, position: i32| {
         let slot = u8::try_from(position).ok().and_then(|index| Slot::try_from(index).ok());

@@ -31,7 +31,7 @@ pub fn render_rules(options: &Options) -> proto::HokmRules {
     proto::HokmRules { target_points: Some(target_points.into()), no_kot, rotate_every_round, no_trump_calls, baam }
 }
 
-pub fn parse_move(play: proto::HokmMove) -> Result<Move, Invalid> {
+pub fn parse_move(play: &proto::HokmMove) -> Result<Move, Invalid> {
     use hokm_move::Kind;
     let parse = |field: &str, card: proto::Card| cards::parse_card(card).map_err(|invalid| invalid.within(field));
     Ok(match play.kind {

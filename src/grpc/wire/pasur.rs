@@ -29,12 +29,12 @@ pub fn render_rules(&Options { target_points, sur_limit, surs_stand }: &Options)
     proto::PasurRules { target_points: Some(target_points.into()), sur_limit: Some(sur_limit.into()), surs_stand }
 }
 
-pub fn parse_move(play: proto::PasurMove) -> Result<Move, Invalid> {
+pub fn parse_move(play: &proto::PasurMove) -> Result<Move, Invalid> {
     const CARD: &str = "move.pasur.card";
     const CAPTURED: &str = "move.pasur.captured";
     let card = play.card.ok_or_else(|| Invalid::field(CARD, "is required; send one of legal_moves"))?;
     let (card, mut captured) = (cards::parse_card(card).map_err(|invalid| invalid.within(CARD))?, CardSet::EMPTY);
-    for listed in play.captured.iter() {
+    for &listed in &play.captured {
         let taken = cards::parse_card(listed).map_err(|invalid| invalid.within(CAPTURED))?;
         if captured.contains(taken) {
             return Err(Invalid::field(CAPTURED, format!("lists the {taken} twice")));
@@ -45,7 +45,7 @@ pub fn parse_move(play: proto::PasurMove) -> Result<Move, Invalid> {
 }
 
 pub fn render_move(Move { card, captured }: Move) -> proto::PasurMove {
-    proto::PasurMove { card: Some(cards::card(card)), captured: captured.into_iter().map(cards::card).collect() }
+    proto::PasurMove { card: Some(cards::card(card)), captured: cards::list(captured) }
 }
 
 pub const STATE: u32 = game_state::PASUR;

@@ -29,10 +29,15 @@ pub trait ChangeRequest: Message + Sized {
 
     fn command(&self) -> Result<Command, Invalid>;
 
+    /// The bytes that its receipt is a digest of.
+    fn content(&self) -> Vec<u8> {
+        self.encode_to_vec()
+    }
+
     fn parse(&self) -> Result<(&str, Request), Invalid> {
         let (game_id, request_id, expected_version) = self.envelope();
         fields::id("game_id", game_id)?;
-        let receipt = receipt(Self::METHOD, request_id, self)?;
+        let receipt = receipt(Self::METHOD, request_id, || self.content())?;
         let expected = Expected {
             version: fields::version("expected_version", expected_version)?,
             turn: fields::version("expected_turn", self.expected_turn())?,
@@ -70,10 +75,6 @@ change_request!("SelectTrump", SelectTrumpRequest with expected_turn, |request| 
     player: player_id(&request.player_id)?,
     play: Move::Hokm(hokm::Move::SelectTrump(hokm::Trump::Suit(cards::parse_suit("suit", request.suit)?))),
 });
-change_request!("MakeMove", MakeMoveRequest with expected_turn, |request| Command::Move {
-    player: player_id(&request.player_id)?,
-    play: games::parse_move(request.r#move)?,
-});
 change_request!("StartNextRound", StartNextRoundRequest, |request| Command::NextRound {
     abandon: request.abandon_round
 });
@@ -93,8 +94,35 @@ change_request!("EndGame", EndGameRequest, |request| Command::Declare { winners:
 change_request!("PauseGame", PauseGameRequest, |_request| Command::Pause);
 change_request!("ResumeGame", ResumeGameRequest, |_request| Command::Resume);
 
+impl ChangeRequest for proto::MakeMoveRequest {
+    const METHOD: &str = "MakeMove";
+
+    fn envelope(&self) -> (&str, &str, Option<i32>) {
+        (&self.game_id, &self.request_id, self.expected_version)
+    }
+
+    fn expected_turn(&self) -> Option<i32> {
+        self.expected_turn
+    }
+
+    fn command(&self) -> Result<Command, Invalid> {
+        Ok(Command::Move { player: player_id(&self.player_id)?, play: games::parse_move(self.r#move.as_ref())? })
+    }
+
+    /// A capture is the same move in any order, so its cards are digested by suit and then by rank.
+    fn content(&self) -> Vec<u8> {
+        let Some(proto::Move { game: Some(proto::r#move::Game::Pasur(play)) }) = &self.r#move else {
+            return self.encode_to_vec();
+        };
+        let mut play = play.clone();
+        play.captured.sort_unstable_by_key(|card| (card.suit, card.rank));
+        let r#move = Some(proto::Move { game: Some(proto::r#move::Game::Pasur(play)) });
+        Self { r#move, ..self.clone() }.encode_to_vec()
+    }
+}
+
 /// Receipts are stored, so how they are made can never change.
-fn receipt(method: &str, request_id: &str, request: &impl Message) -> Result<Option<Receipt>, Invalid> {
+fn receipt(method: &str, request_id: &str, content: impl FnOnce() -> Vec<u8>) -> Result<Option<Receipt>, Invalid> {
     fn digest<const N: usize>(parts: &[&[u8]]) -> [u8; N] {
         let whole = sha256(parts);
         std::array::from_fn(|index| whole[index])
@@ -102,7 +130,7 @@ fn receipt(method: &str, request_id: &str, request: &impl Message) -> Result<Opt
     fields::text("request_id", request_id)?;
     Ok((!request_id.is_empty()).then(|| Receipt {
         request: digest(&[request_id.as_bytes()]),
-        content: digest(&[method.as_bytes(), &request.encode_to_vec()]),
+        content: digest(&[method.as_bytes(), &content()]),
     }))
 }
 
@@ -170,7 +198,7 @@ pub fn after_cursor(text: &str) -> Result<Option<ResultCursor>, Invalid> {
 
 /// `secret` is the store's.
 pub fn start_game(request: &proto::StartGameRequest, secret: &[u8]) -> Result<(Setup, Option<Receipt>), Invalid> {
-    let receipt = receipt("StartGame", &request.request_id, request)?;
+    let receipt = receipt("StartGame", &request.request_id, || request.encode_to_vec())?;
     let id = match request.game_id.as_str() {
         "" => invent_game_id(&request.request_id, secret),
         id => fields::new_id("game_id", id).map(|()| id.into())?,
@@ -260,4 +288,24 @@ fn deck(nth: usize, deck: &proto::Deck, game: &Game) -> Result<FaceDown, Invalid
         _ => format!("has {} cards; it must be exactly the game's pack of {}", cards.len(), pack.len()),
     };
     Err(refuse(problem))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cards::notation;
+
+    /// Release 2 put the cards in this order as it decoded them, and its receipts are in stores.
+    #[test]
+    fn a_capture_has_one_receipt_in_any_order() {
+        let request = |captured: &str| {
+            let (card, captured) = (cards::list(notation::cards("JH")).pop(), cards::list(notation::cards(captured)));
+            let r#move =
+                Some(proto::Move { game: Some(proto::r#move::Game::Pasur(proto::PasurMove { card, captured })) });
+            let (game_id, player_id, request_id) = ("g".into(), "a".into(), "r".into());
+            proto::MakeMoveRequest { game_id, player_id, request_id, r#move, ..Default::default() }
+        };
+        let stored = sha256([&b"MakeMove"[..], &request("9C AC 2S").encode_to_vec()]);
+        assert_eq!(request("2S AC 9C").parse().unwrap().1.receipt.unwrap().content, stored[..8]);
+    }
 }

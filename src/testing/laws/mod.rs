@@ -134,9 +134,12 @@ fn somebody_can_act(table: &Table) {
 fn exactly_the_listed_moves_are_accepted<G: Lawful>(table: &Table) {
     for seat in table.seating().open().iter() {
         let state = Viewpoint { table, viewer: Some(seat) }.state();
-        let send_back = |&play: &proto::Move| {
-            let request =
-                proto::MakeMoveRequest { player_id: state.viewer_id.clone(), r#move: Some(play), ..Default::default() };
+        let send_back = |play: &proto::Move| {
+            let request = proto::MakeMoveRequest {
+                player_id: state.viewer_id.clone(),
+                r#move: Some(play.clone()),
+                ..Default::default()
+            };
             let Ok(Command::Move { play, .. }) = request.command() else { panic!("{play:?} is not understood") };
             play
         };

@@ -153,7 +153,10 @@ impl Game {
         let mover = self.try_state(&state.waiting_for[0]).await?;
         let mut hasher = DefaultHasher::new();
         mover.version.hash(&mut hasher);
-        Ok(self.move_request(&mover.viewer_id, mover.legal_moves[hasher.finish() as usize % mover.legal_moves.len()]))
+        Ok(self.move_request(
+            &mover.viewer_id,
+            mover.legal_moves[hasher.finish() as usize % mover.legal_moves.len()].clone(),
+        ))
     }
 
     /// Makes whichever change comes next at a table of people. `None` once the game is over.

@@ -78,7 +78,8 @@ impl Game {
 
     /// The `nth` move, from 0, of [`golf_in_play`], if both players discard all that they draw.
     pub fn idle_move(&self, nth: i64) -> MakeMoveRequest {
-        let request = self.move_request(["b", "a"][nth as usize / 2 % 2], [draw(), discard()][nth as usize % 2]);
+        let request =
+            self.move_request(["b", "a"][nth as usize / 2 % 2], [draw(), discard()][nth as usize % 2].clone());
         MakeMoveRequest { request_id: nth.to_string(), ..request }
     }
 }

@@ -5,8 +5,4 @@
 
 #![allow(missing_docs, clippy::large_enum_variant)]
 
-mod pasur;
-
-pub use pasur::{Captured, PasurMove};
-
 include!(concat!(env!("OUT_DIR"), "/croupier.v1.rs"));
