@@ -125,11 +125,9 @@ pub async fn memory() {
         play_out(&server, start_tables(&server, &scripts, games / 10).await).await;
         let before = server.resident_bytes();
         let each = || (server.resident_bytes() - before) / games as f64;
-        let mut tables = start_tables(&server, &scripts, games).await;
+        let tables = start_tables(&server, &scripts, games).await;
         if steps == 0 {
-            let untouched = each();
-            prepare(&server, &mut tables, Work::Look, 1).await;
-            println!("{name}: {untouched:.0} bytes resident, and {:.0} after its first use", each());
+            println!("{name}: {:.0} bytes resident", each());
         } else {
             play_out(&server, tables).await;
             let versions = 1 + scripts.iter().map(|script| script.steps.len()).sum::<usize>() / scripts.len();

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Instant};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use super::{Error, folded::Foldable};
+use super::Error;
 use crate::{
     format::{Head, Unreadable},
     store::Serial,
@@ -49,7 +49,7 @@ pub enum Content {
     /// Not loaded yet, or there is no such game. Only the holder of the write lock leaves it so.
     #[default]
     Empty,
-    Game(Foldable),
+    Game(Box<Ledger>),
     Unreadable {
         why: Unreadable,
         head: Head,
@@ -78,29 +78,11 @@ impl Content {
         }
     }
 
-    /// See [`Foldable::fold`].
-    pub fn fold(&mut self) {
-        if let Self::Game(ledger) = self {
-            ledger.fold();
-        }
-    }
-
     pub fn ledger(&mut self, id: &Arc<str>) -> Result<&mut Ledger, Error> {
         match self {
             Self::Game(ledger) => Ok(ledger),
             Self::Unreadable { why, .. } => Err(Error::unreadable(id, why)),
             Self::Empty | Self::Removed => Err(Error::GameNotFound(id.clone())),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    /// Each is the most that one of the allocator's sizes holds, and every game would pay for the next size up.
-    #[test]
-    #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
-    fn a_game_of_any_kind_fits_the_allocators_sizes() {
-        let (entry, ledger) = (size_of::<super::CachedGame>() + 16, size_of::<super::Ledger>());
-        assert!(entry <= 192 && ledger <= 512, "{entry} and {ledger}");
     }
 }

@@ -196,9 +196,6 @@ impl Committer {
         self.count(&state.content, change);
         self.loader.cache.append(lock, &mut state, change, receipt);
         self.timers.schedule(&lock.id, &mut state);
-        if change.table.version() == 1 {
-            state.content.fold();
-        }
         drop(state);
         lock.changed.notify_waiters();
         self.feeds.note(&lock.id, happened);

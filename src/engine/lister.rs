@@ -127,9 +127,7 @@ impl Lister {
         let Loader { cache, storage, clock } = &*self.0;
         let game = cache.get(id).filter(|_| storage.shared().is_none())?;
         let Content::Game(ledger) = &mut game.state.lock().content else { return None };
-        Some(ledger.peek(|ledger| {
-            ledger.allow_for(&storage.health().downtime(), || clock.now());
-            ledger.table().summary()
-        }))
+        ledger.allow_for(&storage.health().downtime(), || clock.now());
+        Some(ledger.table().summary())
     }
 }

@@ -2,7 +2,6 @@
 //! its own; [`Engine`] puts them together.
 
 mod error;
-mod folded;
 mod jobs;
 mod request;
 

@@ -147,27 +147,3 @@ async fn a_change_does_not_wait_for_a_readers_comparison_with_the_store() {
     assert_eq!(&*news.unwrap().games[0].id, "4999");
     assert!(changed.elapsed() < Duration::from_millis(500), "it took {:?}", changed.elapsed());
 }
-
-#[tokio::test]
-async fn a_game_is_folded_until_it_is_used_and_unfolds_as_it_began() {
-    let engine = Engine::start(Storage::memory(u64::MAX), Inventory::default(), Clock::start(), Limits::NONE);
-    let start = || {
-        let receipt = Receipt { request: [1; 16], content: [2; 8] };
-        engine.start_game(setup(Options::Golf(golf::Options::standard(4)), 4, vec![]), Some(receipt))
-    };
-    let is_folded = || {
-        let game = engine.loader.cache.get("game").unwrap();
-        matches!(&game.state.lock().content, cached::Content::Game(ledger) if ledger.is_folded())
-    };
-    let first = start().await.unwrap();
-    assert!(is_folded());
-    assert_eq!(engine.list(&Filter::default(), "", 10).await.unwrap().len(), 1);
-    assert!(is_folded(), "a list must not unfold every game");
-
-    let table = engine.read("game", |table| Ok(format!("{table:?}"))).await.unwrap();
-    assert!(!is_folded());
-    assert_eq!(table, format!("{:?}", first.table));
-    assert_eq!(start().await.expect("a repeat").table.version(), 1);
-    engine.delete_game("game").await.unwrap();
-    assert!(engine.loader.cache.is_empty());
-}

@@ -29,28 +29,16 @@ impl History {
     }
 
     fn append(&mut self, bytes: &[u8]) -> usize {
-        let size = match self.pages.last() {
-            Some(page) if page.len() + bytes.len() <= page.capacity() => 0,
-            Some(_) => bytes.len().max(PAGE),
-            // A game that is never played takes no more than its first entry.
-            None => {
-                self.pages.reserve_exact(1);
-                bytes.len()
-            }
-        };
-        self.pages.extend((size > 0).then(|| Vec::with_capacity(size)));
-        self.pages.last_mut().into_iter().for_each(|page| page.extend_from_slice(bytes));
+        if let Some(page) = self.pages.last_mut().filter(|page| page.len() + bytes.len() <= page.capacity()) {
+            page.extend_from_slice(bytes);
+            return 0;
+        }
+        // A game that is never played takes no more than its first entry.
+        let size = if self.pages.is_empty() { bytes.len() } else { bytes.len().max(PAGE) };
+        let mut page = Vec::with_capacity(size);
+        page.extend_from_slice(bytes);
+        self.pages.push(page);
         size
-    }
-
-    /// It begins with the first entry.
-    pub fn first_page(&self) -> Option<&[u8]> {
-        self.pages.first().map(Vec::as_slice)
-    }
-
-    /// The entry that `bytes` begin with, and the rest of them.
-    pub fn decode(bytes: &[u8]) -> Option<(Entry, &[u8])> {
-        postcard::take_from_bytes(bytes).ok()
     }
 
     pub fn end(&self) -> Mark {
@@ -62,7 +50,7 @@ impl History {
         let turned = Mark { page: mark.page + 1, offset: 0 };
         let Mark { page, offset } = if mark.offset < self.pages.get(mark.page)?.len() { *mark } else { turned };
         let bytes = self.pages.get(page)?;
-        let (entry, rest) = Self::decode(&bytes[offset..])?;
+        let (entry, rest) = postcard::take_from_bytes(&bytes[offset..]).ok()?;
         *mark = Mark { page, offset: bytes.len() - rest.len() };
         Some(entry)
     }

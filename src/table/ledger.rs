@@ -98,20 +98,6 @@ impl Ledger {
         }
     }
 
-    /// What makes this ledger again; `None` once it has a second version, or knows of an outage that the store's account would not give.
-    pub fn recipe(&self) -> Option<impl FnOnce() -> Self + Send + use<>> {
-        let table = &self.table;
-        let is_as_begun = table.version == 1 && table.clock.put_back_to.is_none() && !table.has_failed_writes();
-        let first = Box::<[u8]>::from(self.history.first_page().filter(|_| is_as_begun)?);
-        let (setup, receipt) = (table.setup.clone(), self.receipts.start());
-        Some(move || {
-            let (mut ledger, (entry, _)) =
-                (Self::empty(setup), History::decode(&first).expect("a history's own bytes"));
-            ledger.append(&entry, receipt);
-            ledger
-        })
-    }
-
     pub fn table(&self) -> &Table {
         &self.table
     }
@@ -141,8 +127,8 @@ impl Ledger {
             self.checkpoints = std::mem::take(&mut self.checkpoints).into_iter().chain([self.latest()]).collect();
             self.footprint.grow(Footprint::CHECKPOINT);
         }
-        if receipt.is_some_and(|receipt| self.receipts.add(receipt, self.table.version)) {
-            self.footprint.grow(Footprint::RECEIPTS);
+        if let Some(receipt) = receipt {
+            self.footprint.grow(self.receipts.add(receipt, self.table.version));
         }
         for event in &entry.events {
             let newcomer = match event {

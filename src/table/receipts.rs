@@ -1,5 +1,7 @@
 //! The request ids that a game remembers.
 
+use std::collections::VecDeque;
+
 use super::TableRefusal;
 
 /// How many are remembered besides that of StartGame.
@@ -12,25 +14,11 @@ pub struct Receipt {
     pub content: [u8; 8],
 }
 
-impl Receipt {
-    fn tag(&self) -> u16 {
-        u16::from_le_bytes([self.request[0], self.request[1]])
-    }
-}
-
 #[derive(Debug, Default)]
 pub(super) struct Receipts {
     start: Option<Receipt>,
-    recent: Option<Box<Ring>>,
-}
-
-#[derive(Debug)]
-struct Ring {
-    count: usize,
-    /// Nearly every id is new, and these show it in two cache lines rather than thirty.
-    tags: [u16; RECEIPTS_REMEMBERED],
-    /// Each with the version that it made.
-    receipts: [(Receipt, u32); RECEIPTS_REMEMBERED],
+    /// Oldest first, each with the version that it made.
+    recent: VecDeque<(Receipt, u32)>,
 }
 
 impl Receipts {
@@ -38,31 +26,23 @@ impl Receipts {
         self.start
     }
 
-    /// Returns whether this is the one that it had to make room for.
-    pub fn add(&mut self, receipt: Receipt, version: u32) -> bool {
+    /// Returns how many bytes it had to allocate.
+    pub fn add(&mut self, receipt: Receipt, version: u32) -> usize {
         if version == 1 {
             self.start = Some(receipt);
-            return false;
+            return 0;
         }
-        let blank = || {
-            Box::new(Ring {
-                count: 0,
-                tags: [0; RECEIPTS_REMEMBERED],
-                receipts: [Default::default(); RECEIPTS_REMEMBERED],
-            })
-        };
-        let ring = self.recent.get_or_insert_with(blank);
-        let oldest = ring.count % RECEIPTS_REMEMBERED;
-        (ring.tags[oldest], ring.receipts[oldest]) = (receipt.tag(), (receipt, version));
-        ring.count += 1;
-        ring.count == 1
+        if self.recent.len() == RECEIPTS_REMEMBERED {
+            self.recent.pop_front();
+        }
+        let room = self.recent.capacity();
+        self.recent.push_back((receipt, version));
+        (self.recent.capacity() - room) * size_of::<(Receipt, u32)>()
     }
 
     /// The version that this request made, if it has been accepted before.
     pub fn version_of(&self, receipt: &Receipt) -> Result<Option<u32>, TableRefusal> {
-        let recent = self.recent.iter().flat_map(|ring| ring.tags.iter().zip(&ring.receipts).take(ring.count));
-        let alike = recent.filter(|&(&tag, _)| tag == receipt.tag()).map(|(_, &known)| known);
-        let mut known = self.start.map(|start| (start, 1)).into_iter().chain(alike);
+        let mut known = self.start.map(|start| (start, 1)).into_iter().chain(self.recent.iter().copied());
         match known.find(|(known, _)| known.request == receipt.request) {
             Some((known, _)) if known.content != receipt.content => Err(TableRefusal::RequestIdReused),
             found => Ok(found.map(|(_, version)| version)),

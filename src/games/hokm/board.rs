@@ -87,26 +87,10 @@ impl Board {
     /// Plays `hands` out, asking `choose` for each card, and returns the winners. It stops if no card is chosen.
     pub fn play_out(
         &mut self,
-        hands: Hands,
-        baam: bool,
-        choose: impl FnMut(&Self, CardSet) -> Option<Card>,
-    ) -> Option<Side> {
-        // The two arms do the same, but the first is compiled knowing the number of players, and is faster for it.
-        match self.sides().players() {
-            4 => self.play_out_for(Sides::new(4), hands, baam, choose),
-            _ => self.play_out_for(self.sides(), hands, baam, choose),
-        }
-    }
-
-    #[inline(always)]
-    fn play_out_for(
-        &mut self,
-        sides: Sides,
         mut hands: Hands,
         baam: bool,
         mut choose: impl FnMut(&Self, CardSet) -> Option<Card>,
     ) -> Option<Side> {
-        self.trick.sides = sides;
         loop {
             if let Some(winners) = self.winners(baam) {
                 return Some(winners);

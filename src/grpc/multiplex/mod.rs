@@ -176,7 +176,6 @@ impl Multiplex {
         match outcome {
             Ok(Done::Cancelled) => return Ok(()),
             Ok(Done::Opened(watch)) => {
-                self.tags.share_id(tag, watch.watching.watch.table().id());
                 self.watches.push(next_version(watch));
                 return Ok(());
             }

@@ -80,13 +80,6 @@ impl Tags {
         Ok(Some(Command { tag, bytes: bytes + game.len(), game, kind, pass }))
     }
 
-    /// Has an open watch's tag hold the game's own copy of its id, and not one more.
-    pub fn share_id(&mut self, tag: i64, id: &Arc<str>) {
-        if let Some(Some((game, _))) = self.live.get_mut(&tag) {
-            *game = id.clone();
-        }
-    }
-
     /// `tag` has been given its last reply.
     pub fn end(&mut self, tag: i64) {
         self.ending.push(tag);
