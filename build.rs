@@ -2,8 +2,6 @@
 
 use std::{env, error::Error, fs, path::PathBuf};
 
-use protox::prost_reflect::prost_types::{DescriptorProto, FieldDescriptorProto};
-
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
     let mut compiler = protox::Compiler::new(["proto"])?;
@@ -22,8 +20,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         .boxed(".croupier.v1.Event.kind.deal_revealed")
         .compile_fds(compiler.file_descriptor_set())?;
 
-    // The service trait is generated apart and kept private: were it public, a new RPC would be a break.
-    // Whoever includes it says what `messages` are, so the server can answer with bytes that it has written itself.
+    // The service trait is private, and is generated apart. Whoever includes it says what `messages` are, so that the
+    // largest of them can stay encoded.
     fs::create_dir_all(out_dir.join("server"))?;
     tonic_prost_build::configure()
         .build_client(false)
@@ -31,23 +29,5 @@ fn main() -> Result<(), Box<dyn Error>> {
         .codec_path("super::Codec")
         .out_dir(out_dir.join("server"))
         .compile_fds(compiler.file_descriptor_set())?;
-
-    let files = compiler.file_descriptor_set().file;
-    fs::write(
-        out_dir.join("fields.rs"),
-        files.iter().flat_map(|file| &file.message_type).map(field_numbers).collect::<String>(),
-    )?;
     Ok(())
-}
-
-/// A module named after `message`, with a constant for each field and a module for each message within it.
-fn field_numbers(message: &DescriptorProto) -> String {
-    let underscored =
-        message.name().chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain([c])).collect::<String>();
-    let constant = |field: &FieldDescriptorProto| {
-        format!("pub const {}: u32 = {};\n", field.name().to_uppercase(), field.number())
-    };
-    let contents: String =
-        message.field.iter().map(constant).chain(message.nested_type.iter().map(field_numbers)).collect();
-    format!("pub mod r#{} {{\n{contents}}}\n", underscored.trim_start_matches('_').to_lowercase())
 }

@@ -53,7 +53,7 @@ pub use request::{Expected, Request};
 #[cfg(test)]
 pub use sources::Brain;
 pub use sources::Sources;
-pub use watch::{Watch, WatchOptions};
+pub use watch::{Update, Watch, WatchOptions};
 
 use self::{
     bots::BotPool,

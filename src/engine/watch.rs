@@ -59,8 +59,18 @@ impl Watchers {
             let game = loader.cache.pin(game, state);
             let opening = after.is_none();
             let known_deadline = if opening { cursor.table().deadline() } else { cursor.table().recorded_deadline() };
-            let known_deadline = deadline_updates.then_some(known_deadline);
-            Ok(Watch { watchers: self.clone(), game, serial, rewinds, cost, cursor, viewer, opening, known_deadline })
+            Ok(Watch {
+                watchers: self.clone(),
+                game,
+                serial,
+                rewinds,
+                cost,
+                cursor,
+                viewer,
+                opening,
+                deadline_updates,
+                known_deadline,
+            })
         });
         open.await
     }
@@ -117,8 +127,23 @@ pub struct Watch {
     viewer: Option<String>,
     /// Whether the version at the cursor is itself still to be sent.
     opening: bool,
-    /// The deadline that the reader has, if it asked to be told of another.
-    known_deadline: Option<Option<Time>>,
+    deadline_updates: bool,
+    /// The deadline that the reader has.
+    known_deadline: Option<Time>,
+}
+
+/// Why a watch has a state to send.
+pub enum Update {
+    /// It has reached the version that this entry made.
+    Version(Entry),
+    /// It has just opened, or an outage has moved the deadline.
+    State,
+}
+
+impl Update {
+    pub fn entry(&self) -> Option<&Entry> {
+        if let Self::Version(entry) = self { Some(entry) } else { None }
+    }
 }
 
 impl Watch {
@@ -131,11 +156,10 @@ impl Watch {
         self.cursor.table()
     }
 
-    /// Moves on to the next version, waiting for it if need be, and returns what led to it; for the
-    /// opening state, or a new deadline, nothing did. `Ok(None)` is the end.
-    pub async fn next(&mut self) -> Result<Option<Option<Entry>>, Error> {
+    /// Waits until there is something to send. `Ok(None)` is the end.
+    pub async fn next(&mut self) -> Result<Option<Update>, Error> {
         if std::mem::take(&mut self.opening) {
-            return Ok(Some(None));
+            return Ok(Some(Update::State));
         }
         // A replay has always more to give, and must let other tasks run.
         tokio::task::coop::consume_budget().await;
@@ -153,12 +177,12 @@ impl Watch {
                 }
                 let ledger = self.watchers.loader.ledger(&self.game, &mut state)?;
                 if let Some(entry) = ledger.advance(&mut self.cursor) {
-                    self.known_deadline = self.known_deadline.map(|_| self.cursor.table().deadline());
-                    return Ok(Some(Some(entry)));
+                    self.known_deadline = self.cursor.table().deadline();
+                    return Ok(Some(Update::Version(entry)));
                 }
-                if self.known_deadline.is_some_and(|known| known != ledger.table().deadline()) {
-                    (self.cursor, self.known_deadline) = (ledger.latest(), Some(ledger.table().deadline()));
-                    return Ok(Some(None));
+                if self.deadline_updates && self.known_deadline != ledger.table().deadline() {
+                    (self.cursor, self.known_deadline) = (ledger.latest(), ledger.table().deadline());
+                    return Ok(Some(Update::State));
                 }
             }
             let table = self.cursor.table();

@@ -26,23 +26,15 @@ pub use scope::Scope;
 pub mod generated {
     use super::codec::Codec;
 
-    /// What the service is given and answers with. A reply that holds a state is written straight into bytes.
+    /// What the service is given and answers with: prost's types, but for four large ones that stay encoded.
     pub mod messages {
         pub use crate::proto::*;
         use crate::{grpc::wire::Encoded, proto};
 
         pub type MultiplexRequest = crate::grpc::multiplex::Commands;
-
-        macro_rules! encoded {
-            ($($reply:ident),+) => { $(pub type $reply = Encoded<proto::$reply>;)+ };
-        }
-
-        encoded! {
-            StartGameResponse, CutDeckResponse, DealFirstBatchResponse, SelectTrumpResponse, MakeMoveResponse,
-            StartNextRoundResponse, RemovePlayerResponse, ReplacePlayerResponse, AddPlayerResponse, ResignResponse,
-            EndGameResponse, PauseGameResponse, ResumeGameResponse, GetStateResponse, WatchGameResponse,
-            WatchTableResponse, MultiplexResponse, ListGamesResponse
-        }
+        pub type MultiplexResponse = Encoded<proto::MultiplexResponse>;
+        pub type WatchTableResponse = Encoded<proto::WatchTableResponse>;
+        pub type ListGamesResponse = Encoded<proto::ListGamesResponse>;
     }
 
     include!(concat!(env!("OUT_DIR"), "/server/croupier.v1.rs"));

@@ -12,10 +12,10 @@ use tonic::{Request, Response, Status, Streaming};
 use super::{
     admission::Admission,
     generated::{game_engine_server::GameEngine, messages::*},
-    multiplex::{self, Multiplex},
+    multiplex,
     watching::Watching,
     wire::{
-        Encoded, Viewpoint, cursor,
+        Viewpoint, cursor,
         fields::{self, game_id, traced},
         paging::Page,
         render, render_move,
@@ -23,7 +23,7 @@ use super::{
     },
 };
 use crate::{
-    engine::{Engine, News, contain},
+    engine::{Engine, News, Update, contain},
     table::{Change, Command},
     telemetry::{Caller, Metrics, trace_id},
 };
@@ -47,17 +47,38 @@ fn caller<T>(request: &Request<T>) -> Caller {
 }
 
 /// A message for each version that a watch reaches. Nothing is made until the transport asks for it.
-fn follow<T: Send + 'static>(watching: Watching) -> Response<Stream<Encoded<T>>> {
-    let versions = stream::try_unfold(Box::new(watching), |mut watching| async move {
-        let Some(entry) = watching.watch.next().await? else { return Ok(None) };
-        Ok(Some((contain(|| Encoded::new(|out| watching.write(entry.as_ref(), out)))?, watching)))
+fn follow<T: Send + 'static>(watching: Watching, respond: fn(&Watching, &Update) -> T) -> Response<Stream<T>> {
+    let versions = stream::try_unfold(Box::new(watching), move |mut watching| async move {
+        let Some(update) = watching.watch.next().await? else { return Ok(None) };
+        Ok(Some((contain(|| respond(&watching, &update))?, watching)))
     });
     Response::new(versions.boxed())
 }
 
-/// A move is answered with its player's view, and any other change with a spectator's.
-fn reply_to<T>(change: &Change, mover: Option<&str>) -> Encoded<T> {
-    Encoded::new(|out| Viewpoint::new(&change.table, mover).write_view(Some(&change.entry), out))
+/// The reply to a change. Each has the fields of a `View`.
+trait ChangeResponse: Sized {
+    fn from_view(view: View) -> Self;
+
+    /// A move is answered with its player's view, and any other change with a spectator's.
+    fn to(change: &Change, mover: Option<&str>) -> Response<Self> {
+        Response::new(Self::from_view(Viewpoint::new(&change.table, mover).view(Some(&change.entry))))
+    }
+}
+
+macro_rules! change_responses {
+    ($($response:ident),+) => {$(
+        impl ChangeResponse for $response {
+            fn from_view(View { state, events }: View) -> Self {
+                Self { state, events }
+            }
+        }
+    )+};
+}
+
+change_responses! {
+    StartGameResponse, CutDeckResponse, DealFirstBatchResponse, SelectTrumpResponse, MakeMoveResponse,
+    StartNextRoundResponse, RemovePlayerResponse, ReplacePlayerResponse, AddPlayerResponse, ResignResponse,
+    EndGameResponse, PauseGameResponse, ResumeGameResponse
 }
 
 impl Service {
@@ -69,7 +90,7 @@ impl Service {
         }
     }
 
-    async fn change<T>(&self, asked: Request<impl ChangeRequest>) -> Reply<Encoded<T>> {
+    async fn change<T: ChangeResponse>(&self, asked: Request<impl ChangeRequest>) -> Reply<T> {
         let (id, request) = asked.get_ref().parse()?;
         let (mover, audited) = match &request.command {
             Command::Move { player, .. } => (Some(player.clone()), None),
@@ -85,7 +106,7 @@ impl Service {
                 caller(&asked).audit(action, id, Box::pin(self.engine.change(traced(id), request)).err_into()).await?
             }
         };
-        Ok(Response::new(reply_to(&change, mover.as_deref())))
+        Ok(T::to(&change, mover.as_deref()))
     }
 
     /// Multiplex, from any source of requests.
@@ -95,7 +116,7 @@ impl Service {
         requests: Stream<MultiplexRequest>,
     ) -> Result<Stream<MultiplexResponse>, Status> {
         let (engine, admission, meters) = (self.engine.clone(), self.admission.clone(), self.commands.clone());
-        Ok(Multiplex::open(multiplex::Runner { engine, admission, meters, caller }, requests)?.boxed())
+        Ok(multiplex::open(multiplex::Runner { engine, admission, meters, caller }, requests)?)
     }
 }
 
@@ -114,7 +135,7 @@ impl GameEngine for Service {
         }
         traced(&setup.id);
         let change = self.engine.start_game(setup, receipt).await?;
-        Ok(Response::new(reply_to(&change, None)))
+        Ok(StartGameResponse::to(&change, None))
     }
 
     async fn cut_deck(&self, request: Request<CutDeckRequest>) -> Reply<CutDeckResponse> {
@@ -170,17 +191,18 @@ impl GameEngine for Service {
         let (id, viewer) = (game_id(&request.game_id)?, fields::optional_id("player_id", request.player_id)?);
         let state = self.engine.read(id, |table| {
             let viewer = viewer.map(|id| table.seat_of(&id)).transpose()?;
-            Ok(Encoded::new(|out| Viewpoint { table, viewer }.write_view(None, out)))
+            Ok(Viewpoint { table, viewer }.state())
         });
-        Ok(Response::new(state.await?))
+        Ok(Response::new(GetStateResponse { state: Some(state.await?) }))
     }
 
     async fn watch_game(&self, request: Request<WatchGameRequest>) -> Reply<Self::WatchGameStream> {
-        Ok(follow(Watching::game(&self.engine, request.into_inner(), true).await?))
+        Ok(follow(Watching::game(&self.engine, request.into_inner(), true).await?, Watching::game_response))
     }
 
     async fn watch_table(&self, request: Request<WatchTableRequest>) -> Reply<Self::WatchTableStream> {
-        Ok(follow(Watching::table(&self.engine, &caller(&request), request.into_inner(), true).await?))
+        let watching = Watching::table(&self.engine, &caller(&request), request.into_inner(), true).await?;
+        Ok(follow(watching, Watching::table_response))
     }
 
     async fn multiplex(&self, request: Request<Streaming<MultiplexRequest>>) -> Reply<Self::MultiplexStream> {

@@ -1,28 +1,20 @@
-//! WatchGame and WatchTable: one way to open each and to write its messages, as a call or as a command of Multiplex.
+//! WatchGame and WatchTable: one way to open each and to make its messages, as a call or as a command of Multiplex.
 
 use futures_util::TryFutureExt;
 use tonic::Status;
 
-use super::wire::{Viewpoint, Writer, fields, write_table};
+use super::wire::{Encoded, Viewpoint, fields, table_views};
 use crate::{
-    engine::{Engine, Watch, WatchOptions},
-    proto::{WatchGameRequest, WatchTableRequest},
-    table::Entry,
+    engine::{Engine, Update, Watch, WatchOptions},
+    proto::{View, WatchGameRequest, WatchGameResponse, WatchTableRequest, WatchTableResponse},
     telemetry::Caller,
 };
 
-#[derive(Clone, Copy)]
-pub enum Shown {
-    /// The view of the watch's viewer.
-    Game,
-    Table {
-        open_hands: bool,
-    },
-}
-
 pub struct Watching {
     pub watch: Watch,
-    pub shown: Shown,
+    /// Whether it shows every view, and not just its viewer's.
+    pub is_of_table: bool,
+    open_hands: bool,
 }
 
 impl Watching {
@@ -31,7 +23,7 @@ impl Watching {
         let viewer = fields::optional_id("player_id", request.player_id)?;
         let after = fields::version("after_version", request.after_version)?;
         let options = WatchOptions { viewer, after, deadline_updates: request.deadline_updates, has_own_stream };
-        Ok(Self { watch: engine.watch(id, options).await?, shown: Shown::Game })
+        Ok(Self { watch: engine.watch(id, options).await?, is_of_table: false, open_hands: false })
     }
 
     pub async fn table(
@@ -45,14 +37,15 @@ impl Watching {
         let options = WatchOptions { viewer: None, after, deadline_updates: request.deadline_updates, has_own_stream };
         let (opening, open_hands) = (engine.watch(id, options).err_into(), request.open_hands);
         let watch = if open_hands { caller.audit("WatchTable.open_hands", id, opening).await } else { opening.await };
-        Ok(Self { watch: watch?, shown: Shown::Table { open_hands } })
+        Ok(Self { watch: watch?, is_of_table: true, open_hands })
     }
 
-    /// The fields of the response for the version that the watch has reached, to which `entry` led.
-    pub fn write(&self, entry: Option<&Entry>, out: &mut Writer) {
-        match self.shown {
-            Shown::Game => Viewpoint::new(self.watch.table(), self.watch.viewer()).write_view(entry, out),
-            Shown::Table { open_hands } => write_table(self.watch.table(), entry, open_hands, out),
-        }
+    pub fn game_response(&self, update: &Update) -> WatchGameResponse {
+        let View { state, events } = Viewpoint::new(self.watch.table(), self.watch.viewer()).view(update.entry());
+        WatchGameResponse { state, events }
+    }
+
+    pub fn table_response(&self, update: &Update) -> Encoded<WatchTableResponse> {
+        table_views(self.watch.table(), update.entry(), self.open_hands)
     }
 }

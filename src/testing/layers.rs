@@ -101,7 +101,7 @@ fn secrets_leave_the_rules_only_to_be_stored_to_be_revealed_or_for_open_hands() 
         files.retain(|file| !file.starts_with("src/format/") && !file.starts_with("src/testing/"));
         files
     };
-    let (wire, state) = ("src/grpc/wire/open_hands.rs", "src/grpc/wire/state.rs");
+    let (wire, state) = ("src/grpc/wire/open_hands.rs", "src/grpc/wire/table_views.rs");
     assert_eq!(outside_the_format(".expose("), [wire, "src/table/proof.rs"]);
     assert_eq!(outside_the_format("::expose)"), [""; 0]);
     assert_eq!(outside_the_format("expose_hidden_cards("), [wire, state]);

@@ -8,13 +8,13 @@ use tracing::Instrument;
 
 use super::halts::Pass;
 use crate::{
-    engine::{Engine, contain_call},
+    engine::{Engine, Request, contain_call},
     grpc::{
         admission::Admission,
         watching::Watching,
-        wire::{Invalid, fields, requests::ChangeRequest},
+        wire::{Invalid, fields},
     },
-    proto::{MakeMoveRequest, WatchGameRequest, WatchTableRequest},
+    proto::{WatchGameRequest, WatchTableRequest},
     telemetry::{Call, Caller, Meter, Metrics},
 };
 
@@ -30,8 +30,8 @@ pub struct Command {
 }
 
 pub enum Kind {
-    /// Or else why it is not to be tried.
-    Move(Result<MakeMoveRequest, Status>),
+    /// An error is the reply to a move that will not be tried.
+    Move(Result<Request, Status>),
     WatchGame(WatchGameRequest, oneshot::Receiver<()>),
     WatchTable(WatchTableRequest, oneshot::Receiver<()>),
     Cancel(oneshot::Sender<()>),
@@ -91,23 +91,22 @@ pub struct Runner {
 
 impl Runner {
     /// Like a call, it is admitted, traced and counted.
-    pub async fn run(self: Arc<Self>, tag: i64, kind: Kind) -> Result<Done, Status> {
+    pub async fn run(self: Arc<Self>, tag: i64, game: Arc<str>, kind: Kind) -> Result<Done, Status> {
         let mut call = Call::begin(self.meters.of(&kind), || self.caller.trace_id.as_deref());
         call.made_with(self.caller.token.as_deref());
-        let outcome = contain_call(self.carry_out(tag, kind)).instrument(call.span()).await;
+        let outcome = contain_call(self.carry_out(tag, &game, kind)).instrument(call.span()).await;
         call.end(outcome.as_ref().map_or_else(Status::code, |_| Code::Ok));
         outcome
     }
 
-    async fn carry_out(&self, tag: i64, kind: Kind) -> Result<Done, Status> {
+    async fn carry_out(&self, tag: i64, game: &str, kind: Kind) -> Result<Done, Status> {
         // A cancel has no reply of its own to be refused in, and only frees something.
         let _admitted = if matches!(kind, Kind::Cancel(_)) { None } else { Some(self.admission.call()?) };
         let opened = |watching, cancel| Done::Opened(Box::new(OpenWatch { tag, watching, cancel }));
         Ok(match kind {
             Kind::Move(request) => {
                 let request = request?;
-                let (id, request) = request.parse()?;
-                Done::Moved(self.engine.change(fields::traced(id), request).await?.table.version())
+                Done::Moved(self.engine.change(fields::traced(game), request).await?.table.version())
             }
             Kind::WatchGame(request, cancel) => {
                 opened(Box::pin(Watching::game(&self.engine, request, false)).await?, cancel)

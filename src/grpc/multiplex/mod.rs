@@ -14,17 +14,16 @@ mod tags;
 mod tests;
 
 use std::{
-    pin::Pin,
+    future::{pending, ready},
     sync::Arc,
-    task::{Context, Poll, Waker},
 };
 
 pub use batch::FULL as FULL_BATCH;
 pub use commands::{Meters, Runner};
 use futures_util::{
-    FutureExt, Stream, StreamExt,
+    FutureExt, StreamExt,
     future::BoxFuture,
-    stream::{BoxStream, FuturesUnordered},
+    stream::{self, BoxStream, Fuse, FuturesUnordered},
 };
 pub use request::Commands;
 use tokio::{
@@ -42,18 +41,19 @@ use self::{
 };
 use super::{admission::STREAM_BYTES, codec, wire::Encoded};
 use crate::{
-    engine::{Charge, Error},
+    engine::{Charge, Error, Update},
     proto::MultiplexResponse,
-    table::Entry,
 };
 
-/// For each command started, this many watches have a turn: enough for all who watch a table.
+/// After each command, this many watches may give a version: enough for all who watch a table.
 const WATCHES_A_TURN: usize = 8;
-/// After this many turns the thread is given up, even if they have made no reply.
-const TURNS: usize = 512;
+/// A batch is sent after this many turns, even if few of them have made a reply.
+const TURNS: usize = 1_024;
 
-/// What [`crate::engine::Watch::next`] gave.
-type Next = Result<Option<Option<Entry>>, Error>;
+type Requests = BoxStream<'static, Result<Commands, Status>>;
+type Response = Result<Encoded<MultiplexResponse>, Status>;
+/// A watch, and what it has to send next; `Ok(None)` if it has ended.
+type Delivery = (Box<OpenWatch>, Result<Option<Update>, Error>);
 
 /// What is remembered of a command while it runs.
 struct Started {
@@ -62,20 +62,18 @@ struct Started {
     pass: Option<Pass>,
 }
 
-pub struct Multiplex {
+struct Multiplex {
     runner: Arc<Runner>,
-    /// `None` once the client has finished, or the engine is shutting down.
-    requests: Option<BoxStream<'static, Result<Commands, Status>>>,
+    /// They end when the client has finished, or the engine begins to shut down.
+    requests: Fuse<Requests>,
     /// The rest of the latest of them.
     unread: Commands,
-    /// `None` once it has begun.
-    shutdown: Option<BoxFuture<'static, ()>>,
     tags: Tags,
     queue: Queue,
     halts: Halts,
     under_way: JoinSet<(Started, Result<Done, Status>)>,
     /// Each gives one version, and then goes to the back.
-    watches: FuturesUnordered<BoxFuture<'static, (Box<OpenWatch>, Next)>>,
+    watches: FuturesUnordered<BoxFuture<'static, Delivery>>,
     batch: Batch,
     /// What ends the stream, once the batch has gone.
     failure: Option<Status>,
@@ -83,89 +81,123 @@ pub struct Multiplex {
     charge: Charge,
 }
 
+/// The responses to `requests`.
+pub fn open(runner: Runner, requests: Requests) -> Result<BoxStream<'static, Response>, Error> {
+    let (_place, charge) = runner.admission.multiplex()?;
+    let multiplex = Box::new(Multiplex {
+        requests: requests.take_until(runner.engine.shutdown_begins()?).boxed().fuse(),
+        runner: Arc::new(runner),
+        unread: Commands::default(),
+        tags: Tags::default(),
+        queue: Queue::default(),
+        halts: Halts::default(),
+        under_way: JoinSet::new(),
+        watches: FuturesUnordered::new(),
+        batch: Batch::default(),
+        failure: None,
+        _place,
+        charge,
+    });
+    Ok(stream::unfold(multiplex, async |mut multiplex| Some((multiplex.respond().await?, multiplex))).boxed())
+}
+
 impl Multiplex {
-    pub fn open(runner: Runner, requests: BoxStream<'static, Result<Commands, Status>>) -> Result<Self, Error> {
-        let (_place, charge) = runner.admission.multiplex()?;
-        Ok(Self {
-            _place,
-            charge,
-            shutdown: Some(runner.engine.shutdown_begins()?.boxed()),
-            runner: Arc::new(runner),
-            requests: Some(requests),
-            unread: Commands::default(),
-            tags: Tags::default(),
-            queue: Queue::default(),
-            halts: Halts::default(),
-            under_way: JoinSet::new(),
-            watches: FuturesUnordered::new(),
-            batch: Batch::default(),
-            failure: None,
-        })
+    /// `None` once every command has had its last reply.
+    async fn respond(&mut self) -> Option<Response> {
+        if self.failure.is_none() {
+            self.failure = self.fill_batch().await.err();
+        }
+        self.tags.release();
+        if let Some(batch) = self.batch.take() {
+            return Some(Ok(batch));
+        }
+        // A client whose commands went unread must not take them to have been answered.
+        let shutting_down = || self.runner.engine.shutdown_begins().err().map(Status::from);
+        self.failure.clone().or_else(shutting_down).map(Err)
     }
 
-    /// Does what can be done without waiting. Returns whether it stopped with more to do.
-    fn fill(&mut self, context: &mut Context<'_>) -> Result<bool, Status> {
-        if self.shutdown.take_if(|shutdown| shutdown.poll_unpin(context).is_ready()).is_some() {
-            self.requests = None;
+    /// Waits for one reply, and then adds those that need no waiting for.
+    async fn fill_batch(&mut self) -> Result<(), Status> {
+        while self.batch.is_empty() && !self.is_finished() {
+            self.recharge();
+            coop::consume_budget().await;
+            // Tokio's budget is spent by the batch. Were it to run out within one, each watch would be put off in turn.
+            coop::unconstrained(self.take_turn()).await?;
         }
         for _ in 0..TURNS {
-            let busy = self.read(context)? | self.start()? | self.collect(context)? | self.advance_watches(context);
-            if !busy || self.batch.is_full() {
-                return Ok(busy);
+            if self.batch.is_full() {
+                break;
             }
+            let Some(outcome) = coop::unconstrained(self.take_turn()).now_or_never() else { break };
+            outcome?;
         }
-        Ok(true)
+        self.recharge();
+        Ok(())
     }
 
-    /// Takes one command, if there is room. This and the next three return whether they did anything.
-    fn read(&mut self, context: &mut Context<'_>) -> Result<bool, Status> {
-        if !self.queue.has_room(self.runner.admission.memory.has_room()) {
-            return Ok(false);
-        }
-        if self.unread.is_empty() {
-            let Some(requests) = &mut self.requests else { return Ok(false) };
-            let Poll::Ready(request) = requests.poll_next_unpin(context) else { return Ok(false) };
-            match request.transpose().map_err(codec::as_documented)? {
-                Some(commands) => self.unread = self.tags.check(commands.tags()?).map(|()| commands)?,
-                None => self.requests = None,
+    fn is_finished(&self) -> bool {
+        self.requests.is_done() && self.unread.is_empty() && self.tags.is_empty()
+    }
+
+    fn recharge(&mut self) {
+        self.charge.set(STREAM_BYTES + self.queue.bytes() + self.halts.bytes());
+    }
+
+    /// Waits until there is something to do, does it, and lets the watches send what they have. It is safe to cancel.
+    async fn take_turn(&mut self) -> Result<(), Status> {
+        let (has_room, can_start) = (self.queue.has_room(self.runner.admission.memory.has_room()), self.can_start());
+        tokio::select! {
+            biased;
+            Some(joined) = self.under_way.join_next(), if !self.under_way.is_empty() => {
+                let (started, outcome) = joined.map_err(Error::from)?;
+                self.finish(started, outcome)?;
             }
+            () = ready(()), if can_start => self.start_command()?,
+            () = ready(()), if has_room && !self.unread.is_empty() => self.read_command()?,
+            request = self.requests.next(), if has_room && !self.requests.is_done() => {
+                if let Some(commands) = request.transpose().map_err(codec::as_documented)? {
+                    self.tags.check(commands.tags()?)?;
+                    self.unread = commands;
+                }
+            }
+            Some(delivery) = self.watches.next() => self.deliver(delivery),
+            else => pending().await,
         }
+        for _ in 0..WATCHES_A_TURN {
+            let Some(delivery) = self.watches.next().now_or_never().flatten() else { break };
+            self.deliver(delivery);
+        }
+        Ok(())
+    }
+
+    fn can_start(&self) -> bool {
+        self.queue.has_next() && self.runner.admission.lets_stream_add_to(self.under_way.len())
+    }
+
+    fn read_command(&mut self) -> Result<(), Status> {
         if let Some(asked) = self.unread.take()?
             && let Some(command) = self.tags.claim(asked)?
         {
             self.queue.push(command);
         }
-        Ok(true)
+        if self.can_start() { self.start_command() } else { Ok(()) }
     }
 
     /// In memory a command is done at once. One that has to wait gets a task, since it may be given a game's lock,
     /// and must not hold that for as long as this client fails to read.
-    fn start(&mut self) -> Result<bool, Status> {
-        if !self.runner.admission.lets_stream_add_to(self.under_way.len()) {
-            return Ok(false);
-        }
-        let Some(Command { tag, game, mut kind, mut pass, .. }) = self.queue.pop() else { return Ok(false) };
+    fn start_command(&mut self) -> Result<(), Status> {
+        let Some(Command { tag, game, mut kind, mut pass, .. }) = self.queue.pop() else { return Ok(()) };
         if let Some(Err(halted)) = pass.map(|pass| self.halts.check(&game, pass)) {
             (kind, pass) = (Kind::Move(Err(halted)), None);
         }
-        let (started, mut running) = (Started { tag, game, pass }, Box::pin(self.runner.clone().run(tag, kind)));
-        match running.poll_unpin(&mut Context::from_waker(Waker::noop())) {
-            Poll::Ready(outcome) => self.finish(started, outcome)?,
-            Poll::Pending => {
-                self.queue.hold(started.game.clone());
-                self.under_way.spawn(async move { (started, running.await) });
-            }
+        let mut running = Box::pin(self.runner.clone().run(tag, game.clone(), kind));
+        let started = Started { tag, game, pass };
+        if let Some(outcome) = running.as_mut().now_or_never() {
+            return self.finish(started, outcome);
         }
-        Ok(true)
-    }
-
-    fn collect(&mut self, context: &mut Context<'_>) -> Result<bool, Status> {
-        if self.under_way.is_empty() {
-            return Ok(false);
-        }
-        let Poll::Ready(Some(joined)) = self.under_way.poll_join_next(context) else { return Ok(false) };
-        let (started, outcome) = joined.map_err(Error::from)?;
-        self.finish(started, outcome).map(|()| true)
+        self.queue.hold(started.game.clone());
+        self.under_way.spawn(async move { (started, running.await) });
+        Ok(())
     }
 
     fn finish(&mut self, Started { tag, game, pass }: Started, outcome: Result<Done, Status>) -> Result<(), Status> {
@@ -174,80 +206,44 @@ impl Multiplex {
         }
         self.queue.finished(game);
         match outcome {
-            Ok(Done::Cancelled) => return Ok(()),
-            Ok(Done::Opened(watch)) => {
-                self.watches.push(next_version(watch));
-                return Ok(());
+            Ok(Done::Cancelled) => {}
+            Ok(Done::Opened(watch)) => self.follow(watch),
+            Ok(Done::Moved(version)) => {
+                self.batch.moved(tag, version);
+                self.tags.end(tag);
             }
-            Ok(Done::Moved(version)) => self.batch.moved(tag, version),
-            Err(status) => self.batch.error(tag, &status),
+            Err(status) => self.fail(tag, &status),
         }
-        self.tags.end(tag);
         Ok(())
     }
 
-    /// No watch gives more than one version in a turn, however far behind it is.
-    fn advance_watches(&mut self, context: &mut Context<'_>) -> bool {
-        let (mut advanced, mut any) = ([const { None }; WATCHES_A_TURN], false);
-        for place in &mut advanced {
-            let Poll::Ready(Some((watch, next))) = self.watches.poll_next_unpin(context) else { break };
-            any = true;
-            match next.and_then(|next| next.map(|entry| self.batch.version(&watch, entry.as_ref())).transpose()) {
-                Ok(Some(())) => {
-                    *place = Some(watch);
-                    continue;
-                }
-                Ok(None) => self.batch.ended(watch.tag),
-                Err(error) => self.batch.error(watch.tag, &error.into()),
-            }
-            self.tags.end(watch.tag);
-        }
-        self.watches.extend(advanced.into_iter().flatten().map(next_version));
-        any
+    fn follow(&mut self, mut watch: Box<OpenWatch>) {
+        self.watches.push(Box::pin(async move {
+            let next = tokio::select! {
+                biased;
+                _ = &mut watch.cancel => Ok(None),
+                next = watch.watching.watch.next() => next,
+            };
+            (watch, next)
+        }));
     }
-}
 
-fn next_version(mut watch: Box<OpenWatch>) -> BoxFuture<'static, (Box<OpenWatch>, Next)> {
-    Box::pin(async move {
-        let next = tokio::select! {
-            biased;
-            _ = &mut watch.cancel => Ok(None),
-            next = watch.watching.watch.next() => next,
-        };
-        (watch, next)
-    })
-}
-
-impl Stream for Multiplex {
-    type Item = Result<Encoded<MultiplexResponse>, Status>;
-
-    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
-        if let Some(failure) = &self.failure {
-            return Poll::Ready(Some(Err(failure.clone())));
-        }
-        // A batch counts as one step of the task's budget. Were that to run out within one, each watch would be put off in turn.
-        let budget = std::task::ready!(coop::poll_proceed(context));
-        let fill = coop::unconstrained(std::future::poll_fn(|context| Poll::Ready(self.fill(context))));
-        let has_more = std::task::ready!(std::pin::pin!(fill).poll(context));
-        budget.made_progress();
-
-        self.tags.release();
-        let bytes = STREAM_BYTES + self.queue.bytes() + self.halts.bytes();
-        self.charge.set(bytes);
-        let is_finished = self.requests.is_none() && self.unread.is_empty() && self.tags.is_empty();
-        self.failure = match &has_more {
-            Err(status) => Some(status.clone()),
-            Ok(_) => (is_finished && self.shutdown.is_none()).then(|| Error::ShuttingDown.into()),
-        };
-        match self.batch.take() {
-            Some(batch) => Poll::Ready(Some(Ok(batch))),
-            None if is_finished || self.failure.is_some() => Poll::Ready(self.failure.clone().map(Err)),
-            None => {
-                if matches!(has_more, Ok(true)) {
-                    context.waker().wake_by_ref();
-                }
-                Poll::Pending
+    fn deliver(&mut self, (watch, next): Delivery) {
+        match next {
+            Ok(Some(update)) => match self.batch.update(&watch, &update) {
+                Ok(()) => self.follow(watch),
+                Err(error) => self.fail(watch.tag, &error.into()),
+            },
+            Ok(None) => {
+                self.batch.ended(watch.tag);
+                self.tags.end(watch.tag);
             }
+            Err(error) => self.fail(watch.tag, &error.into()),
         }
+    }
+
+    fn fail(&mut self, tag: i64, status: &Status) {
+        self.batch.error(tag, status);
+        self.tags.end(tag);
     }
 }

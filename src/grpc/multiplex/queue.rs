@@ -44,6 +44,11 @@ impl Queue {
         }
     }
 
+    /// Whether [`Self::pop`] has a command to give.
+    pub fn has_next(&self) -> bool {
+        self.arrived.is_some() || !self.ready.is_empty()
+    }
+
     /// A command that may start. Unless [`Self::finished`] follows at once, [`Self::hold`] must.
     pub fn pop(&mut self) -> Option<Command> {
         self.ready_first = !self.ready_first;

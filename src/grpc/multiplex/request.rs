@@ -12,10 +12,13 @@ use tonic::Status;
 use crate::{
     grpc::{
         codec::{Readable, not_protobuf},
-        wire::{Invalid, Shape, field::multiplex_request::COMMANDS},
+        wire::{Invalid, Shape},
     },
     proto::{MultiplexCommand, multiplex_command::Kind},
 };
+
+/// The number of `MultiplexRequest.commands`.
+const COMMANDS: u32 = 1;
 
 /// What is left of a `MultiplexRequest`.
 #[derive(Clone, Default)]

@@ -15,7 +15,7 @@ use super::{
     request::Asked,
 };
 use crate::{
-    grpc::wire::status,
+    grpc::wire::{requests::ChangeRequest, status},
     proto::{MultiplexCommand, multiplex_command as asked},
 };
 
@@ -59,11 +59,8 @@ impl Tags {
             }
             Some(asked::Kind::MakeMove(request)) => {
                 pass = Some(Pass::new(&request.request_id, resume));
-                (
-                    request.game_id.as_str().into(),
-                    None,
-                    Kind::Move(objection.map_or(Ok(request), |why| Err(why.into()))),
-                )
+                let parsed = objection.map_or_else(|| request.parse().map(|(_, parsed)| parsed), Err);
+                (request.game_id.into(), None, Kind::Move(parsed.map_err(Status::from)))
             }
             Some(asked::Kind::WatchGame(request)) => {
                 let (game, cancel, cancelled) = watch(&request.game_id);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use futures_util::{future::join_all, stream};
+use futures_util::future::join_all;
 
 use super::*;
 use crate::{
@@ -48,7 +48,7 @@ async fn refusals(games: impl IntoIterator<Item = Vec<String>>, gap: Duration) -
         let runner = Runner { engine, admission, meters, caller: Default::default() };
         async move {
             tokio::time::sleep(gap * nth).await;
-            let responses = Multiplex::open(runner, stream::iter([Ok(request.into())]).boxed()).unwrap();
+            let responses = open(runner, stream::iter([Ok(request.into())]).boxed()).unwrap();
             responses
                 .flat_map(|response| stream::iter(response.unwrap().decoded().replies))
                 .map(refusal)
@@ -86,8 +86,7 @@ async fn no_move_overtakes_one_whose_outcome_is_unknown() {
         engine.start_game(Setup { id: id.into(), ..golf }, None).await.unwrap();
     }
     let (requests, mut sent) = tokio::sync::mpsc::unbounded_channel();
-    let mut responses =
-        Multiplex::open(runner(&engine), stream::poll_fn(move |context| sent.poll_recv(context)).boxed()).unwrap();
+    let mut responses = open(runner(&engine), stream::poll_fn(move |context| sent.poll_recv(context)).boxed()).unwrap();
     // Each move is a game, a player, a place to flip, and whether it sets `resume`. Returns the reasons, in that order.
     let mut send = async |moves: &[(&str, &str, i32, bool)]| {
         let command = |(tag, &(game, player, place, resume)): (i64, &(&str, &str, i32, bool))| MultiplexCommand {

@@ -1,10 +1,6 @@
 //! Cards on the wire.
 
-use super::{
-    fields,
-    status::Invalid,
-    writer::{Writer, field},
-};
+use super::{fields, status::Invalid};
 use crate::{
     cards::{Card, Rank, Suit},
     proto,
@@ -47,15 +43,4 @@ pub fn card(card: Card) -> proto::Card {
 
 pub fn list(cards: impl IntoIterator<Item = Card>) -> Vec<proto::Card> {
     cards.into_iter().map(card).collect()
-}
-
-/// A repeated field of cards; or, from an `Option`, a single one.
-#[inline]
-pub fn write(field: u32, cards: impl IntoIterator<Item = Card>, out: &mut Writer) {
-    for proto::Card { rank, suit } in cards.into_iter().map(card) {
-        out.nested(field, |out| {
-            out.number(field::card::RANK, rank);
-            out.number(field::card::SUIT, suit);
-        });
-    }
 }

@@ -1,13 +1,15 @@
 //! Hands each message to its game's own file. A new game adds its name to the list at the end.
 
-use super::{Viewpoint, status::Invalid, writer::Writer};
+use prost::Message;
+
+use super::{Viewpoint, status::Invalid};
 use crate::{
     games::{Game, GameEvent, Move, Options, View},
-    proto::{self, r#move, start_game_request::Rules},
+    proto::{self, game_state, r#move, start_game_request::Rules},
 };
 
 macro_rules! wire {
-    ($($game:ident in $file:ident),+) => {
+    ($($game:ident in $file:ident at $field:literal),+) => {
         pub fn parse_rules(request: &proto::StartGameRequest) -> Result<Options, Invalid> {
             match request.rules {
                 $(Some(Rules::$game(rules)) => super::$file::parse_rules(rules, request).map(Options::$game),)+
@@ -32,19 +34,18 @@ macro_rules! wire {
             proto::Move { game: Some(game) }
         }
 
-        /// The field of `GameState` that holds the game's own state.
-        pub fn state_field(view: &View) -> u32 {
-            match view { $(View::$game(_) => super::$file::STATE),+ }
+        pub fn render_state(at: Viewpoint<'_>, view: &View) -> game_state::Game {
+            match view { $(View::$game(view) => game_state::Game::$game(super::$file::render_state(at, view))),+ }
         }
 
-        /// The fields of that state which are the same for every viewer.
-        pub fn write_public(at: Viewpoint<'_>, view: &View, out: &mut Writer) {
-            match view { $(View::$game(view) => super::$file::write_public(at, view, out)),+ }
+        /// The number of the field that holds `state`, and its bytes.
+        pub fn encode_state(state: game_state::Game) -> (u32, Vec<u8>) {
+            match state { $(game_state::Game::$game(state) => ($field, state.encode_to_vec())),+ }
         }
 
-        /// The rest.
-        pub fn write_private(view: &View, out: &mut Writer) {
-            match view { $(View::$game(view) => super::$file::write_private(view, out)),+ }
+        /// The fields of the game's state that a spectator's lacks.
+        pub fn encode_own_cards(view: &View) -> Vec<u8> {
+            match view { $(View::$game(view) => super::$file::own_cards(view).encode_to_vec()),+ }
         }
 
         /// Whether some viewer is shown more of `event` than a spectator is.
@@ -58,4 +59,5 @@ macro_rules! wire {
     };
 }
 
-wire!(Golf in golf, Hokm in hokm, Pasur in pasur);
+// Each number is that of the game's field in `GameState`.
+wire!(Golf in golf at 30, Hokm in hokm at 31, Pasur in pasur at 32);

@@ -1,13 +1,6 @@
 //! Golf on the wire.
 
-use super::{
-    Viewpoint, cards, fields,
-    status::Invalid,
-    writer::{
-        Writer,
-        field::{game_state, golf_grid, golf_slot, golf_state},
-    },
-};
+use super::{Viewpoint, cards, fields, status::Invalid};
 use crate::{
     cards::Card,
     games::{
@@ -123,31 +116,29 @@ pub fn render_move(play: Move) -> proto::GolfMove {
     proto::GolfMove { kind: Some(kind) }
 }
 
-pub const STATE: u32 = game_state::GOLF;
-
-pub fn write_public(at: Viewpoint<'_>, view: &View, out: &mut Writer) {
-    out.message(golf_state::RULES, &render_rules(&view.options));
-    for seat in view.seating.open().iter() {
-        out.nested(golf_state::GRIDS, |out| {
-            at.write_ids(golf_grid::PLAYER_ID, [seat], out);
-            for card in view.grids[seat] {
-                out.nested(golf_grid::SLOTS, |out| cards::write(golf_slot::CARD, card, out));
-            }
-            out.numbers(golf_grid::ROUND_SCORES, view.scorecard.scores(seat).iter().copied());
-            out.number(golf_grid::TOTAL_SCORE, view.scorecard.total(seat));
-            out.number(golf_grid::ROUNDS_WON, view.scorecard.rounds_won(seat));
-            out.number(golf_grid::SHOWING, view.showing_value(seat));
-        });
+pub fn render_state(at: Viewpoint<'_>, view: &View) -> proto::GolfState {
+    let grid = |seat: Seat| proto::GolfGrid {
+        player_id: at.id(seat),
+        slots: view.grids[seat].map(|card| proto::GolfSlot { card: card.map(cards::card) }).into(),
+        round_scores: view.scorecard.scores(seat).into(),
+        total_score: view.scorecard.total(seat),
+        rounds_won: view.scorecard.rounds_won(seat).into(),
+        showing: view.showing_value(seat),
+    };
+    proto::GolfState {
+        rules: Some(render_rules(&view.options)),
+        grids: view.seating.open().iter().map(grid).collect(),
+        discard_top: view.pile.last().copied().map(cards::card),
+        discard_count: view.pile.len() as i32,
+        stock_count: view.stock_count as i32,
+        holds_drawn_card: view.holds_drawn_card,
+        drawn_card: own_cards(view).drawn_card,
+        finisher_id: at.id_or_empty(view.finisher),
     }
-    cards::write(golf_state::DISCARD_TOP, view.pile.last().copied(), out);
-    out.number(golf_state::DISCARD_COUNT, view.pile.len() as i32);
-    out.number(golf_state::STOCK_COUNT, view.stock_count as i32);
-    out.number(golf_state::HOLDS_DRAWN_CARD, view.holds_drawn_card);
-    at.write_ids(golf_state::FINISHER_ID, view.finisher, out);
 }
 
-pub fn write_private(view: &View, out: &mut Writer) {
-    cards::write(golf_state::DRAWN_CARD, view.drawn_card(), out);
+pub fn own_cards(view: &View) -> proto::GolfState {
+    proto::GolfState { drawn_card: view.drawn_card().map(cards::card), ..Default::default() }
 }
 
 pub fn is_private(event: &Event) -> bool {

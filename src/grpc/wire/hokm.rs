@@ -1,13 +1,6 @@
 //! Hokm on the wire.
 
-use super::{
-    Viewpoint, cards, fields,
-    status::Invalid,
-    writer::{
-        Writer,
-        field::{game_state, hokm_state, hokm_team, played_card},
-    },
-};
+use super::{Viewpoint, cards, fields, status::Invalid};
 use crate::{
     games::{
         Private,
@@ -87,41 +80,39 @@ pub fn render_move(play: Move) -> proto::HokmMove {
     proto::HokmMove { kind: Some(kind) }
 }
 
-pub const STATE: u32 = game_state::HOKM;
-
-pub fn write_public(at: Viewpoint<'_>, view: &View, out: &mut Writer) {
+pub fn render_state(at: Viewpoint<'_>, view: &View) -> proto::HokmState {
     let (trump, no_trump) = view.trump.map(call).unwrap_or_default();
-    out.message(hokm_state::RULES, &render_rules(&view.options));
-    at.write_ids(hokm_state::HAKEM_ID, [view.hakem], out);
-    out.number(hokm_state::TRUMP, trump);
-    out.number(hokm_state::NO_TRUMP, no_trump);
-    out.numbers(hokm_state::HAND_SIZES, view.hand_sizes.0[..view.sides.players()].iter().map(|&size| size as i32));
-    out.number(hokm_state::DECK_COUNT, view.deck_count as i32);
-    write_trick(at, hokm_state::TRICK, view.board.map(|board| board.trick), out);
-    write_trick(at, hokm_state::LAST_TRICK, view.tricks.last().copied(), out);
-    at.write_ids(hokm_state::LAST_TRICK_WINNER_ID, view.last_trick_winner(), out);
-    for side in view.sides.all() {
-        out.nested(hokm_state::TEAMS, |out| {
-            at.write_ids(hokm_team::PLAYER_IDS, view.sides.seats(side).iter(), out);
-            out.number(hokm_team::TRICKS, view.board.map_or(0, |board| board.tricks[side]));
-            out.number(hokm_team::POINTS, view.points[side]);
-        });
+    let proto::HokmState { hand, offered_card, thrown_cards, .. } = own_cards(view);
+    let plays = |trick: Option<Trick>| trick.into_iter().flat_map(Trick::plays).map(|play| at.played(play)).collect();
+    let team = |side| proto::HokmTeam {
+        player_ids: at.ids(view.sides.seats(side)),
+        tricks: view.board.map_or(0, |board| board.tricks[side].into()),
+        points: view.points[side].into(),
+    };
+    proto::HokmState {
+        rules: Some(render_rules(&view.options)),
+        hakem_id: at.id(view.hakem),
+        trump,
+        hand,
+        hand_sizes: view.hand_sizes.0[..view.sides.players()].iter().map(|&size| size as i32).collect(),
+        deck_count: view.deck_count as i32,
+        trick: plays(view.board.map(|board| board.trick)),
+        last_trick: plays(view.tricks.last().copied()),
+        teams: view.sides.all().map(team).collect(),
+        last_trick_winner_id: at.id_or_empty(view.last_trick_winner()),
+        no_trump,
+        offered_card,
+        thrown_cards,
     }
 }
 
-fn write_trick(at: Viewpoint<'_>, field: u32, trick: Option<Trick>, out: &mut Writer) {
-    for (seat, card) in trick.into_iter().flat_map(Trick::plays) {
-        out.nested(field, |out| {
-            at.write_ids(played_card::PLAYER_ID, [seat], out);
-            cards::write(played_card::CARD, [card], out);
-        });
+pub fn own_cards(view: &View) -> proto::HokmState {
+    proto::HokmState {
+        hand: cards::list(view.hand),
+        offered_card: view.offered.map(cards::card),
+        thrown_cards: cards::list(view.thrown),
+        ..Default::default()
     }
-}
-
-pub fn write_private(view: &View, out: &mut Writer) {
-    cards::write(hokm_state::HAND, view.hand, out);
-    cards::write(hokm_state::OFFERED_CARD, view.offered, out);
-    cards::write(hokm_state::THROWN_CARDS, view.thrown, out);
 }
 
 pub fn is_private(event: &Event) -> bool {

@@ -2,7 +2,7 @@
 
 // What all games share.
 pub mod cursor;
-mod writer;
+mod encoded;
 
 mod status;
 
@@ -30,11 +30,13 @@ pub mod requests;
 pub mod paging;
 mod state;
 
+mod table_views;
+
+pub use encoded::Encoded;
 pub use games::render_move;
 #[cfg(any(test, fuzzing))]
 pub use games::render_rules;
-pub use state::write_table;
 pub use status::{Invalid, status};
+pub use table_views::table_views;
 pub use unknown::{DESCRIPTOR, Shape};
 pub use viewpoint::Viewpoint;
-pub use writer::{Encoded, Writer, field};

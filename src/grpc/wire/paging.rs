@@ -2,15 +2,13 @@
 
 use prost::Message;
 
-use super::{
-    fields, render,
-    status::Invalid,
-    writer::{
-        Encoded, Writer,
-        field::list_games_response::{GAMES, NEXT_PAGE_TOKEN},
-    },
+use super::{Encoded, fields, render, status::Invalid};
+use crate::{
+    engine::Filter,
+    proto::{self, ListGamesResponse},
+    store::label_terms,
+    table::Summary,
 };
-use crate::{engine::Filter, proto, store::label_terms, table::Summary};
 
 const DEFAULT_PAGE: usize = 100;
 const LARGEST_PAGE: usize = 1_000;
@@ -27,7 +25,7 @@ pub struct Page {
     /// How many more games it may take, and how many bytes in all.
     places: usize,
     most_bytes: usize,
-    games: Writer,
+    games: Encoded<ListGamesResponse>,
     /// Once it is complete, whether another follows.
     has_next: Option<bool>,
 }
@@ -52,7 +50,7 @@ impl Page {
             })?,
         };
         let most_bytes = LARGEST_REPLY.min(memory / 3).min(size * Summary::MOST_BYTES);
-        Ok(Self { filter, after, places: size, most_bytes, games: Writer::default(), has_next: None })
+        Ok(Self { filter, after, places: size, most_bytes, games: Encoded::default(), has_next: None })
     }
 
     /// Its encoding is copied once on the way out.
@@ -67,21 +65,22 @@ impl Page {
 
     pub fn add(&mut self, found: &[Summary], wanted: usize) {
         for game in found.iter().map(render::summary) {
-            if self.places == 0 || self.games.bytes().len() + game.encoded_len() > self.most_bytes {
+            if self.places == 0 || self.games.encoded_len() + game.encoded_len() > self.most_bytes {
                 self.has_next = Some(true);
                 return;
             }
-            self.games.message(GAMES, &game);
-            (self.after, self.places) = (game.game_id, self.places - 1);
+            (self.after, self.places) = (game.game_id.clone(), self.places - 1);
+            self.games.append(&ListGamesResponse { games: vec![game], next_page_token: String::new() });
         }
         self.has_next = (found.len() < wanted).then_some(false);
     }
 
-    pub fn finish(mut self) -> Encoded<proto::ListGamesResponse> {
+    pub fn finish(mut self) -> Encoded<ListGamesResponse> {
         if self.has_next == Some(true) {
-            self.games.text(NEXT_PAGE_TOKEN, &token(&self.filter, &self.after));
+            let next_page_token = token(&self.filter, &self.after);
+            self.games.append(&ListGamesResponse { games: Vec::new(), next_page_token });
         }
-        self.games.finish()
+        self.games
     }
 }
 

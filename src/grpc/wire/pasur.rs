@@ -1,13 +1,6 @@
 //! Pasur on the wire.
 
-use super::{
-    Viewpoint, cards, fields,
-    status::Invalid,
-    writer::{
-        Writer,
-        field::{game_state, pasur_state, pasur_team},
-    },
-};
+use super::{Viewpoint, cards, fields, status::Invalid};
 use crate::{
     cards::{CardSet, Suit},
     games::pasur::{Event, Move, Options, Score, View},
@@ -48,28 +41,28 @@ pub fn render_move(Move { card, captured }: Move) -> proto::PasurMove {
     proto::PasurMove { card: Some(cards::card(card)), captured: cards::list(captured) }
 }
 
-pub const STATE: u32 = game_state::PASUR;
-
-pub fn write_public(at: Viewpoint<'_>, view: &View, out: &mut Writer) {
+pub fn render_state(at: Viewpoint<'_>, view: &View) -> proto::PasurState {
     let (board, sides) = (&view.board, view.board.sides);
-    out.message(pasur_state::RULES, &render_rules(&view.options));
-    out.numbers(pasur_state::HAND_SIZES, view.hand_sizes.0[..sides.players()].iter().map(|&size| size as i32));
-    cards::write(pasur_state::POOL, view.pool.iter().copied(), out);
-    out.number(pasur_state::DECK_COUNT, view.deck_count as i32);
-    for side in sides.all() {
-        out.nested(pasur_state::TEAMS, |out| {
-            at.write_ids(pasur_team::PLAYER_IDS, sides.seats(side).iter(), out);
-            out.number(pasur_team::CAPTURED_COUNT, board.captured[side].len() as i32);
-            out.number(pasur_team::CLUBS, board.captured[side].of_suit(Suit::Clubs).len() as i32);
-            out.number(pasur_team::SURS, board.surs[side]);
-            out.numbers(pasur_team::ROUND_SCORES, view.scorecard.rounds.iter().map(|round| round[side]));
-            out.number(pasur_team::POINTS, view.scorecard.points[side]);
-        });
+    let team = |side| proto::PasurTeam {
+        player_ids: at.ids(sides.seats(side)),
+        captured_count: board.captured[side].len() as i32,
+        clubs: board.captured[side].of_suit(Suit::Clubs).len() as i32,
+        surs: board.surs[side].into(),
+        round_scores: view.scorecard.rounds.iter().map(|round| round[side]).collect(),
+        points: view.scorecard.points[side],
+    };
+    proto::PasurState {
+        rules: Some(render_rules(&view.options)),
+        hand: own_cards(view).hand,
+        hand_sizes: view.hand_sizes.0[..sides.players()].iter().map(|&size| size as i32).collect(),
+        pool: cards::list(view.pool.iter().copied()),
+        deck_count: view.deck_count as i32,
+        teams: sides.all().map(team).collect(),
     }
 }
 
-pub fn write_private(view: &View, out: &mut Writer) {
-    cards::write(pasur_state::HAND, view.hand, out);
+pub fn own_cards(view: &View) -> proto::PasurState {
+    proto::PasurState { hand: cards::list(view.hand), ..Default::default() }
 }
 
 pub fn is_private(event: &Event) -> bool {

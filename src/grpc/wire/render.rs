@@ -17,9 +17,10 @@ use crate::{
 
 impl Viewpoint<'_> {
     /// `entry` must be the one that made this version of the table.
-    pub fn events(self, entry: &Entry) -> impl Iterator<Item = proto::Event> {
+    pub fn events(self, entry: Option<&Entry>) -> Vec<proto::Event> {
+        let Some(entry) = entry else { return Vec::new() };
         let actor = actor(entry.actor).into();
-        entry.events.iter().map(move |event| proto::Event { actor, kind: Some(self.event(event)) })
+        entry.events.iter().map(|event| proto::Event { actor, kind: Some(self.event(event)) }).collect()
     }
 
     fn event(self, event: &Event) -> Kind {
@@ -45,7 +46,7 @@ impl Viewpoint<'_> {
             }),
             Event::GameEnded(ending) => Kind::GameEnded(proto::GameEnded {
                 reason: end_reason(ending.reason).into(),
-                winner_ids: self.table.winner_ids(ending).map(|id| String::from(&**id)).collect(),
+                winner_ids: ids(self.table.winner_ids(ending)),
             }),
             Event::PlayerAdded { player: added, score } => {
                 Kind::PlayerAdded(proto::PlayerAdded { player: Some(player(added)), score: *score })
@@ -108,17 +109,21 @@ pub fn result(result: &GameResult) -> proto::GameResult {
         end_time: Some(timestamp(result.ended)),
         end_reason: end_reason(result.reason).into(),
         winner_ids: ids(&result.winners),
-        standings: result.standings.iter().map(standing).collect(),
+        standings: standings(&result.standings),
         waiting_for: ids(&result.waiting_for),
         paused: result.paused,
     }
 }
 
-pub fn ids(ids: &[Arc<str>]) -> Vec<String> {
-    ids.iter().map(|id| String::from(&**id)).collect()
+pub fn ids<'a>(ids: impl IntoIterator<Item = &'a Arc<str>>) -> Vec<String> {
+    ids.into_iter().map(|id| String::from(&**id)).collect()
 }
 
-pub(super) fn standing(standing: &Standing) -> proto::Standing {
+pub(super) fn standings(standings: &[Standing]) -> Vec<proto::Standing> {
+    standings.iter().map(standing).collect()
+}
+
+fn standing(standing: &Standing) -> proto::Standing {
     let exit = match standing.exit {
         Exit::Stayed => proto::Exit::Stayed,
         Exit::Left => proto::Exit::Left,
@@ -139,11 +144,11 @@ pub(super) fn standing(standing: &Standing) -> proto::Standing {
     }
 }
 
-fn player(player: &Player) -> proto::Player {
+pub(super) fn player(player: &Player) -> proto::Player {
     proto::Player { id: String::from(&*player.id), name: String::from(&*player.name), bot: bot(player.bot).into() }
 }
 
-pub(super) fn bot(skill: Option<Skill>) -> proto::Bot {
+fn bot(skill: Option<Skill>) -> proto::Bot {
     match skill {
         None => proto::Bot::Unspecified,
         Some(Skill::Easy) => proto::Bot::Easy,

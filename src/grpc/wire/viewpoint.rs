@@ -1,6 +1,6 @@
 //! Whose eyes a table is being shown to, and the pieces of a message that every game needs.
 
-use super::{cards, writer::Writer};
+use super::cards;
 use crate::{
     cards::Card,
     games::{Batch, Private},
@@ -32,11 +32,6 @@ impl<'a> Viewpoint<'a> {
 
     pub fn ids(self, seats: SeatSet) -> Vec<String> {
         seats.iter().map(|seat| self.id(seat)).collect()
-    }
-
-    /// A repeated field of ids; or, from an `Option`, a single one that may be empty.
-    pub fn write_ids(self, field: u32, seats: impl IntoIterator<Item = Seat>, out: &mut Writer) {
-        seats.into_iter().for_each(|seat| out.text(field, &self.table.player(seat).id));
     }
 
     /// Only in a game whose seats never close.

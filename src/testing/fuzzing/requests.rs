@@ -54,7 +54,7 @@ pub fn requests(input: &[u8]) {
 
 async fn state(service: &Service, viewer: &str) -> Option<GameState> {
     let request = GetStateRequest { game_id: GAME.into(), player_id: viewer.into() };
-    service.get_state(Request::new(request)).await.ok()?.into_inner().decoded().state
+    service.get_state(Request::new(request)).await.ok()?.into_inner().state
 }
 
 /// Lays raw protobuf over a sound request, one time in four.

@@ -18,7 +18,7 @@ use super::Rng;
 use crate::{
     format::{self, Head},
     games::{Phase, golf::Golf, hokm::Hokm, lawful::Lawful, pasur::Pasur},
-    grpc::wire::{Encoded, Viewpoint, requests::ChangeRequest, write_table},
+    grpc::wire::{Viewpoint, requests::ChangeRequest, table_views},
     proto,
     seating::Seat,
     table::{testing::*, *},
@@ -106,20 +106,23 @@ fn viewers(table: &Table) -> Vec<Option<Seat>> {
     table.seating().open().iter().map(Some).chain([None]).collect()
 }
 
-/// The very bytes that go to `viewer`. There are two ways to write them, each used by calls and by Multiplex: alone, and
-/// among a table's views, which share some. The two must agree byte for byte.
+/// The very bytes that go to `viewer`: as prost encodes their view alone, and then as it is spliced among a table's views.
+/// The second must hold the same fields as the first, and nothing more.
 fn sent_to(viewer: Option<Seat>, change: &Change) -> Vec<u8> {
     /// A `WatchTableResponse`, with each view left as it was written.
     #[derive(Message)]
     struct Views(#[prost(bytes = "vec", repeated, tag = 1)] Vec<Vec<u8>>);
 
     let Change { table, entry } = change;
-    let alone = Encoded::<proto::View>::new(|out| Viewpoint { table, viewer }.write_view(Some(entry), out));
-    let Views(views) = Encoded::new(|out| write_table(table, Some(entry), false, out)).decoded();
+    let mut sent = Viewpoint { table, viewer }.view(Some(entry)).encode_to_vec();
+    let Views(views) = Views::decode(&table_views(table, Some(entry), false).encode_to_vec()[..]).unwrap();
     let viewers = Vec::from_iter([None].into_iter().chain(table.people().iter().map(Some)));
     assert_eq!(views.len(), viewers.len());
-    let (sent, _) = (alone.encode_to_vec(), alone.decoded());
-    assert!(viewers.iter().zip(views).all(|(&each, view)| each != viewer || view == sent), "{viewer:?} of {table:?}");
+    if let Some((_, spliced)) = viewers.into_iter().zip(views).find(|&(each, _)| each == viewer) {
+        let in_prosts_order = proto::View::decode(&spliced[..]).unwrap().encode_to_vec();
+        assert!(in_prosts_order == sent && spliced.len() == sent.len(), "{viewer:?} of {table:?}");
+        sent.extend(spliced);
+    }
     sent
 }
 

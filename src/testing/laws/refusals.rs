@@ -52,7 +52,7 @@ pub fn refusals_leave_no_trace<G: Lawful>(script: &Script, changes: &[Change], r
 
             assert_eq!(send(command.clone(), Some(table.version())).await.unwrap().entry.events, pair[1].entry.events);
             if let Some(watch) = &mut watch {
-                assert_eq!(watch.next().await.unwrap().unwrap().unwrap().events, pair[1].entry.events);
+                assert_eq!(watch.next().await.unwrap().unwrap().entry().unwrap().events, pair[1].entry.events);
             }
         }
     });

@@ -134,8 +134,8 @@ pub async fn watch(cluster: &Cluster, id: &str, mut rng: Rng) -> (bool, Vec<Entr
                 .any_engine(&mut rng)
                 .watch(id, WatchOptions { after: Some(entries.len() as u32), ..Default::default() })
                 .await?;
-            while let Some(entry) = watch.next().await? {
-                entries.extend(entry);
+            while let Some(update) = watch.next().await? {
+                entries.extend(update.entry().cloned());
             }
             Ok(())
         };
