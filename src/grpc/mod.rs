@@ -2,15 +2,15 @@
 
 pub mod wire;
 
-mod auth;
 mod codec;
-mod cutoff;
-mod flow;
 mod health;
-mod scope;
+mod method;
 mod watching;
 
+mod scope;
+
 mod admission;
+mod auth;
 
 mod multiplex;
 

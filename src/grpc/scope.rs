@@ -9,6 +9,7 @@ use tonic::{
 
 use super::{
     codec::{Codec, MAX_REQUEST, Readable},
+    method::Method,
     wire::status,
 };
 use crate::proto::{GetStateRequest, WatchGameRequest};
@@ -23,21 +24,22 @@ pub enum Scope {
 
 impl Scope {
     /// The first of two checks, which needs no request.
-    pub(super) fn check_method(self, method: &str) -> Result<(), Status> {
+    pub(super) fn check_method(self, method: Method) -> Result<(), Status> {
         match (self, method) {
-            (Self::Full, _) | (_, "reflection" | "ListGames" | "WatchGames" | "WatchResults") => Ok(()),
-            // Only as a spectator, which is the second.
-            (_, "GetState" | "WatchGame") => Ok(()),
+            (Self::Full, _)
+            | (_, Method::Reflection | Method::ListGames | Method::WatchGames | Method::WatchResults) => Ok(()),
+            // Only as a spectator, which `check_request` sees to.
+            (_, Method::GetState | Method::WatchGame) => Ok(()),
             _ => Err(not_allowed("may not make this call; it needs a token with scope=full")),
         }
     }
 
-    pub(super) async fn check_request(self, method: &str, headers: &HeaderMap, body: &Bytes) -> Result<(), Status> {
+    pub(super) async fn check_request(self, method: Method, headers: &HeaderMap, body: &Bytes) -> Result<(), Status> {
         match (self, method) {
-            (Self::Public, "GetState") => {
+            (Self::Public, Method::GetState) => {
                 Box::pin(as_spectator(headers, body, |asked: GetStateRequest| asked.player_id)).await
             }
-            (Self::Public, "WatchGame") => {
+            (Self::Public, Method::WatchGame) => {
                 Box::pin(as_spectator(headers, body, |asked: WatchGameRequest| asked.player_id)).await
             }
             _ => Ok(()),

@@ -9,8 +9,9 @@ use std::{
 };
 
 use super::{
-    NewResult, PastStart, Range, ResultLog, Seats, StartKey,
-    health::{LEASE, StoreHealth},
+    health::{LEASE, StoreHealth, Unavailable},
+    lists::{Range, Seats},
+    results::{NewResult, PastStart, ResultLog, StartKey},
 };
 use crate::{
     format::{self, Block, Head},
@@ -82,11 +83,6 @@ pub fn new_serial(now: Time) -> Serial {
 pub fn start_time(serial: Serial) -> Time {
     Time(serial >> COUNTER_BITS)
 }
-
-/// The outcome of a write that got this may be unknown.
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-#[error("the store is unavailable, so the outcome may be unknown; repeat the call with the same request_id")]
-pub struct Unavailable;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum WriteOutcome {

@@ -11,7 +11,6 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use super::contract::Unavailable;
 use crate::{
     clock::Clock,
     table::{Downtime, Millis, Outage, Time},
@@ -25,6 +24,11 @@ pub const LEASE: Millis = 1_500;
 const PATIENCE: Duration = Duration::from_secs(5);
 /// A smaller difference from the system's clock is not followed.
 const SMALLEST_STEP: Millis = 250;
+
+/// The outcome of a write that got this may be unknown.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[error("the store is unavailable, so the outcome may be unknown; repeat the call with the same request_id")]
+pub struct Unavailable;
 
 pub struct StoreHealth {
     working: watch::Sender<bool>,

@@ -1,11 +1,13 @@
 //! Where games are kept. Play always runs from memory; a store decides what counts as having happened.
 
-mod contract;
 mod health;
 mod lists;
 mod progress;
+
 mod pulse;
 mod results;
+
+mod contract;
 
 mod folder;
 mod postgres;
@@ -13,7 +15,7 @@ mod postgres;
 mod storage;
 
 pub use contract::*;
-pub use health::StoreHealth;
+pub use health::{StoreHealth, Unavailable};
 pub use lists::{EVERY_GAME, Range, Seats, label_terms, summary, terms};
 pub use postgres::Environment;
 pub use results::{Logged, MemoryResults, NewResult, PastStart, ResultCursor, ResultLog, StartKey};

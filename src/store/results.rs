@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet, VecDeque};
 
 use parking_lot::Mutex;
 
-use super::Unavailable;
+use super::health::Unavailable;
 use crate::{
     cards::sha256,
     format,

@@ -35,12 +35,19 @@ pub struct Tls {
 /// What a connector is made from.
 #[derive(Clone)]
 struct Recipe {
-    /// `None` if the chain is not checked, and `Some(None)` for the system's authorities.
-    root_file: Option<Option<TextFile>>,
+    authorities: Authorities,
     check_name: bool,
     only_tls_1_3: bool,
     /// A certificate and its key.
     identity: Option<(TextFile, TextFile)>,
+}
+
+/// Who may have signed the server's certificate.
+#[derive(Clone)]
+enum Authorities {
+    Anybody,
+    System,
+    File(TextFile),
 }
 
 impl Tls {
@@ -79,13 +86,12 @@ impl Tls {
             }
             (None, _) => None,
         };
-        let read_root = |path: PathBuf| TextFile::read("cannot be verified: sslrootcert", &path);
-        let recipe = Recipe {
-            root_file: check_chain.then(|| root_file.map(read_root)),
-            check_name,
-            only_tls_1_3: oldest == Some("TLSv1.3"),
-            identity,
+        let authorities = match root_file {
+            _ if !check_chain => Authorities::Anybody,
+            Some(path) => Authorities::File(TextFile::read("cannot be verified: sslrootcert", &path)),
+            None => Authorities::System,
         };
+        let recipe = Recipe { authorities, check_name, only_tls_1_3: oldest == Some("TLSv1.3"), identity };
         Ok(Self { modes, last_good: recipe.connector()?.into(), recipe })
     }
 
@@ -107,14 +113,17 @@ impl Tls {
 impl Recipe {
     fn reread(self) -> Self {
         Self {
-            root_file: self.root_file.map(|file| file.as_ref().map(TextFile::reread)),
+            authorities: match self.authorities {
+                Authorities::File(file) => Authorities::File(file.reread()),
+                others => others,
+            },
             identity: self.identity.map(|(cert, key)| (cert.reread(), key.reread())),
             ..self
         }
     }
 
     fn connector(&self) -> Result<MakeRustlsConnect, String> {
-        let (roots, provider) = (self.root_file.clone().map(roots).transpose()?, Arc::new(default_provider()));
+        let (roots, provider) = (roots(&self.authorities)?, Arc::new(default_provider()));
         let verifier =
             Verifier { roots, check_name: self.check_name, algorithms: provider.signature_verification_algorithms };
         let versions = if self.only_tls_1_3 { &[&rustls::version::TLS13] } else { rustls::DEFAULT_VERSIONS };
@@ -155,13 +164,15 @@ fn sslmode(settings: &mut Settings, system: bool, names_certificate: bool) -> Re
     })
 }
 
-fn roots(file: Option<TextFile>) -> Result<RootCertStore, String> {
+/// `None` if the chain is not to be checked.
+fn roots(authorities: &Authorities) -> Result<Option<RootCertStore>, String> {
     let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(match file {
-        Some(file) => file.parse(certificates)?,
-        None => rustls_native_certs::load_native_certs().certs,
+    roots.add_parsable_certificates(match authorities {
+        Authorities::Anybody => return Ok(None),
+        Authorities::System => rustls_native_certs::load_native_certs().certs,
+        Authorities::File(file) => file.parse(certificates)?,
     });
-    Ok(roots)
+    Ok(Some(roots))
 }
 
 /// rustls would refuse to read an X.509 v1 certificate, which is what `openssl x509 -req` long made by default.

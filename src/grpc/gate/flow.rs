@@ -15,8 +15,10 @@ use http_body::Frame;
 use http_body_util::BodyExt;
 use tonic::{Status, body::Body, codegen::Bytes};
 
-use super::codec::too_large;
-use crate::engine::{Charge, MemoryBudget};
+use crate::{
+    engine::{Charge, MemoryBudget},
+    grpc::codec::too_large,
+};
 
 /// A message's compression flag and its length.
 const PREFIX: usize = 5;
