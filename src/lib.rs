@@ -33,11 +33,8 @@ mod games;
 
 mod table;
 
-mod clock;
 mod format;
-mod system_memory;
-mod text_files;
-mod throttle;
+mod system;
 
 mod store;
 
@@ -48,21 +45,11 @@ mod telemetry;
 
 mod grpc;
 
-mod accept;
-mod config;
-mod transport;
-
-mod connections;
-mod reload;
-
 mod server;
-
-mod program;
 
 #[cfg(any(test, fuzzing))]
 mod testing;
 
-pub use program::run;
-pub use server::{Server, ServerError};
+pub use server::{Server, ServerError, program::run};
 #[cfg(fuzzing)]
 pub use testing::fuzzing;

@@ -12,7 +12,7 @@ mod process;
 mod scenarios;
 mod script;
 mod stores;
-#[path = "../../src/transport.rs"]
+#[path = "../../src/server/transport.rs"]
 mod transport;
 mod watches;
 

@@ -2,39 +2,18 @@
 //! its own; [`Engine`] puts them together.
 
 mod error;
-mod jobs;
-mod request;
-
-mod bots;
-mod cached;
-mod catalog;
-mod counters;
-mod expiries;
-mod quota;
-mod sources;
-
-mod autoplay;
-mod counts;
-mod memory;
-mod timers;
 
 mod cache;
-
-mod loader;
-
-mod lister;
+mod sources;
 
 mod feeds;
-
-mod commit;
-mod thinker;
+mod timers;
 mod watch;
 
+mod commit;
 mod replication;
-mod scheduler;
-mod timekeeper;
 
-mod scanner;
+mod chores;
 
 #[cfg(test)]
 mod tests;
@@ -43,38 +22,39 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
-pub use counters::Counters;
+pub use cache::memory::{Charge, MemoryBudget};
+pub use commit::{
+    counters::Counters,
+    request::{Expected, Request},
+};
 pub use error::{Error, contain, contain_call};
-pub use feeds::{GamesWatch, News, ResultsWatch};
-pub use jobs::Keep;
-pub use lister::Filter;
-pub use memory::{Charge, MemoryBudget};
-pub use request::{Expected, Request};
+pub use feeds::{GamesWatch, News, ResultsWatch, lister::Filter};
 #[cfg(test)]
-pub use sources::Brain;
+pub use sources::BotFn;
 pub use sources::Sources;
+pub use timers::jobs::Retention;
 pub use watch::{Update, Watch, WatchOptions};
 
 use self::{
-    bots::BotPool,
-    cache::{Cache, Capacity},
-    commit::Committer,
-    feeds::Feeds,
-    lister::Lister,
-    loader::Loader,
-    quota::Quota,
+    cache::{Cache, Capacity, loader::Loader},
+    chores::{
+        bot_pool::BotPool,
+        scanner::{Scanner, Search},
+        scheduler::Scheduler,
+        thinker::Thinker,
+        timekeeper::Timekeeper,
+    },
+    chores::{expiries, timekeeper},
+    commit::{Committer, quota::Quota},
+    feeds::{Feeds, lister::Lister},
     replication::Follower,
-    scanner::{Scanner, Search},
-    scheduler::Scheduler,
-    thinker::Thinker,
-    timekeeper::Timekeeper,
     timers::Timers,
     watch::Watchers,
 };
 use crate::{
-    clock::Clock,
     games::{Move, Refusal, Skill},
     store::{Inventory, ResultCursor, Storage},
+    system::clock::Clock,
     table::{Change, Labels, Millis, Receipt, Setup, Summary, Table, TableRefusal},
 };
 
@@ -84,7 +64,7 @@ pub struct Limits {
     pub cache_games: usize,
     /// In bytes.
     pub max_memory: u64,
-    pub keep: Keep,
+    pub keep: Retention,
     /// `None` is for ever.
     pub keep_results: Option<Millis>,
 }
@@ -95,7 +75,7 @@ impl Limits {
         max_games: usize::MAX,
         cache_games: usize::MAX,
         max_memory: u64::MAX,
-        keep: Keep { idle: None, finished: None },
+        keep: Retention { idle: None, finished: None },
         keep_results: None,
     };
 }
@@ -126,7 +106,7 @@ impl Engine {
         // With a store behind it, memory is only a cache, and `max_games` bounds that.
         let (capacity, quota, expiry_timers) = match storage.store() {
             None => (None, max_games, keep),
-            Some(_) => (Some(Capacity { unpinned: cache_games, total: max_games }), usize::MAX, Keep::default()),
+            Some(_) => (Some(Capacity { unpinned: cache_games, total: max_games }), usize::MAX, Retention::default()),
         };
         let timers = Arc::new(Timers::new(expiry_timers));
         inventory.wakes.iter().for_each(|(id, at)| timers.ring_by(id, *at));
@@ -137,7 +117,7 @@ impl Engine {
             loader: loader.clone(),
             committer: committer.clone(),
             timers,
-            thinker: Thinker { loader: loader.clone(), pool: BotPool::new(), brain: sources.brain },
+            thinker: Thinker { loader: loader.clone(), pool: BotPool::new(), bot: sources.bot },
             sources,
             keep,
             expiries: Arc::default(),
@@ -229,7 +209,7 @@ impl Engine {
     pub async fn suggest(&self, id: &str, player: &str) -> Result<(Move, u32), Error> {
         let (seat, table) = self.read(id, |table| Ok((table.seat_to_move(player)?, table.clone()))).await?;
         let thinker = &self.scheduler.thinker;
-        let hint = thinker.pool.hint((thinker.brain)(&table, seat, Skill::Strong)).await?;
+        let hint = thinker.pool.hint((thinker.bot)(&table, seat, Skill::Strong)).await?;
         let hint = hint.or_else(|| {
             tracing::error!(game = ?id, version = table.version(), "a bot has failed; any legal move is suggested in its place");
             table.view(Some(seat)).legal_moves().first().copied()

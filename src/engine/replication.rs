@@ -6,9 +6,8 @@ use futures_util::{StreamExt, stream};
 use tokio::{sync::Notify, time::sleep};
 
 use super::{
-    cached::CachedGame,
+    cache::{game::CachedGame, loader::Loader},
     feeds::{Feeds, Happened},
-    loader::Loader,
     watch::Watchers,
 };
 use crate::store::{Notice, SharedStore};

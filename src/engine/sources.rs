@@ -13,18 +13,18 @@ use crate::{
 /// A bot's choice, to be worked out later and elsewhere.
 pub type Thought = Box<dyn FnOnce() -> Option<Move> + Send>;
 
-pub type Brain = fn(&Table, Seat, Skill) -> Thought;
+pub type BotFn = fn(&Table, Seat, Skill) -> Thought;
 
 /// Tests bring ones that go wrong.
 #[derive(Clone, Copy)]
 pub struct Sources {
-    pub brain: Brain,
+    pub bot: BotFn,
     pub shuffler: fn(&Setup) -> &dyn Shuffler,
 }
 
 impl Sources {
     pub const REAL: Self = Self {
-        brain: |table, seat, skill| Box::new(table.thought(seat, skill)),
+        bot: |table, seat, skill| Box::new(table.thought(seat, skill)),
         shuffler: |setup| if setup.key.is_from_seed() { &setup.key } else { &Fresh },
     };
 

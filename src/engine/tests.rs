@@ -11,7 +11,7 @@ use crate::{
 #[tokio::test(start_paused = true)]
 async fn nothing_remains_of_a_game_that_was_deleted_or_has_expired() {
     let clock = Clock::start();
-    let keep = Keep { idle: Some(60_000), finished: None };
+    let keep = Retention { idle: Some(60_000), finished: None };
     let engine = Engine::start(Storage::memory(u64::MAX), Inventory::default(), clock, Limits { keep, ..Limits::NONE });
     let mut games = Vec::new();
     for number in 0..10_000 {

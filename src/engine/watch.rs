@@ -11,7 +11,10 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::{Error, cache::Pin, cached::CachedGame, loader::Loader, memory};
+use super::{
+    Error,
+    cache::{Pin, game::CachedGame, loader::Loader, memory},
+};
 use crate::{
     store::{Serial, Unavailable},
     table::{Cursor, Entry, Table, TableRefusal, Time},

@@ -12,7 +12,7 @@ use tokio::{
 };
 
 use crate::{
-    clock::Clock,
+    system::clock::Clock,
     table::{Downtime, Millis, Outage, Time},
 };
 

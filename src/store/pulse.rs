@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 
 use super::health::{STALL, StoreHealth};
 use crate::{
-    clock::Clock,
+    system::clock::Clock,
     table::{Millis, Outage},
 };
 

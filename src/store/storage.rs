@@ -10,7 +10,7 @@ use super::{
     Environment, Inventory, MemoryResults, ResultLog, SharedStore, Store, StoreHealth, Unavailable, folder, postgres,
     pulse::Pulse,
 };
-use crate::{clock::Clock, table::Time};
+use crate::{system::clock::Clock, table::Time};
 
 /// What `--store` calls the memory store.
 pub const MEMORY: &str = "memory";

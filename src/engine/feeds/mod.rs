@@ -5,6 +5,7 @@
 
 mod games;
 mod inbox;
+pub mod lister;
 mod results;
 
 use std::{
@@ -24,11 +25,13 @@ pub use results::ResultsWatch;
 use tokio::{sync::Notify, time::sleep};
 use tokio_util::sync::CancellationToken;
 
+use self::lister::Lister;
 use super::{
     Error,
-    lister::Lister,
-    loader::Loader,
-    memory::{self, Charge},
+    cache::{
+        loader::Loader,
+        memory::{self, Charge},
+    },
 };
 use crate::table::Summary;
 

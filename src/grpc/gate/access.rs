@@ -19,8 +19,8 @@ use crate::{
         scope::Scope,
         service::TokenName,
     },
+    system::throttle::Throttle,
     telemetry::{Call, trace_id},
-    throttle::Throttle,
 };
 
 pub struct Access {

@@ -6,12 +6,12 @@ use futures_util::future::join_all;
 
 use super::*;
 use crate::{
-    clock::Clock,
     engine::{Engine, Limits},
     games::{Options, golf},
     grpc::admission::Admission,
     proto::{multiplex_reply::Kind as Answer, *},
     store::{Inventory, Storage},
+    system::clock::Clock,
     table::{Setup, testing::setup},
     telemetry::Metrics,
     testing::scripted_store::{Database, ScriptedStore},

@@ -36,8 +36,8 @@ use super::{
     WriteOutcome,
 };
 use crate::{
-    clock::Clock,
     format,
+    system::clock::Clock,
     table::{Summary, Time},
 };
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use rusqlite::Connection;
 
 use crate::{
-    clock::Clock,
     format,
     store::{StoreHealth, health::STALL},
+    system::clock::Clock,
     table::{Outage, Time},
 };
 

@@ -21,12 +21,12 @@ use super::{
     pool::{DEADLINE, Database, SESSION},
 };
 use crate::{
-    clock::Clock,
     format,
     store::{
         Notice,
         health::{self, STALL},
     },
+    system::clock::Clock,
     table::{Millis, Outage, Time},
 };
 

@@ -29,7 +29,7 @@ use super::{
     WriteOutcome,
 };
 use crate::{
-    clock::Clock,
+    system::clock::Clock,
     table::{Summary, Time},
 };
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::settings::Settings;
-use crate::text_files::TextFile;
+use crate::system::text_files::TextFile;
 
 /// A host, a port, a database and a user.
 pub type Login = [String; 4];

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     store::{StoreHealth, Unavailable, health::STALL},
-    throttle::Throttle,
+    system::throttle::Throttle,
 };
 
 /// Enough for every batcher's lanes, the lists and the scans, so that none waits for another.

@@ -23,7 +23,7 @@ use x509_cert::{
 };
 
 use super::settings::Settings;
-use crate::text_files::{TextFile, certificates, private_key};
+use crate::system::text_files::{TextFile, certificates, private_key};
 
 pub struct Tls {
     /// What to try, in order.

@@ -10,8 +10,7 @@ use tonic_types::StatusExt;
 use super::Input;
 use crate::{
     cards::Key,
-    clock::Clock,
-    engine::{Engine, Keep, Limits},
+    engine::{Engine, Limits, Retention},
     grpc::{
         generated::game_engine_server::GameEngine,
         service::Service,
@@ -19,6 +18,7 @@ use crate::{
     },
     proto::*,
     store::{Inventory, Storage},
+    system::clock::Clock,
     table::{Setup, testing::assert_playable},
     telemetry::Metrics,
 };
@@ -31,7 +31,7 @@ pub fn requests(input: &[u8]) {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
     // Unconstrained, so that bots and clocks move only when the input lets time pass.
     runtime.block_on(tokio::task::coop::unconstrained(async {
-        let limits = Limits { max_games: 2, keep: Keep { idle: Some(200), finished: Some(100) }, ..Limits::NONE };
+        let limits = Limits { max_games: 2, keep: Retention { idle: Some(200), finished: Some(100) }, ..Limits::NONE };
         let engine = Engine::start(Storage::memory(u64::MAX), Inventory::default(), Clock::start(), limits);
         let service = Service::new(engine, &Metrics::new());
         let input = &mut Input(input);

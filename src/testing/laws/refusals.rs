@@ -7,10 +7,10 @@ use rand::RngExt;
 
 use super::script::{Script, actor_of, any, random_command};
 use crate::{
-    clock::Clock,
     engine::{Engine, Error, Expected, Limits, Request, Sources, WatchOptions},
     games::lawful::Lawful,
     store::{Inventory, Storage},
+    system::clock::Clock,
     table::{Actor, Change, Command, Receipt, Table, Time},
     testing::{
         Rng,

@@ -6,9 +6,9 @@ use parking_lot::Mutex;
 use rand::RngExt;
 
 use crate::{
-    clock::Clock,
-    engine::{Engine, Keep, Limits},
+    engine::{Engine, Limits, Retention},
     store::{Inventory, Storage},
+    system::clock::Clock,
     testing::{
         Rng,
         scripted_store::{Database, ScriptedStore},
@@ -25,7 +25,7 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    pub fn new(seed: u64, shared: bool, cache_games: usize, keep: Keep) -> Self {
+    pub fn new(seed: u64, shared: bool, cache_games: usize, keep: Retention) -> Self {
         let limits = Limits { cache_games, keep, ..Limits::NONE };
         let cluster =
             Self { database: Database::new(seed), engines: Mutex::default(), shared, clock: Clock::start(), limits };

@@ -13,25 +13,25 @@ use tokio::time::sleep;
 use super::clients::table;
 use crate::{
     cards::{Card, Suit},
-    clock::Clock,
-    engine::{Brain, Engine, Limits, Request, Sources},
+    engine::{BotFn, Engine, Limits, Request, Sources},
     games::{GameEvent, Move, Skill, hokm},
     seating::Seat,
     store::{Append, Inventory, Storage, Store},
+    system::clock::Clock,
     table::{Actor, Command, EndReason, Event, Table},
     testing::scripted_store::{Database, ScriptedStore},
 };
 
 #[tokio::test(start_paused = true)]
 async fn a_bot_that_panics_or_cheats_or_gives_up_is_played_for() {
-    let brains: [Brain; 3] = [
+    let bots: [BotFn; 3] = [
         |_, _, _| Box::new(|| std::panic::resume_unwind(Box::new("a bot's bug"))),
         |_, _, _| Box::new(|| Some(Move::Hokm(hokm::Move::PlayCard(Card::JOKER)))),
         |_, _, _| Box::new(|| None),
     ];
-    for (nth, brain) in brains.into_iter().enumerate() {
+    for (nth, bot) in bots.into_iter().enumerate() {
         let engine = Engine::start_with(
-            Sources { brain, ..Sources::REAL },
+            Sources { bot, ..Sources::REAL },
             Storage::memory(u64::MAX),
             Inventory::default(),
             Clock::start(),
@@ -75,18 +75,13 @@ async fn a_chore_that_cannot_be_done_is_tried_less_and_less_often() {
         store.append(Append::new(1, &change, None)).await.unwrap();
     }
 
-    let brain: Brain = |table, seat, skill| {
+    let bot: BotFn = |table, seat, skill| {
         TRIES.fetch_add(1, Relaxed);
         Box::new(table.thought(seat, skill))
     };
     let inventory = database.lock().inventory();
-    let engine = Engine::start_with(
-        Sources { brain, ..Sources::REAL },
-        Storage::Exclusive(store),
-        inventory,
-        clock,
-        Limits::NONE,
-    );
+    let engine =
+        Engine::start_with(Sources { bot, ..Sources::REAL }, Storage::Exclusive(store), inventory, clock, Limits::NONE);
     sleep(Duration::from_secs(600)).await;
     // After 1, 2, 4 and so on up to 64 seconds, and then every 64.
     assert_eq!(TRIES.load(Relaxed), 15);

@@ -7,10 +7,10 @@ use tonic_types::StatusExt;
 
 use crate::{
     cards::{Card, Key, Rank, Seed, Suit},
-    clock::Clock,
     engine::{Engine, Error, Limits, Request, Sources},
     games::{Move, Options, Shuffler, golf, hokm, pasur},
     store::{Inventory, Storage},
+    system::clock::Clock,
     table::{Actor, Command, Setup, testing::setup},
     testing::scripted_store::{Database, ScriptedStore},
 };

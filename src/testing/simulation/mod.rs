@@ -20,7 +20,7 @@ use super::{
     Rng,
     scripted_store::{Faults, paused_runtime},
 };
-use crate::engine::Keep;
+use crate::engine::Retention;
 
 const RUNS: u64 = 1_000;
 
@@ -45,7 +45,7 @@ fn run(seed: u64, shared: bool) -> [usize; 4] {
     println!("seed {seed}");
     paused_runtime().block_on(async {
         let rng = &mut Rng::seed_from_u64(seed);
-        let cluster = Cluster::new(seed, shared, [0, 1, 100][rng.random_range(0..3)], Keep::default());
+        let cluster = Cluster::new(seed, shared, [0, 1, 100][rng.random_range(0..3)], Retention::default());
         let uncertainty = if shared { rng.random_range(0.0..0.2) } else { 0.0 };
         cluster.database.lock().faults =
             Faults { delay: rng.random_range(1..12), failure: rng.random_range(0.0..0.2), uncertainty };

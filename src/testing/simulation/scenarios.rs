@@ -6,7 +6,7 @@ use tokio::time::sleep;
 
 use super::{clients::table, cluster::Cluster};
 use crate::{
-    engine::{Error, Keep},
+    engine::{Error, Retention},
     format,
     games::Skill,
     table::{Clocks, Setup},
@@ -23,7 +23,7 @@ fn add_unknown_field(cluster: &Cluster, id: &str) {
 
 #[tokio::test(start_paused = true)]
 async fn a_newer_releases_game_is_neither_played_nor_expired_nor_claimed_again() {
-    let cluster = Cluster::new(0, true, 0, Keep { idle: Some(1_000), finished: Some(1_000) });
+    let cluster = Cluster::new(0, true, 0, Retention { idle: Some(1_000), finished: Some(1_000) });
     cluster.engine(0).start_game(table("golf", 1), None).await.unwrap();
     cluster.engine(0).start_game(Setup { clocks: Clocks::default(), ..table("hokm", 1) }, None).await.unwrap();
     cluster.restart(0);
@@ -43,7 +43,7 @@ async fn a_newer_releases_game_is_neither_played_nor_expired_nor_claimed_again()
 #[tokio::test(start_paused = true)]
 async fn games_that_are_not_in_memory_keep_time_and_expire() {
     for shared in [false, true] {
-        let cluster = Cluster::new(0, shared, 0, Keep { idle: None, finished: Some(5_000) });
+        let cluster = Cluster::new(0, shared, 0, Retention { idle: None, finished: Some(5_000) });
         cluster.engine(0).start_game(table("hokm", 1), None).await.unwrap();
         sleep(Duration::from_secs(4)).await;
         assert_eq!(cluster.engine(0).games_in_memory().map(|(_, count)| count).sum::<usize>(), 0);
@@ -61,7 +61,7 @@ async fn games_that_are_not_in_memory_keep_time_and_expire() {
 
 #[tokio::test(start_paused = true)]
 async fn a_replica_keeps_the_chores_of_a_game_that_it_evicted_and_loaded_again() {
-    let cluster = Cluster::new(0, true, 0, Keep::default());
+    let cluster = Cluster::new(0, true, 0, Retention::default());
     cluster.engine(0).start_game(table("hokm", 1), None).await.unwrap();
     let _watch = cluster.engine(0).watch("hokm", Default::default()).await.unwrap();
     sleep(Duration::from_millis(20)).await;
@@ -70,7 +70,7 @@ async fn a_replica_keeps_the_chores_of_a_game_that_it_evicted_and_loaded_again()
 
 #[tokio::test(start_paused = true)]
 async fn a_deleted_games_bot_does_not_take_its_successors_timer() {
-    let (cluster, mut thinking) = (Cluster::new(0, false, 0, Keep::default()), table("hokm", 1));
+    let (cluster, mut thinking) = (Cluster::new(0, false, 0, Retention::default()), table("hokm", 1));
     let engine = cluster.engine(0);
     (thinking.players[1].bot, thinking.clocks) =
         (Some(Skill::Strong), Clocks { auto_advance: Some(0), ..Clocks::default() });

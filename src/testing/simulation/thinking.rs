@@ -12,16 +12,16 @@ use parking_lot::Mutex;
 use tokio::time::sleep;
 
 use crate::{
-    clock::Clock,
-    engine::{Brain, Engine, Limits, Request, Sources},
+    engine::{BotFn, Engine, Limits, Request, Sources},
     games::{Options, Skill, pasur},
     store::{Inventory, Storage},
+    system::clock::Clock,
     table::{Actor, Clocks, Command, Millis, Player, Setup, Time, testing::*},
 };
 
-fn engine(brain: Brain) -> Arc<Engine> {
+fn engine(bot: BotFn) -> Arc<Engine> {
     Engine::start_with(
-        Sources { brain, ..Sources::REAL },
+        Sources { bot, ..Sources::REAL },
         Storage::memory(u64::MAX),
         Inventory::default(),
         Clock::start(),

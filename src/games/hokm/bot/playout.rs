@@ -42,18 +42,18 @@ impl Referee {
     }
 
     /// From the first lead.
-    pub fn play_out(&mut self, board: Board, hands: Hands, whims: u64) -> f32 {
-        self.play_on(board, Reading::default(), Guess { hands, erratic: SeatSet::EMPTY, whims })
+    pub fn play_out(&mut self, board: Board, hands: Hands, play_seed: u64) -> f32 {
+        self.play_on(board, Reading::default(), Guess { hands, erratic: SeatSet::EMPTY, play_seed })
     }
 
     pub fn play_on(&mut self, mut board: Board, mut reading: Reading, guess: Guess) -> f32 {
-        let mut whims = Xoshiro256PlusPlus::seed_from_u64(guess.whims);
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(guess.play_seed);
         // Most people are quicker than the normal bot to take a trick, and there is no telling by how much.
-        let eagerness: u8 = whims.random();
+        let eagerness: u8 = rng.random();
         let winners = board.play_out(guess.hands, self.options.baam, |board, hand| {
             self.effort += 1;
             if guess.erratic.contains(board.trick.turn()) {
-                return board.trick.playable(hand).pick(&mut whims);
+                return board.trick.playable(hand).pick(&mut rng);
             }
             let is_rival = board.sides().of(board.trick.turn()) != self.side;
             normal::play_eagerly(board, &reading, hand, eagerness * u8::from(is_rival))

@@ -41,7 +41,7 @@ pub struct Guess {
     /// The seats that play at random.
     pub erratic: SeatSet,
     /// The seed of whatever else is unknown about how the others play.
-    pub whims: u64,
+    pub play_seed: u64,
 }
 
 /// How likely a seat was to play as it did, if it is sensible and if it is erratic.
@@ -133,7 +133,7 @@ impl Sampler {
         self.effort += steps * 2 * (1 + self.plays[self.holders[0]].len());
         let is_erratic = |&other: &Seat| rng.random::<f32>() * self.odds[other].total() < self.odds[other].erratic;
         let erratic = self.holders.iter().copied().filter(is_erratic).collect();
-        Guess { hands: self.hands, erratic, whims: rng.random() }
+        Guess { hands: self.hands, erratic, play_seed: rng.random() }
     }
 
     /// Gives each card to a seat that may hold it, with odds by the room in that hand. `None` at a dead end.

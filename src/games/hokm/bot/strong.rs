@@ -109,7 +109,7 @@ impl<R: Rng> Playouts for InPlay<'_, R> {
 /// A position before play, in which the unseen cards are as likely to lie in one order as in another.
 struct Undealt<'a, R, M> {
     deck: Vec<Card>,
-    whims: u64,
+    play_seed: u64,
     referee: Referee,
     rng: &'a mut R,
     try_move: Box<TryMove<'a, M>>,
@@ -126,7 +126,7 @@ impl<'a, R, M> Undealt<'a, R, M> {
         try_move: impl Fn(&[Card], M) -> Option<(Board, Hands)> + 'a,
     ) -> Self {
         let deck = (view.pack - view.hand - view.thrown - view.offered.into_iter().collect()).into_iter().collect();
-        Self { deck, whims: 0, referee: Referee::new(view, seat), rng, try_move: Box::new(try_move) }
+        Self { deck, play_seed: 0, referee: Referee::new(view, seat), rng, try_move: Box::new(try_move) }
     }
 }
 
@@ -135,12 +135,13 @@ impl<R: Rng, M: Copy + PartialEq> Playouts for Undealt<'_, R, M> {
 
     fn guess(&mut self) {
         shuffle(&mut self.deck, self.rng);
-        self.whims = self.rng.next_u64();
+        self.play_seed = self.rng.next_u64();
         self.referee.effort += 1 + self.deck.len() / 2;
     }
 
     fn worth(&mut self, play: M) -> f32 {
-        (self.try_move)(&self.deck, play).map_or(0.0, |(board, hands)| self.referee.play_out(board, hands, self.whims))
+        (self.try_move)(&self.deck, play)
+            .map_or(0.0, |(board, hands)| self.referee.play_out(board, hands, self.play_seed))
     }
 
     fn effort(&self) -> usize {

@@ -7,7 +7,7 @@ use rustls::{RootCertStore, ServerConfig, server::WebPkiClientVerifier, sign::Ce
 use super::{Config, tokens};
 use crate::{
     grpc::Token,
-    text_files::{TextFile, certificates, private_key},
+    system::text_files::{TextFile, certificates, private_key},
 };
 
 /// Files as they were at one moment, which together make one setting.

@@ -4,11 +4,11 @@ use std::{io, process::ExitCode, time::Duration};
 
 use tokio::sync::watch;
 
-use crate::{
+use super::{
     Server,
     config::{self, Config},
-    telemetry,
 };
+use crate::telemetry;
 
 /// Runs the whole program, on a runtime of its own, until SIGTERM or Ctrl-C.
 pub fn run() -> ExitCode {

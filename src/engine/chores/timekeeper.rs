@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{feeds::Feeds, loader::Loader, timers::Timers, watch::Watchers};
+use crate::engine::{cache::loader::Loader, feeds::Feeds, timers::Timers, watch::Watchers};
 
 const CHECK_SYSTEM_CLOCK: Duration = Duration::from_secs(1);
 

@@ -1,6 +1,8 @@
 //! The one queue of deadlines. A game has at most one timer, which says only "look at this game". It
 //! names the game by id, and so outlasts its eviction.
 
+pub mod jobs;
+
 use std::{
     collections::{BTreeSet, HashMap},
     sync::Arc,
@@ -9,12 +11,10 @@ use std::{
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use super::{
-    cached::{Content, State},
-    jobs::{Keep, next_job},
-};
+use self::jobs::{Retention, next_job};
+use super::cache::game::{Content, State};
 use crate::{
-    clock::Clock,
+    system::clock::Clock,
     table::{Millis, Time},
 };
 
@@ -22,7 +22,7 @@ pub struct Timers {
     queue: Mutex<Queue>,
     new_first: Notify,
     /// When to ring for expiry. A store finds its own old games, and they then cost no memory here.
-    expiry: Keep,
+    expiry: Retention,
 }
 
 #[derive(Default)]
@@ -43,7 +43,7 @@ impl Queue {
 }
 
 impl Timers {
-    pub fn new(expiry: Keep) -> Self {
+    pub fn new(expiry: Retention) -> Self {
         Self { queue: Mutex::default(), new_first: Notify::new(), expiry }
     }
 

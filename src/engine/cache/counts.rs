@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::cached::Content;
+use super::game::Content;
 use crate::{format::Unreadable, games::Game};
 
 const DAMAGED: &str = "damaged";

@@ -6,15 +6,14 @@ use std::{
 };
 
 use super::{
-    Error,
-    cache::{Cache, GameLock},
-    cached::{CachedGame, Content, State},
-    error::contain,
+    Cache, GameLock,
+    game::{CachedGame, Content, State},
 };
 use crate::{
-    clock::Clock,
+    engine::{Error, error::contain},
     format::{self, Block, Head, Unreadable, Versions},
     store::{Storage, Tail},
+    system::clock::Clock,
     table::Ledger,
 };
 

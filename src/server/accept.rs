@@ -20,7 +20,7 @@ use tokio_rustls::{TlsAcceptor, server::TlsStream};
 use tokio_util::{either::Either, sync::DropGuard, task::AbortOnDropHandle};
 use tonic::transport::server::Connected;
 
-use crate::throttle::Throttle;
+use crate::system::throttle::Throttle;
 
 /// For a TLS handshake, and then again for the first bytes.
 const PATIENCE: Duration = Duration::from_secs(10);

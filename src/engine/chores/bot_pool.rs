@@ -4,8 +4,7 @@ use std::{num::NonZero, sync::Arc, thread};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::Error;
-use crate::games::Move;
+use crate::{engine::Error, games::Move};
 
 const HINTS_WAITING: usize = 256;
 

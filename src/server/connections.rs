@@ -6,7 +6,8 @@ use futures_util::{Stream, StreamExt, future::OptionFuture, stream};
 use tokio::time::{Instant, sleep_until};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::{accept::GrpcConnection, grpc::Gate, transport};
+use super::{accept::GrpcConnection, transport};
+use crate::grpc::Gate;
 
 /// How long a connection's streams go on after it has been asked to go, unless its age is shorter still.
 const GRACE: Duration = Duration::from_secs(10);

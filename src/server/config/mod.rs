@@ -17,8 +17,8 @@ use clap::{
 pub use credentials::Source;
 
 use crate::{
-    engine::{Keep, Limits},
-    store, system_memory,
+    engine::{Limits, Retention},
+    store, system,
     table::Millis,
     telemetry::LogFormat,
 };
@@ -168,8 +168,8 @@ impl Config {
         Limits {
             max_games: self.max_games as usize,
             cache_games: self.cache_games as usize,
-            max_memory: self.max_memory.or_else(system_memory::limit).unwrap_or(u64::MAX),
-            keep: Keep { idle: keep(self.keep_idle, 24 * HOUR), finished: keep(self.keep_finished, HOUR) },
+            max_memory: self.max_memory.or_else(system::memory::limit).unwrap_or(u64::MAX),
+            keep: Retention { idle: keep(self.keep_idle, 24 * HOUR), finished: keep(self.keep_finished, HOUR) },
             keep_results: self.keep_results.0,
         }
     }

@@ -10,15 +10,14 @@ use std::{
 
 use tokio::{sync::Notify, time::sleep};
 
-use super::jobs::Keep;
-use crate::table::Millis;
+use crate::{engine::timers::jobs::Retention, table::Millis};
 
 /// Games tend to expire together, and the first of them waits this long for the rest.
 const GATHER: Duration = Duration::from_secs(1);
 const AT_MOST_EVERY: Duration = Duration::from_secs(60);
 
 /// Says, at start-up, what will be deleted and when.
-pub fn announce(keep: Keep, keep_results: Option<Millis>) {
+pub fn announce(keep: Retention, keep_results: Option<Millis>) {
     let when = |age: Option<Millis>| match age {
         Some(age) => format!("deleted after {}", humantime::format_duration(Duration::from_millis(age.unsigned_abs()))),
         None => "kept for ever".into(),

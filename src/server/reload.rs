@@ -7,7 +7,8 @@ use std::{sync::Arc, time::Duration};
 
 use tokio::{sync::watch, task::spawn_blocking, time::timeout};
 
-use crate::{config::Source, telemetry::Metrics};
+use super::config::Source;
+use crate::telemetry::Metrics;
 
 /// A change is taken up once two looks in a row have found it, so that a file is not caught while it is being written.
 const LOOK_EVERY: Duration = Duration::from_secs(2);

@@ -2,8 +2,8 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use super::{cached::Content, loader::Loader};
 use crate::{
+    engine::cache::{game::Content, loader::Loader},
     store::{EVERY_GAME, Range, Unavailable, label_terms},
     table::{Labels, Summary},
 };

@@ -3,6 +3,12 @@
 //! There is a lock for each game and no task, since most games are idle most of the time. Locks are
 //! taken in this order: a game's write lock, its state, and then a shard or the catalog.
 
+mod catalog;
+mod counts;
+pub mod game;
+pub mod loader;
+pub mod memory;
+
 use std::{
     collections::HashMap,
     hash::{BuildHasher, RandomState},
@@ -16,10 +22,10 @@ use std::{
 use parking_lot::{Mutex, RwLock};
 use tokio::sync::OwnedMutexGuard;
 
-use super::{
-    cached::{CachedGame, Content, State},
+use self::{
     catalog::Catalog,
     counts::Counts,
+    game::{CachedGame, Content, State},
     memory::MemoryBudget,
 };
 use crate::{

@@ -1,5 +1,9 @@
 //! The one path by which a game changes, for callers, bots and clocks alike: decide, store, install, announce.
 
+pub mod counters;
+pub mod quota;
+pub mod request;
+
 use std::sync::{
     Arc,
     atomic::{AtomicBool, Ordering},
@@ -7,15 +11,11 @@ use std::sync::{
 
 use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
 
+use self::{counters::Counters, quota::Quota, request::Request};
 use super::{
     Error,
-    cache::GameLock,
-    cached::Content,
-    counters::Counters,
+    cache::{GameLock, game::Content, loader::Loader},
     feeds::{Feeds, Happened},
-    loader::Loader,
-    quota::Quota,
-    request::Request,
     sources::Sources,
     timers::Timers,
 };

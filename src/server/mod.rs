@@ -1,5 +1,12 @@
 //! Putting the parts together, serving, and shutting down.
 
+mod accept;
+mod config;
+mod connections;
+pub mod program;
+mod reload;
+mod transport;
+
 use std::{
     ffi::OsString,
     net::SocketAddr,
@@ -11,17 +18,16 @@ use std::{
 use tokio::{net::TcpListener, sync::watch, task::JoinSet, time::timeout};
 use tokio_util::sync::CancellationToken;
 
+use self::{
+    accept::Tls,
+    config::{Config, Source},
+};
 use crate::{
-    accept::{self, Tls},
-    clock::Clock,
-    config::{self, Config, Source},
-    connections,
     engine::Engine,
     grpc::{Gate, Health, Tokens},
-    reload,
     store::Storage,
+    system::clock::Clock,
     telemetry::{self, Metrics},
-    transport,
 };
 
 /// How long shutdown waits. tonic would wait for ever on a client that neither reads nor hangs up.

@@ -5,11 +5,9 @@ use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use futures_util::{StreamExt, stream};
 
-use super::{
-    Error,
-    scheduler::{Cause, Scheduler},
-};
+use super::scheduler::{Cause, Scheduler};
 use crate::{
+    engine::Error,
     store::{Found, Scan, Serial, Unavailable},
     table::{Millis, Time},
 };

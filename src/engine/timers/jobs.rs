@@ -12,12 +12,12 @@ const THINK_AHEAD: Millis = 1_000;
 
 /// How long a game is kept after its last change; `None` is for ever.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Keep {
+pub struct Retention {
     pub idle: Option<Millis>,
     pub finished: Option<Millis>,
 }
 
-impl Keep {
+impl Retention {
     pub fn of(self, finished: bool) -> Option<Millis> {
         if finished { self.finished } else { self.idle }
     }
@@ -42,7 +42,7 @@ impl From<Chore> for Job {
 }
 
 /// A game with a chore in prospect is not idle, nor is one that is held. While a bot is `thinking`, only its clock can come next.
-pub fn next_job(table: &Table, thinking: bool, keep: Keep) -> Option<(Time, Job)> {
+pub fn next_job(table: &Table, thinking: bool, keep: Retention) -> Option<(Time, Job)> {
     let start = |(at, chore): (Time, Chore)| match Job::from(chore) {
         job @ Job::Think(_) => (at + -table.bot_delay(Skill::Strong).min(THINK_AHEAD), job),
         job => (at, job),

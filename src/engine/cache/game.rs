@@ -5,8 +5,8 @@ use std::{sync::Arc, time::Instant};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use super::Error;
 use crate::{
+    engine::Error,
     format::{Head, Unreadable},
     store::Serial,
     table::{Ledger, Time},

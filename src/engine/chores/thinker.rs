@@ -3,15 +3,13 @@
 
 use std::sync::Arc;
 
-use super::{
-    bots::{BotPool, Thread},
-    cache::Pin,
-    cached::CachedGame,
-    jobs::Job,
-    loader::Loader,
-    sources::Brain,
-};
+use super::bot_pool::{BotPool, Thread};
 use crate::{
+    engine::{
+        cache::{Pin, game::CachedGame, loader::Loader},
+        sources::BotFn,
+        timers::jobs::Job,
+    },
     games::{Move, Skill, View},
     seating::Seat,
     store::Serial,
@@ -21,7 +19,7 @@ use crate::{
 pub struct Thinker {
     pub loader: Arc<Loader>,
     pub pool: BotPool,
-    pub brain: Brain,
+    pub bot: BotFn,
 }
 
 /// It is good for as long as its seat sees the same table, whoever comes and goes on autopilot meanwhile.
@@ -56,7 +54,7 @@ impl Thinker {
             // It may start late in its pause, having waited for a thread, or for the game's own pause to end.
             let not_before = self.loader.clock.now() + table.bot_delay(Skill::Strong).min(TIME_TO_THINK);
             Some((
-                (self.brain)(table, seat, Skill::Strong),
+                (self.bot)(table, seat, Skill::Strong),
                 Choice { serial, view: table.view(Some(seat)), not_before, seat, play: None },
             ))
         })?;

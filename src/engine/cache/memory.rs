@@ -8,8 +8,12 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
-use super::{Error, cached::Content};
-use crate::{system_memory, table::Footprint, throttle::Throttle};
+use super::game::Content;
+use crate::{
+    engine::Error,
+    system::{self, throttle::Throttle},
+    table::Footprint,
+};
 
 /// Percentages of what the limit leaves after start-up. Past the first the cache shrinks. Past the second no new game or
 /// watch is let in, and the rest is for serving those that there are: up to the third, streams and requests.
@@ -40,7 +44,7 @@ pub struct Charge {
 
 impl MemoryBudget {
     pub fn new(limit: u64, has_store: bool) -> Self {
-        let spare = limit.saturating_sub(system_memory::resident().unwrap_or(0));
+        let spare = limit.saturating_sub(system::memory::resident().unwrap_or(0));
         let usable = (spare - if has_store { STORE.min(spare / 2) } else { 0 }).try_into().unwrap_or(usize::MAX);
         Self { limit, usable, reserves_growth: !has_store, charged: 0.into(), refusals: Throttle::default() }
     }
@@ -50,7 +54,7 @@ impl MemoryBudget {
         self.usable / 100 * percent
     }
 
-    pub(super) fn cost(&self, content: &Content) -> usize {
+    pub fn cost(&self, content: &Content) -> usize {
         let Content::Game(ledger) = content else { return 0 };
         let footprint = ledger.footprint();
         let grows = self.reserves_growth && !ledger.table().is_over();
@@ -59,7 +63,7 @@ impl MemoryBudget {
     }
 
     /// Changes what something is charged. Most moves leave a game's cost as it was.
-    pub(super) fn recharge(&self, old: usize, new: usize) {
+    pub fn recharge(&self, old: usize, new: usize) {
         if old != new {
             self.charged.fetch_add(new.wrapping_sub(old), Relaxed);
         }
@@ -69,12 +73,12 @@ impl MemoryBudget {
         self.charged.load(Relaxed)
     }
 
-    pub(super) fn is_tight(&self) -> bool {
+    pub fn is_tight(&self) -> bool {
         self.charged() > self.share(SHRINK_AT)
     }
 
     /// Whether there is room for a new game or watch.
-    pub(super) fn admit(&self) -> Result<(), Error> {
+    pub fn admit(&self) -> Result<(), Error> {
         if self.charged() > self.share(GAMES_UP_TO) { Err(self.refuse()) } else { Ok(()) }
     }
 
@@ -83,7 +87,7 @@ impl MemoryBudget {
         self.charged() <= self.share(TRAFFIC_UP_TO)
     }
 
-    pub(super) fn check_room(&self) -> Result<(), Error> {
+    pub fn check_room(&self) -> Result<(), Error> {
         if self.has_room() { Ok(()) } else { Err(self.refuse()) }
     }
 

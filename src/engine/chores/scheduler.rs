@@ -5,17 +5,21 @@ use std::sync::{Arc, atomic::Ordering::Relaxed};
 use tokio::sync::Semaphore;
 
 use super::{
-    Error, autoplay,
-    cache::{GameLock, Pin},
-    commit::Committer,
+    autoplay,
     expiries::Expiries,
-    jobs::{Job, Keep, next_job},
-    loader::Loader,
-    sources::Sources,
     thinker::{Choice, Thinker},
-    timers::Timers,
 };
 use crate::{
+    engine::{
+        Error,
+        cache::{GameLock, Pin, loader::Loader},
+        commit::Committer,
+        sources::Sources,
+        timers::{
+            Timers,
+            jobs::{Job, Retention, next_job},
+        },
+    },
     store::{Unavailable, WriteOutcome},
     table::{Actor, Change, Chore, EndReason, Millis, Table, Time},
 };
@@ -46,7 +50,7 @@ pub struct Scheduler {
     pub timers: Arc<Timers>,
     pub thinker: Thinker,
     pub sources: Sources,
-    pub keep: Keep,
+    pub keep: Retention,
     pub expiries: Arc<Expiries>,
 }
 

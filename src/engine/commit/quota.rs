@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::Error;
+use crate::engine::Error;
 
 pub struct Quota {
     /// Includes the games that are being started.

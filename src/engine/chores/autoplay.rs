@@ -1,7 +1,7 @@
 //! Turning a chore into a change, whatever a bot or a rule gets wrong.
 
-use super::{error::contain, sources::Sources};
 use crate::{
+    engine::{error::contain, sources::Sources},
     games::Move,
     seating::Seat,
     table::{Actor, Change, Chore, Table, Time},
@@ -11,7 +11,7 @@ use crate::{
 pub fn do_chore(sources: Sources, table: &Table, chore: Chore, now: Time) -> Option<Box<Change>> {
     match chore {
         Chore::Move { seat, skill, actor } => {
-            let choice = contain(|| (sources.brain)(table, seat, skill)()).ok().flatten();
+            let choice = contain(|| (sources.bot)(table, seat, skill)()).ok().flatten();
             make_move(sources, table, seat, choice, actor, now)
         }
         Chore::Deal | Chore::NextRound | Chore::Pause | Chore::GiveUp => {
