@@ -63,6 +63,8 @@ impl Batch {
 
     /// `None` if there is nothing to send.
     pub fn take(&mut self) -> Option<Encoded<MultiplexResponse>> {
-        (!self.is_empty()).then(|| std::mem::take(&mut self.0))
+        // The next is likely to be about as large, and a buffer that grew to that would be copied several times.
+        let room = self.0.encoded_len() * 9 / 8;
+        (!self.is_empty()).then(|| std::mem::replace(&mut self.0, Encoded::with_capacity(room)))
     }
 }

@@ -11,7 +11,7 @@ use tonic_types::StatusExt;
 
 use crate::{grpc::wire::status, table::RECEIPTS_REMEMBERED};
 
-/// Past this many, the stream is ended instead. Its client then sends every move that is unanswered or has failed again, in order.
+/// The most games that a stream may have halted. Past it the stream is ended, and its client then sends every move that is unanswered or has failed again, in order.
 const MOST: usize = 10_000;
 
 /// What decides whether a move may pass a halt.
@@ -53,7 +53,7 @@ impl Halts {
             }
             return Ok(());
         }
-        // No more than a game remembers can safely be in doubt.
+        // A game remembers only so many request ids, so no more moves than that can safely be sent again.
         if pass.request.is_some() && halt.owed.len() < RECEIPTS_REMEMBERED && !halt.owed.contains(&pass.request) {
             halt.owed.push_back(pass.request);
         }
@@ -62,7 +62,7 @@ impl Halts {
         Err(status(halt.code, &halt.reason, message))
     }
 
-    /// Follows a move that was tried, and failed. A refusal is final, and stops nothing. An error ends the stream.
+    /// Halts the game if its move failed in a way that is to be retried. It returns an error if too many games are halted.
     pub fn note(&mut self, game: &Arc<str>, pass: Pass, failure: &Status) -> Result<(), Status> {
         if matches!(failure.code(), Code::Unavailable | Code::ResourceExhausted) {
             let mut owed = self.0.remove(game).map(|halt| halt.owed).unwrap_or_default();

@@ -54,6 +54,7 @@ type Requests = BoxStream<'static, Result<Commands, Status>>;
 type Response = Result<Encoded<MultiplexResponse>, Status>;
 /// A watch, and what it has to send next; `Ok(None)` if it has ended.
 type Delivery = (Box<OpenWatch>, Result<Option<Update>, Error>);
+type Watches = FuturesUnordered<BoxFuture<'static, Delivery>>;
 
 /// What is remembered of a command while it runs.
 struct Started {
@@ -73,7 +74,7 @@ struct Multiplex {
     halts: Halts,
     under_way: JoinSet<(Started, Result<Done, Status>)>,
     /// Each gives one version, and then goes to the back.
-    watches: FuturesUnordered<BoxFuture<'static, Delivery>>,
+    watches: Watches,
     batch: Batch,
     /// What ends the stream, once the batch has gone.
     failure: Option<Status>,
@@ -160,12 +161,14 @@ impl Multiplex {
                     self.unread = commands;
                 }
             }
-            Some(delivery) = self.watches.next() => self.deliver(delivery),
+            Some(deliveries) = ready_deliveries(&mut self.watches) => {
+                self.deliver(deliveries);
+                return Ok(());
+            }
             else => pending().await,
         }
-        for _ in 0..WATCHES_A_TURN {
-            let Some(delivery) = self.watches.next().now_or_never().flatten() else { break };
-            self.deliver(delivery);
+        if let Some(deliveries) = ready_deliveries(&mut self.watches).now_or_never().flatten() {
+            self.deliver(deliveries);
         }
         Ok(())
     }
@@ -228,17 +231,19 @@ impl Multiplex {
         }));
     }
 
-    fn deliver(&mut self, (watch, next): Delivery) {
-        match next {
-            Ok(Some(update)) => match self.batch.update(&watch, &update) {
-                Ok(()) => self.follow(watch),
+    fn deliver(&mut self, deliveries: Vec<Delivery>) {
+        for (watch, next) in deliveries {
+            match next {
+                Ok(Some(update)) => match self.batch.update(&watch, &update) {
+                    Ok(()) => self.follow(watch),
+                    Err(error) => self.fail(watch.tag, &error.into()),
+                },
+                Ok(None) => {
+                    self.batch.ended(watch.tag);
+                    self.tags.end(watch.tag);
+                }
                 Err(error) => self.fail(watch.tag, &error.into()),
-            },
-            Ok(None) => {
-                self.batch.ended(watch.tag);
-                self.tags.end(watch.tag);
             }
-            Err(error) => self.fail(watch.tag, &error.into()),
         }
     }
 
@@ -246,4 +251,9 @@ impl Multiplex {
         self.batch.error(tag, status);
         self.tags.end(tag);
     }
+}
+
+/// Waits for a turn's deliveries. No watch gives more than one, however far behind it is. `None` if there are no watches.
+async fn ready_deliveries(watches: &mut Watches) -> Option<Vec<Delivery>> {
+    watches.ready_chunks(WATCHES_A_TURN).next().await
 }

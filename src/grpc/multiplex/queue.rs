@@ -14,7 +14,7 @@ const FULL_WHEN_SHORT: usize = 40_000;
 
 #[derive(Default)]
 pub struct Queue {
-    /// The latest to be read, if its game has none waiting.
+    /// The command that was read last, if no other of its game is waiting or under way.
     arrived: Option<Command>,
     /// For each game that has had to wait for a command, those that came after it.
     behind: HashMap<Arc<str>, VecDeque<Command>>,
@@ -35,7 +35,7 @@ impl Queue {
         self.bytes
     }
 
-    /// Only if there is room.
+    /// Call it only when [`Self::has_room`].
     pub fn push(&mut self, command: Command) {
         self.bytes += command.bytes;
         match self.behind.get_mut(&command.game) {

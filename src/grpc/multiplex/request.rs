@@ -50,7 +50,7 @@ impl Commands {
 
     /// The tags that its commands will claim. A cancel claims none.
     pub fn tags(&self) -> Result<Vec<i64>, Status> {
-        /// As much of a `MultiplexCommand` as that takes.
+        /// The fields of a `MultiplexCommand` that say which tag it claims.
         #[derive(Message)]
         struct Head {
             #[prost(int64, tag = 1)]
@@ -62,7 +62,9 @@ impl Commands {
         let (mut rest, mut tags) = (self.clone(), Vec::new());
         while let Some(bytes) = rest.next_command().map_err(not_protobuf)? {
             let Head { tag, cancel } = Head::decode(bytes).map_err(not_protobuf)?;
-            tags.extend(cancel.is_none().then_some(tag));
+            if cancel.is_none() {
+                tags.push(tag);
+            }
         }
         Ok(tags)
     }

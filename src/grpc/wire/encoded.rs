@@ -8,14 +8,25 @@ use prost::{
     encoding::{DecodeContext, WireType, skip_field},
 };
 
+/// Like `encode_to_vec`, which goes over the whole message a second time to size its buffer.
+pub(super) fn encode(message: &impl Message) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(512);
+    message.encode_raw(&mut bytes);
+    bytes
+}
+
 /// The bytes of a `T`, which tonic can send in its place.
 #[derive(Debug, Default)]
 pub struct Encoded<T>(pub(super) Vec<u8>, PhantomData<T>);
 
 impl<T: Message> Encoded<T> {
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self(Vec::with_capacity(bytes), PhantomData)
+    }
+
     /// Adds the fields of `more`. Those that are repeated come after the ones that are there.
     pub fn append(&mut self, more: &T) {
-        more.encode(&mut self.0).expect("a Vec takes any bytes");
+        more.encode_raw(&mut self.0);
     }
 }
 

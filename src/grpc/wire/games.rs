@@ -1,8 +1,6 @@
 //! Hands each message to its game's own file. A new game adds its name to the list at the end.
 
-use prost::Message;
-
-use super::{Viewpoint, status::Invalid};
+use super::{Viewpoint, encoded::encode, status::Invalid};
 use crate::{
     games::{Game, GameEvent, Move, Options, View},
     proto::{self, game_state, r#move, start_game_request::Rules},
@@ -40,12 +38,12 @@ macro_rules! wire {
 
         /// The number of the field that holds `state`, and its bytes.
         pub fn encode_state(state: game_state::Game) -> (u32, Vec<u8>) {
-            match state { $(game_state::Game::$game(state) => ($field, state.encode_to_vec())),+ }
+            match state { $(game_state::Game::$game(state) => ($field, encode(&state))),+ }
         }
 
         /// The fields of the game's state that a spectator's lacks.
         pub fn encode_own_cards(view: &View) -> Vec<u8> {
-            match view { $(View::$game(view) => super::$file::own_cards(view).encode_to_vec()),+ }
+            match view { $(View::$game(view) => encode(&super::$file::own_cards(view))),+ }
         }
 
         /// Whether some viewer is shown more of `event` than a spectator is.

@@ -4,14 +4,14 @@
 //! The shared bytes are made from the spectator's view, and so can hold nobody's secret. The laws check every view
 //! against the one that prost encodes by itself.
 
-use std::iter;
-
 use prost::{
     Message,
-    encoding::{WireType, encode_key, encode_varint},
+    encoding::{WireType, encode_key, encode_varint, key_len},
+    length_delimiter_len,
 };
 
-use super::{Encoded, Viewpoint, games, open_hands};
+use self::Part::{Bytes, Field};
+use super::{Encoded, Viewpoint, encoded::encode, games, open_hands};
 use crate::{
     proto::{GameState, MultiplexReply, MultiplexResponse, View, WatchTableResponse},
     table::{Entry, Event, Table},
@@ -23,47 +23,61 @@ const TABLE: u32 = 3;
 const VIEWS: u32 = 1;
 const STATE: u32 = 1;
 
-/// The field with this `number`, holding the message whose fields are encoded in `parts`.
-fn field(number: u32, parts: &[&[u8]]) -> Vec<u8> {
-    let length: usize = parts.iter().map(|part| part.len()).sum();
-    let mut field = Vec::with_capacity(length + 8);
-    encode_key(number, WireType::LengthDelimited, &mut field);
-    encode_varint(length as u64, &mut field);
-    for part in parts {
-        field.extend_from_slice(part);
+/// Room for a usual move's events, a hand and its legal moves.
+const OWN_BYTES: usize = 256;
+
+/// Some of a message's encoding.
+enum Part<'a> {
+    /// Whole fields, as prost encoded them.
+    Bytes(&'a [u8]),
+    /// The field with this number, holding the message that these parts make up.
+    Field(u32, &'a [Self]),
+}
+
+impl Part<'_> {
+    fn length(&self) -> usize {
+        match *self {
+            Bytes(bytes) => bytes.len(),
+            Field(number, parts) => {
+                let length = parts.iter().map(Self::length).sum();
+                key_len(number) + length_delimiter_len(length) + length
+            }
+        }
     }
-    field
+
+    fn write(&self, out: &mut Vec<u8>) {
+        match *self {
+            Bytes(bytes) => out.extend_from_slice(bytes),
+            Field(number, parts) => {
+                encode_key(number, WireType::LengthDelimited, out);
+                encode_varint(parts.iter().map(Self::length).sum::<usize>() as u64, out);
+                parts.iter().for_each(|part| part.write(out));
+            }
+        }
+    }
 }
 
 /// A spectator's view, and then each person's. `entry` must be the one that made this version of the table.
 pub fn table_views(table: &Table, entry: Option<&Entry>, open_hands: bool) -> Encoded<WatchTableResponse> {
-    if *PURE {
-        let views = iter::once(None)
-            .chain(table.people().iter().map(Some))
-            .map(|viewer| Viewpoint { table, viewer }.view(entry))
-            .collect();
-        let mut response = Encoded::default();
-        response.append(&WatchTableResponse { views, hidden: None });
-        return response;
-    }
-    let spectator = Viewpoint { table, viewer: None };
-    let mut state = spectator.state();
-    let (game_field, public_game) = state.game.take().map(games::encode_state).unwrap_or_default();
-    let public_state = state.encode_to_vec();
-    let events_for = |at: Viewpoint<'_>| View { state: None, events: at.events(entry) }.encode_to_vec();
+    let events_for = |viewer| encode(&View { state: None, events: Viewpoint { table, viewer }.events(entry) });
     let is_private = |event: &Event| matches!(event, Event::Game(event) if games::is_private(event));
-    let (public_events, has_private_events) =
-        (events_for(spectator), entry.is_some_and(|entry| entry.events.iter().any(is_private)));
+    let has_private_events = entry.is_some_and(|entry| entry.events.iter().any(is_private));
+    let mut state = Viewpoint { table, viewer: None }.state();
+    let (game_field, game) = state.game.take().map(games::encode_state).unwrap_or_default();
+    let (state, events) = (encode(&state), events_for(None));
 
-    let mut response = Encoded::default();
-    for viewer in iter::once(None).chain(table.people().iter().map(Some)) {
-        let (at, view) = (Viewpoint { table, viewer }, table.view(viewer));
-        let own =
-            GameState { viewer_id: at.id_or_empty(viewer), legal_moves: at.legal_moves(&view), ..GameState::default() };
-        let game = field(game_field, &[&public_game, &games::encode_own_cards(&view)]);
-        let state = field(STATE, &[&public_state, &own.encode_to_vec(), &game]);
-        let own_events = has_private_events.then(|| events_for(at));
-        response.0.extend(field(VIEWS, &[&state, own_events.as_ref().unwrap_or(&public_events)]));
+    let mut response = Encoded::with_capacity((1 + table.people().len()) * (state.len() + game.len() + OWN_BYTES));
+    let mut add_view = |own_fields: &[u8], own_cards: &[u8], events: &[u8]| {
+        let game = [Bytes(&game), Bytes(own_cards)];
+        let state = [Bytes(&state), Bytes(own_fields), Field(game_field, &game)];
+        Field(VIEWS, &[Field(STATE, &state), Bytes(events)]).write(&mut response.0);
+    };
+    add_view(&[], &[], &events);
+    for seat in table.people().iter() {
+        let (at, view) = (Viewpoint { table, viewer: Some(seat) }, table.view(Some(seat)));
+        let own = GameState { viewer_id: at.id(seat), legal_moves: at.legal_moves(&view), ..GameState::default() };
+        let own_events = has_private_events.then(|| events_for(Some(seat)));
+        add_view(&encode(&own), &games::encode_own_cards(&view), own_events.as_ref().unwrap_or(&events));
     }
     if open_hands {
         response
@@ -71,13 +85,12 @@ pub fn table_views(table: &Table, entry: Option<&Entry>, open_hands: bool) -> En
     }
     response
 }
-static PURE: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| std::env::var("PURE").is_ok());
 
 impl Encoded<MultiplexResponse> {
     /// Adds a reply that holds `views`.
     pub fn append_table(&mut self, tag: i64, views: &Encoded<WatchTableResponse>) {
         let tag = MultiplexReply { tag, kind: None }.encode_to_vec();
-        self.0.extend(field(REPLIES, &[&tag, &field(TABLE, &[&views.0])]));
+        Field(REPLIES, &[Bytes(&tag), Field(TABLE, &[Bytes(&views.0)])]).write(&mut self.0);
     }
 }
 
@@ -93,7 +106,7 @@ mod tests {
             let table =
                 WatchTableResponse { views: vec![View { state: Some(state.clone()), events: vec![] }], hidden: None };
             let (mut views, mut spliced) = (Encoded::default(), Encoded::default());
-            views.0 = field(VIEWS, &[&field(STATE, &[&state.encode_to_vec()])]);
+            Field(VIEWS, &[Field(STATE, &[Bytes(&state.encode_to_vec())])]).write(&mut views.0);
             spliced.append_table(tag, &views);
             let whole = MultiplexResponse { replies: vec![MultiplexReply { tag, kind: Some(Kind::Table(table)) }] };
             assert!(spliced.0 == whole.encode_to_vec(), "{length}");
