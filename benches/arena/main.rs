@@ -3,6 +3,7 @@
 //! Each deal is played once for each side, which one bot takes against the other bot in all the other seats, so
 //! that the luck of the cards cancels. The plays of a deal count as one observation in the 95% intervals.
 
+mod floors;
 mod follies;
 mod forms;
 mod opponents;
@@ -41,6 +42,10 @@ fn report(form: &Form, outcomes: &[Outcome], conduct: &mut Conduct) {
 }
 
 fn main() {
+    // `cargo bench` passes this, and `cargo test` does not.
+    if !std::env::args().any(|arg| arg == "--bench") {
+        return floors::check();
+    }
     let mut args = std::env::args().skip(1).filter(|arg| arg != "--bench");
     let filter = args.next().unwrap_or_default();
     let mut number = || args.next().map(|arg| arg.parse::<i64>().expect("a whole number"));

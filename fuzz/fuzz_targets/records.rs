@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| croupier::fuzzing::records(input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    croupier::fuzzing::records(input);
+});

@@ -50,19 +50,24 @@ fn imports(code: &str, root: &str) -> Vec<String> {
 
 #[test]
 fn each_module_imports_only_from_the_groups_above_its_own() {
-    for (list, root) in
-        [("src/lib.rs", "crate::"), ("src/engine/mod.rs", "super::"), ("src/grpc/wire/mod.rs", "super::")]
-    {
+    for (list, roots) in [
+        ("src/lib.rs", &["crate::"][..]),
+        ("src/store/mod.rs", &["super::"]),
+        ("src/engine/mod.rs", &["super::", "engine::"]),
+        ("src/grpc/mod.rs", &["super::", "grpc::"]),
+        ("src/grpc/wire/mod.rs", &["super::"]),
+    ] {
         let (modules, mut checked) = (groups(list), 0);
         for (module, group) in modules.iter().filter(|(module, _)| module != "tests") {
-            for import in imports(&code(&Path::new(list).with_file_name(module)), root) {
+            let code = code(&Path::new(list).with_file_name(module));
+            for import in roots.iter().flat_map(|root| imports(&code, root)) {
                 if let Some((_, other)) = modules.iter().find(|(name, _)| *name == import && name != module) {
                     assert!(other < group, "under {list}, {module} imports {import}");
                     checked += 1;
                 }
             }
         }
-        assert!(checked > 10, "only {checked} imports were found under {list}");
+        assert!(checked > 5, "only {checked} imports were found under {list}");
     }
 }
 
@@ -106,4 +111,15 @@ fn secrets_leave_the_rules_only_to_be_stored_to_be_revealed_or_for_open_hands() 
     assert_eq!(outside_the_format("::expose)"), [""; 0]);
     assert_eq!(outside_the_format("expose_hidden_cards("), [wire, state]);
     assert_eq!(outside_the_format(".revelation("), ["src/table/draft/deals.rs"]);
+
+    // `seen_by` would give any card away to a caller that named the card's own seat, so each must name its viewer.
+    let all = code(Path::new("src/games")) + &code(Path::new("src/grpc"));
+    assert_eq!(
+        outside_the_format("seen_by"),
+        ["src/games/hokm/state.rs", "src/games/secret.rs", "src/grpc/wire/viewpoint.rs"]
+    );
+    let arguments = all.split("seen_by").skip(1).map(|rest| rest.split_inclusive(')').next().unwrap());
+    let mut arguments = Vec::from_iter(arguments.filter(|&text| text != "(self, viewer: Option<Seat>)"));
+    arguments.sort();
+    assert_eq!(arguments, ["(self.viewer)", "(viewer)"]);
 }

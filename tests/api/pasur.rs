@@ -23,7 +23,7 @@ async fn a_capture_may_be_listed_in_any_order_and_its_events_tell_the_sur() {
     let table = pasur_of(&before);
     assert_eq!((&table.pool, &table.hand, table.deck_count), (&cards("4C 2C AC 3C"), &cards("KD 3H AH 2S"), 40));
     assert_eq!(table.rules, Some(PasurRules { target_points: Some(62), sur_limit: Some(50), surs_stand: false }));
-    assert!(before.legal_moves.contains(&taking("AH", "AC 2C 3C 4C")));
+    assert!(before.legal_moves.contains(&taking("AH", "2C 3C 4C AC")));
     assert_eq!(cards_in(&game.history("").await), cards("2C 3C 4C AC"));
 
     let reply = game.play("b", taking("AH", "3C AC 4C 2C")).await.unwrap();

@@ -41,13 +41,14 @@ mod tests {
 
     use crate::cards::Key;
 
-    fn run(target: fn(&[u8]), runs: u64, length: usize) {
-        for seed in 0..runs {
+    fn run<T>(target: fn(&[u8]) -> T, runs: u64, length: usize) -> Vec<T> {
+        let run_one = |seed| {
             let mut input = vec![0; length];
             Key::from_seed(0).stream(seed).fill_bytes(&mut input);
             println!("seed {seed}");
-            target(&input);
-        }
+            target(&input)
+        };
+        (0..runs).map(run_one).collect()
     }
 
     #[test]
@@ -58,7 +59,8 @@ mod tests {
     #[test]
     fn a_forged_game_is_refused_or_can_be_played_on() {
         // The first few bytes choose a game, and each four more make one edit.
-        run(super::records, 200, 8);
-        run(super::records, 5_000, 12);
+        let read = [run(super::records, 200, 8), run(super::records, 5_000, 12)].concat();
+        let forgeries = read.into_iter().filter(|&was_read| was_read).count();
+        assert!(forgeries >= 100, "only {forgeries} forged games were read, and so played on");
     }
 }

@@ -53,10 +53,12 @@ fn sound_records(input: &mut Input<'_>) -> Vec<Vec<u8>> {
     changes.take(usize::from(length / 2) + 1).map(body).collect()
 }
 
-/// Damages a game as `input` describes, reads it, and if that succeeds replays it and plays on.
-pub fn records(input: &[u8]) {
+/// Damages a game as `input` describes, reads it, and if that succeeds replays it and plays on. Returns whether
+/// a game that differs from the sound one was read.
+pub fn records(input: &[u8]) -> bool {
     let input = &mut Input(input);
     let mut bodies = sound_records(input);
+    let sound = bodies.clone();
     let skill = if input.byte() == 255 { Skill::Strong } else { Skill::Normal };
     // An edit takes four bytes. Made up with zeros, a short one would nearly always spoil the block's format.
     while input.0.len() >= 4 {
@@ -79,7 +81,7 @@ pub fn records(input: &[u8]) {
         first,
         bytes: [body, &format::checksum(ID, first, body)[..]].concat(),
     };
-    let Ok(ledger) = format::restore(ID, &Vec::from_iter((1..).zip(&bodies).map(seal)), None) else { return };
+    let Ok(ledger) = format::restore(ID, &Vec::from_iter((1..).zip(&bodies).map(seal)), None) else { return false };
     let mut cursor = ledger.cursor_at(0).unwrap();
     while let Some(entry) = ledger.advance(&mut cursor) {
         Viewpoint { table: cursor.table(), viewer: cursor.table().turn() }.view(Some(&entry));
@@ -87,6 +89,7 @@ pub fn records(input: &[u8]) {
     assert_eq!(cursor.table().version(), ledger.table().version());
     let table = play_for(ledger.table().clone(), skill, |_| {});
     a_fresh_round_can_be_played(table);
+    bodies != sound
 }
 
 /// Plays on for a while, or until nothing is accepted, and calls `check` on what comes of each try.

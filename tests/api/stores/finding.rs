@@ -176,7 +176,7 @@ async fn a_reader_that_stalls_through_100_000_changes_reaches_the_true_state() {
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PostgreSQL"]
-async fn so_does_one_that_stalls_through_another_replicas_changes() {
+async fn a_reader_that_stalls_through_another_replicas_changes_reaches_the_true_state() {
     let place = Place::postgres_alone().await;
     let (server, writer) = tokio::join!(place.run(&[]), place.run(&[]));
     // This replica holds no game, so all that it has gained is for the reader.

@@ -74,7 +74,7 @@ async fn a_migration_survives_a_kill_at_any_point(place: Place) {
 
 /// Unlike release 1's, this folder is migrated in place.
 #[tokio::test(flavor = "multi_thread")]
-async fn so_does_that_of_a_folder_of_schema_2() {
+async fn the_migration_of_a_folder_of_schema_2_survives_a_kill_at_any_point() {
     let place = Place::folder().await;
     install(&place, 2).await;
     let mut database = place.sqlite();

@@ -1,0 +1,29 @@
+//! A few quick pairings, which fail if a bot has got weaker: `cargo test --bench arena`.
+
+use crate::{
+    forms,
+    opponents::Bot::{self, *},
+    play::{self, Conduct},
+};
+
+/// A form, a pairing, the number of seeded deals, and the percentage of them that the first bot must win. Each floor is
+/// about two standard errors under what the bot wins, so that a change of luck alone seldom fails.
+const FLOORS: [(&str, Bot, Bot, i64, f64); 6] = [
+    ("hokm-4", Normal, Release1, 4_000, 54.5),
+    ("hokm-2", Strong, Normal, 100, 61.5),
+    ("golf-2", Normal, Release1, 4_000, 62.8),
+    ("golf-2", Strong, Normal, 400, 58.0),
+    ("pasur-2", Normal, Greedy, 4_000, 62.6),
+    ("pasur-2", Strong, Normal, 100, 64.5),
+];
+
+pub fn check() {
+    let forms = forms::all();
+    for (name, one, other, deals, floor) in FLOORS {
+        let form = forms.iter().find(|form| form.name == name).expect("a form");
+        let wins = (0..deals).map(|seed| play::duplicate(form, seed, one, other, &mut Conduct::default()).wins);
+        let wins = wins.sum::<f64>() / deals as f64;
+        println!("{name}: {one:?} wins {wins:.1}% against {other:?}");
+        assert!(wins >= floor, "that is under its floor of {floor}%");
+    }
+}
