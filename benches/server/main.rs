@@ -4,6 +4,7 @@
 //! It reads `/proc`, so it needs Linux. `docs/performance.md` has the method and the results.
 
 mod abuse;
+mod crowd;
 mod feeds;
 mod floor;
 mod link;
@@ -63,6 +64,7 @@ fn main() {
                 "stores" => stores::stores().await,
                 "restart" => stores::restart().await,
                 "archive" => stores::archive().await,
+                "crowd" => crowd::crowd().await,
                 "baseline" => stores::against_baseline().await,
                 "summaries" => feeds::summaries().await,
                 "results" => feeds::results().await,
@@ -70,7 +72,7 @@ fn main() {
                 "neighbours" => abuse::neighbours().await,
                 "overload" => abuse::overload().await,
                 "soak" => abuse::soak().await,
-                _ => panic!("choose from {BY_DEFAULT:?}, baseline, neighbours, overload and soak"),
+                _ => panic!("choose from {BY_DEFAULT:?}, crowd, baseline, neighbours, overload and soak"),
             }
         }
     });

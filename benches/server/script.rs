@@ -158,31 +158,34 @@ impl Table {
         GetStateRequest { game_id: self.id(), player_id: self.player(seat) }
     }
 
+    /// The `game_id`, `request_id` and `expected_version` of the next step.
+    fn envelope(&self) -> (String, String, Option<i32>) {
+        (self.id(), format!("{:036}", self.played), Some(self.played as i32 + 1))
+    }
+
+    pub fn move_request(&self, seat: usize, play: Move) -> MakeMoveRequest {
+        let ((game_id, request_id, expected_version), player_id) = (self.envelope(), self.player(seat));
+        MakeMoveRequest { game_id, request_id, expected_version, player_id, r#move: Some(play), expected_turn: None }
+    }
+
     async fn send<Reply: Message + Default + 'static>(
         &mut self,
         channel: &Channel,
         step: Step,
     ) -> Result<Reply, Status> {
-        let (game_id, request_id, expected_version) =
-            (self.id(), format!("{:036}", self.played), Some(self.played as i32 + 1));
         let reply = match step {
             Step::Deal => {
+                let (game_id, request_id, expected_version) = self.envelope();
                 let request = DealFirstBatchRequest { game_id, request_id, expected_version, redeal: false };
                 call(channel, "/croupier.v1.GameEngine/DealFirstBatch", request).await?
             }
             Step::NextRound => {
+                let (game_id, request_id, expected_version) = self.envelope();
                 let request = StartNextRoundRequest { game_id, request_id, expected_version, abandon_round: false };
                 call(channel, "/croupier.v1.GameEngine/StartNextRound", request).await?
             }
             Step::Move(seat, play) => 'sent: {
-                let request = MakeMoveRequest {
-                    game_id,
-                    request_id,
-                    expected_version,
-                    player_id: self.player(seat),
-                    r#move: Some(play),
-                    expected_turn: None,
-                };
+                let request = self.move_request(seat, play);
                 let Some(stream) = &self.link else {
                     break 'sent call(channel, "/croupier.v1.GameEngine/MakeMove", request).await?;
                 };
