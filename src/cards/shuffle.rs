@@ -117,7 +117,7 @@ mod tests {
     }
 
     #[test]
-    fn so_does_the_verifiable_one_even_when_only_the_cut_differs() {
+    fn the_verifiable_shuffle_is_even_when_only_the_cut_differs() {
         let seed = |deal: u32| Key::from_seed(1).seed([&deal.to_le_bytes()[..]].into_iter()).unwrap();
         is_fair_and_would_not_be_if_off_by_one(|deal| seed(deal).words(0));
     }

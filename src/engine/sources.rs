@@ -13,9 +13,10 @@ use crate::{
 /// A bot's choice, to be worked out later and elsewhere.
 pub type Thought = Box<dyn FnOnce() -> Option<Move> + Send>;
 
+/// Prepares a bot's choice for a seat.
 pub type BotFn = fn(&Table, Seat, Skill) -> Thought;
 
-/// Tests bring ones that go wrong.
+/// Tests replace these with ones that fail.
 #[derive(Clone, Copy)]
 pub struct Sources {
     pub bot: BotFn,

@@ -83,7 +83,7 @@ pub fn restore(id: &str, blocks: &[Block], end: Option<Head>) -> Result<Ledger, 
     let mut ledger = Ledger::empty(Arc::new(setup));
     versions.append_to(&mut ledger);
 
-    // The game is held to the pack that it was dealt, and not to the one that today's rules would deal.
+    // Its cards are checked against the pack that it was dealt, since today's rules may use another.
     let mut events = versions.entries.iter().flat_map(|(entry, _)| &entry.events).rev();
     let pack = events.find_map(|event| if let Event::PackGathered(pack) = event { Some(pack.expose()) } else { None });
     let (table, version) = (ledger.table(), versions.end.version);

@@ -49,7 +49,7 @@ pub struct Slate {
 pub trait Rules {
     type Options;
     type Move;
-    /// An outcome, never an order to run again: evolving must not work out what an event could have said.
+    /// It records an outcome, such as who took a trick, so that replay never has to apply a rule.
     type Event;
     /// All that one viewer has been shown, with no room for anything else.
     type View;
@@ -116,13 +116,13 @@ pub trait Rules {
     fn abandon_round(&mut self, seating: Seating);
     /// Only if [`Self::SEATS_CLOSE`].
     fn close_seat(&mut self, _seat: Seat) {}
-    /// Likewise. The seats that were `open` close ranks, and then `seat` opens with a total of `score`.
+    /// Only if seats close: the seats that were `open` close ranks, and then `seat` opens with a total of `score`.
     fn open_seat(&mut self, _open: SeatSet, _seat: Seat, _score: i32) {}
-    /// Likewise, as `seat` is given up. It may hold nothing that a spectator has not been shown.
+    /// Only if seats close: where the holder of `seat` stands as they leave. It may hold nothing that a spectator has not been shown.
     fn slate(&self, _seat: Seat) -> Slate {
         Slate::default()
     }
-    /// Likewise. What is added to the score of somebody who left with this `slate`, and joins again now.
+    /// Only if seats close: what is added to the score of somebody who left with this `slate`, and joins again now.
     fn charge_for_leaving(&self, _slate: Slate) -> i32 {
         0
     }

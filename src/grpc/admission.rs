@@ -18,7 +18,7 @@ use crate::engine::{Charge, Error, MemoryBudget};
 
 /// Calls and commands that have yet to be answered. An open watch is not one.
 const MOST_CALLS: usize = 10_000;
-/// They have this percentage of the memory to themselves, so that no move is refused for what else is in it.
+/// This percentage of the memory is kept for calls, so that a move is never refused because games have filled the rest.
 const SHARE_FOR_CALLS: usize = 8;
 const CALL_BYTES: usize = 4_000;
 /// The most commands of one stream that wait for the store or a lock.
@@ -35,7 +35,7 @@ const STREAMS_AT_ONCE: usize = 1_024;
 /// full batch of replies.
 pub const STREAM_BYTES: usize = 768 * 1_024;
 
-/// For each scope apart, and however short memory is, so that an operator can always use grpcurl.
+/// For each scope of token. They are allowed even when memory is short, so that an operator can always use grpcurl.
 const REFLECTIONS_AT_ONCE: usize = 32;
 const REFLECTION_BYTES: usize = 192 * 1_024;
 
@@ -88,11 +88,11 @@ impl Admission {
         self.calls.try_acquire().map_err(|_| busy(self.most_calls, "calls"))
     }
 
-    /// Whether a stream with this many commands under way may start another. It always may with none, so one of its own
-    /// will wake it. Streams that wait here leave room for calls, and shed no move that later ones depend on.
+    /// Whether a stream with this many commands under way may start another. If not, it waits for one of its own to finish,
+    /// which leaves room for ordinary calls. It is never refused, since its later moves depend on its earlier ones.
     pub fn lets_stream_add_to(&self, under_way: usize) -> bool {
-        // Past the first, each stream keeps to an even share. One that opened when there were fewer keeps its larger
-        // share for a while, so past the second none adds to its own.
+        // Once `shared` calls are under way, each stream is held to an even share of that. A stream may be over its share
+        // from when there were fewer streams, so `open_to_streams` limits them all together.
         let (shared, open_to_streams) = (self.most_calls * 2 / 5, self.most_calls * 4 / 5);
         let calls = self.most_calls - self.calls.available_permits();
         let streams = STREAMS_AT_ONCE - self.streams.available_permits();

@@ -25,7 +25,7 @@ pub trait Readable: Sized + Send + 'static {
     fn read(bytes: Bytes) -> Result<Self, Status>;
 }
 
-/// As tonic itself says it.
+/// The error that tonic's own codec gives.
 pub fn not_protobuf(error: DecodeError) -> Status {
     Status::internal(error.to_string())
 }
@@ -34,7 +34,8 @@ pub fn too_large(most: usize) -> Status {
     Status::out_of_range(format!("the request is larger than {most} bytes"))
 }
 
-/// tonic gives a request that is too large once it is unzipped a code that gateways would retry. Ours have details.
+/// tonic refuses a request that unzips to too much with `RESOURCE_EXHAUSTED`, which gateways would retry. This changes that
+/// code. The engine's own refusals are told apart by their details.
 pub fn as_documented(status: Status) -> Status {
     if status.code() == Code::ResourceExhausted && status.details().is_empty() {
         too_large(MAX_REQUEST)

@@ -27,7 +27,8 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// HTTP/2's pings take over once a client has sent this much.
 const PREFACE: usize = 24;
 
-/// The settings for the next handshake. Each has its own sessions, so none is resumed once its authority has gone.
+/// The settings for the next handshake. New settings start with no TLS sessions, so a client whose authority has been
+/// removed cannot resume one.
 pub type Tls = watch::Receiver<Arc<rustls::ServerConfig>>;
 pub type GrpcConnection = MustSpeak<Either<TcpStream, Box<TlsStream<TcpStream>>>>;
 

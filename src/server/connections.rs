@@ -34,7 +34,7 @@ pub async fn serve(
     open.wait().await;
 }
 
-/// Each has a server of its own, since tonic gives all of a server's connections one age.
+/// Each connection gets a tonic server of its own, so that each can have a different maximum age.
 async fn serve_one(mut connection: GrpcConnection, gate: Gate, age: Option<Duration>, done: CancellationToken) {
     connection.when_closed(done.clone().drop_guard());
     let after = |time: Duration| Instant::now().checked_add(time);

@@ -106,7 +106,7 @@ pub struct Append {
     pub finished: bool,
     /// When the game's next chore falls due.
     pub wake: Option<Time>,
-    /// A clock's move is not to be made after this, since a write that late may have sat out an outage.
+    /// The store drops the clock's move after this time. A write that is so late has waited through an outage, which must cost no turn.
     pub not_after: Option<Time>,
     pub status: Status,
     /// Only when the game's lists change: with its seats, and at its start and its end.
@@ -186,7 +186,7 @@ impl Found {
     }
 }
 
-/// What an exclusive store held when it was opened. Nothing else will tell the engine of it.
+/// The timers to set for the games that an exclusive store held when it was opened.
 #[derive(Default)]
 pub struct Inventory {
     /// Each game that has a chore in prospect, and when.

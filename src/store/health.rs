@@ -18,7 +18,7 @@ use crate::{
 
 /// A store that gives no sign of life for this long has had an outage.
 pub const STALL: Millis = 2_000;
-/// For how long after a sign of life no outage can yet have happened unnoticed.
+/// How long the list of outages is trusted for after the store's last sign of life. It is shorter than a [`STALL`].
 pub const LEASE: Millis = 1_500;
 /// How long a change waits for the next sign of life.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -99,7 +99,7 @@ impl StoreHealth {
         self.downtime.send_modify(|downtime| downtime.add(outage));
     }
 
-    /// Takes up a shared store's account and steps the clock to its time, as one.
+    /// Takes a shared store's list of outages, and sets the clock to that store's time. Readers see both changes together.
     pub fn adopt(&self, account: Downtime, clock: &Clock, step: Millis) {
         self.downtime.send_if_modified(|downtime| {
             clock.step(step);

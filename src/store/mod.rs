@@ -1,4 +1,4 @@
-//! Where games are kept. Play always runs from memory; a store decides what counts as having happened.
+//! Where games are kept. Play always runs from memory, and a change counts only once its store has it.
 
 mod health;
 mod lists;

@@ -32,7 +32,7 @@ fn looks_like_a_connection_string(name: &str) -> bool {
 }
 
 impl Storage {
-    /// With no pulse, as suits a clock that is paused.
+    /// It does not watch for freezes, since a test's paused clock would look like one.
     #[cfg(any(test, fuzzing))]
     pub fn memory(max_memory: u64) -> Self {
         Self::memory_with(StoreHealth::working().into(), None, max_memory)

@@ -43,7 +43,7 @@ impl Clock {
         Time((self.0.since_epoch + elapsed).as_millis() as Millis) + self.0.stepped.load(Relaxed)
     }
 
-    /// The least that this clock would have to step, to agree with one that read `other` between its own `before` and `after`.
+    /// How far another clock is ahead of this one, at least. It read `other` at some moment between this one's `before` and `after`.
     pub fn difference(before: Time, other: Time, after: Time) -> Millis {
         other.since(other.clamp(before, after.max(before)))
     }

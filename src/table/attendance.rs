@@ -16,7 +16,7 @@ pub(super) enum PlayedBy {
     Clock,
 }
 
-/// It is copied at every move, so its numbers are small. A game has under 2^16 versions.
+/// One seat's record of turns. It is copied at every move, so its counts are 16 bits: a game has fewer versions than that.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Attendance {
     pub turns: u16,
@@ -32,7 +32,7 @@ pub(super) struct Attendance {
     pub lost_latest_turn: bool,
     /// Whether every rival has forfeited. They need not play on.
     pub has_won: bool,
-    /// These two stay with the seat.
+    /// These two belong to the seat, and pass to whoever takes it.
     pub bank: u32,
     turns_by_bots: u16,
 }
@@ -40,7 +40,7 @@ pub(super) struct Attendance {
 /// What has been lost since anybody's last own move.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Silence {
-    /// However many, they count once.
+    /// Whether any turn was lost. Several count as one.
     any_turns: bool,
     on_autopilot: u32,
     bank: u32,
@@ -84,7 +84,7 @@ impl Attendance {
         }
     }
 
-    /// For somebody who comes back to the seat that they left, which now stands as `seat`. What bots played meanwhile was theirs.
+    /// For somebody who comes back to the `seat` that they left. The turns that bots played there meanwhile count as their turns away.
     pub fn back_in(self, seat: &Self) -> Self {
         self.with_turns_missed(seat.turns_by_bots.saturating_sub(self.turns_by_bots))
     }
@@ -94,7 +94,7 @@ impl Attendance {
         self
     }
 
-    /// The same player's, in a seat that stands as `seat`.
+    /// This player's record, with the parts that belong to a seat taken from `seat`.
     pub fn seated_in(self, seat: &Self) -> Self {
         let silence = Silence { bank: seat.silence.bank, ..self.silence };
         Self { bank: seat.bank, turns_by_bots: seat.turns_by_bots, silence, has_won: false, ..self }

@@ -52,8 +52,8 @@ impl Table {
         Some((self.clock.deadline(self.bank(seat))?, chore))
     }
 
-    /// Whether nobody else would be left, were the person in `seat` to lose this turn. The fault is then more likely the
-    /// gateway's than theirs. Somebody with no other person to go by loses one turn first.
+    /// Whether every other person has gone silent too, as the turn of `seat` runs out. The gateway is then the likelier
+    /// cause. Somebody who is the only person seated loses one turn first.
     fn is_last_present(&self, seat: Seat) -> bool {
         let (present, to_move) = (self.present(), self.to_move());
         let is_silent = |other: Seat| match to_move.contains(other) {

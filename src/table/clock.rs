@@ -54,7 +54,7 @@ impl Clock {
         }
     }
 
-    /// Earlier outages have been recorded.
+    /// The time from which outages have yet to be allowed for.
     pub fn counts_from(&self) -> Time {
         self.put_back_to.unwrap_or(self.updated)
     }

@@ -1,4 +1,4 @@
-//! Time that players did not have.
+//! Outages: the times at which nobody could play.
 
 use super::{Millis, Time};
 
@@ -30,7 +30,7 @@ pub struct Downtime {
 impl Downtime {
     pub fn add(&mut self, mut outage: Outage) {
         if outage.length() < 0 {
-            // What a fast clock wrote down must not be waited out.
+            // The clock has been put back, so outages that now lie in the future are dropped.
             self.outages.retain(|earlier| earlier.from < outage.to);
             self.outages.iter_mut().for_each(|earlier| earlier.to = earlier.to.min(outage.to));
             self.setback = Some(outage);
@@ -62,7 +62,7 @@ impl Downtime {
         &self.outages[self.outages.partition_point(|outage| outage.to <= time)..]
     }
 
-    /// The time since which there has been `service` of service, up to `now`.
+    /// The time that is `service` before `now`, with outages not counted.
     pub fn before(&self, now: Time, service: Millis) -> Time {
         let back_over = |time: Time, outage: &Outage| if outage.to > time { time + -outage.length() } else { time };
         self.outages.iter().rev().fold(now + -service, back_over)

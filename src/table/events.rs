@@ -111,7 +111,7 @@ pub struct Ending {
     pub departures: Option<Departures>,
 }
 
-/// What an ending says of those who were not there for it.
+/// Who had gone by the end of the game.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Departures {
     /// They count as having left at their last own move.

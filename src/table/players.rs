@@ -44,7 +44,7 @@ impl Player {
     }
 }
 
-/// Tells a seat from every other that the table has had, which its number may not. They count up as seats open.
+/// A seat's identity for the whole game. A [`Seat`] is not one, since seats are numbered afresh when somebody joins.
 pub(super) type Chair = u16;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -177,7 +177,7 @@ impl Players {
     pub fn vacate(&mut self, seat: Seat, exit: Exit, parting: Parting) {
         let holder = self.holder(seat);
         let (id, bot, chair, mut record) = (holder.player.id.clone(), holder.bot(), holder.chair, holder.record);
-        // Nobody walks out of a side that has resigned: they go with it.
+        // Somebody whose side has resigned keeps that exit.
         if record.resigned_at.is_none() {
             record.exit = exit;
         }

@@ -60,7 +60,9 @@ impl Summary {
     /// Gives a stored summary the deadline that its table would show.
     pub fn allow_for(&mut self, downtime: &Downtime, now: Time) {
         let mut clock = Clock { updated: self.updated, turn_left: self.status.clock, ..Clock::default() };
-        downtime.setback().into_iter().for_each(|setback| clock.put_back(setback, now));
+        if let Some(setback) = downtime.setback() {
+            clock.put_back(setback, now);
+        }
         // What is left has the bank in it already.
         clock.stop_for(downtime.since(clock.counts_from()), self.roster.turn_timeout.map(|timeout| (timeout, 0)));
         self.status.clock = clock.deadline(0).map(|deadline| deadline.since(self.updated));

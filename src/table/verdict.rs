@@ -58,12 +58,13 @@ impl Table {
         self.are_rivals(self.sides_in(SeatSet::EMPTY))
     }
 
-    /// Not for a lone player.
+    /// False in a game that has only ever had one side.
     fn has_had_rivals(&self) -> bool {
         self.players.chairs() > self.game.side(Seat::HOST).len()
     }
 
-    /// Follows any change of seats. A side that has forfeited is still played against if it is all the opposition there is.
+    /// Works out who has forfeited and who has won, after a change of seats. While only one side is in, the others' points
+    /// still count, so that it has a game to play.
     pub(super) fn note_forfeits(&mut self) {
         let (sides_in, is_contested) = (self.sides_in(SeatSet::EMPTY), self.is_contested());
         self.seating.set_forfeited(if is_contested { self.seating.open().except(sides_in) } else { SeatSet::EMPTY });
@@ -167,7 +168,7 @@ impl Table {
         self.ending_with(reason, winners, absent, departed)
     }
 
-    /// Like [`Self::judge`], for a game that has ended with nobody's say. If nobody ever moved, nobody wins it,
+    /// Like [`Self::judge`], for an ending that no request asked for. If nobody ever moved, nobody wins it,
     /// unless their rivals have all forfeited.
     fn judge_unattended(&self, reason: EndReason, absent: SeatSet, choose: impl FnOnce(SeatSet) -> SeatSet) -> Ending {
         let is_decided = self.people().iter().any(|seat| self.register.of(seat).has_won);

@@ -95,7 +95,7 @@ impl Metrics {
     }
 
     pub fn meter(&self, method: &'static str) -> Meter {
-        // An alert on an increase misses the first, unless the series was there at zero.
+        // The series is made at zero, or an alert on its increase would miss the first failure.
         for code in ["RESOURCE_EXHAUSTED", "UNAVAILABLE", "DATA_LOSS", "INTERNAL"] {
             self.calls.get_or_create_owned(&[("method", method), ("code", code)]);
         }
@@ -113,7 +113,9 @@ impl Metrics {
 
     /// The page at `/metrics`. Until there is an engine, it says little but that the store is not up.
     pub(super) fn render(&self, engine: Option<&Engine>) -> String {
-        engine.into_iter().for_each(|engine| self.read(engine));
+        if let Some(engine) = engine {
+            self.read(engine);
+        }
         let mut text = String::new();
         encode(&mut text, &self.registry).expect("a String takes any text");
         text

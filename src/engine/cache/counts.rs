@@ -26,8 +26,12 @@ impl Counts {
     }
 
     pub fn replace(&self, old: &Content, new: &Content) {
-        self.counter(old).map(|count| count.fetch_sub(1, Relaxed));
-        self.counter(new).map(|count| count.fetch_add(1, Relaxed));
+        if let Some(count) = self.counter(old) {
+            count.fetch_sub(1, Relaxed);
+        }
+        if let Some(count) = self.counter(new) {
+            count.fetch_add(1, Relaxed);
+        }
     }
 
     fn counter(&self, content: &Content) -> Option<&AtomicUsize> {

@@ -26,13 +26,13 @@ pub struct CachedGame {
 pub struct State {
     pub content: Content,
     pub serial: Serial,
-    /// How often the content has turned out to hold writes that the store lost. A watch cannot go on across that.
+    /// How often the store has turned out to have lost versions that were cached, as in a failover. Each time ends the watches.
     pub rewinds: u32,
     /// How many watches and thinking bots keep the game in memory.
     pub pins: u32,
     /// Whether the game has been used since the cache last looked for one to evict.
     pub used: bool,
-    /// When the latest look at the store began that found, or made, the content up to date.
+    /// When the content was last checked against the store, as of the start of that check.
     pub checked: Option<Instant>,
     /// The game's timer rings at this time or before.
     pub timer: Option<Time>,
@@ -40,7 +40,7 @@ pub struct State {
     pub failures: u8,
     /// Whether a strong bot is choosing a move.
     pub thinking: bool,
-    /// Whether another replica made the latest version, and so has the game's chores.
+    /// Whether another replica made the latest version. That one runs the game's clocks and bots, and this one stands by.
     pub standby: bool,
 }
 

@@ -15,22 +15,22 @@ use crate::{
     table::Footprint,
 };
 
-/// Percentages of what the limit leaves after start-up. Past the first the cache shrinks. Past the second no new game or
-/// watch is let in, and the rest is for serving those that there are: up to the third, streams and requests.
+/// Percentages of the budget. Past the first, the cache shrinks. Past the second, new games and watches are refused. Past
+/// the third, so are new streams and large requests.
 const SHRINK_AT: usize = 55;
 const GAMES_UP_TO: usize = 70;
 const TRAFFIC_UP_TO: usize = 80;
 
 /// Set aside for a store's own buffers.
 const STORE: u64 = 40_000_000;
-/// Between what a watch takes while it is read, and the most that it takes while it is not.
+/// What a watch is charged: more than it takes while its client reads, and less than when the client has stopped.
 pub const WATCH: usize = 16_000;
 pub const MULTIPLEXED_WATCH: usize = 1_200;
 
 pub struct MemoryBudget {
     limit: u64,
     usable: usize,
-    /// Whether games cannot be evicted, so that each must have room to finish from its start.
+    /// With no store, games cannot be evicted. Each is then charged from its start for all that it will grow to.
     reserves_growth: bool,
     charged: AtomicUsize,
     refusals: Throttle,
@@ -49,7 +49,7 @@ impl MemoryBudget {
         Self { limit, usable, reserves_growth: !has_store, charged: 0.into(), refusals: Throttle::default() }
     }
 
-    /// So many hundredths of the budget.
+    /// This percentage of the budget, in bytes.
     pub fn share(&self, percent: usize) -> usize {
         self.usable / 100 * percent
     }
@@ -97,7 +97,7 @@ impl MemoryBudget {
         self.check_room().map(|()| charge)
     }
 
-    /// Takes them regardless, for what is bounded in some other way.
+    /// Takes `bytes` even if there is no room. It is for things that have a limit of their own.
     pub fn charge(self: &Arc<Self>, bytes: usize) -> Charge {
         self.recharge(0, bytes);
         Charge { budget: self.clone(), bytes }

@@ -36,7 +36,7 @@ impl BotPool {
         self.bots.clone().acquire_owned().await.ok().map(Thread)
     }
 
-    /// Likewise, but behind all the tables with a person at them, which so wait for one of these at most.
+    /// The same, for a table with no person at it. Only one of these queues at a time, so people's tables come first.
     pub async fn thread_for_bots_alone(&self) -> Option<Thread> {
         let _first_in_line = self.turnstile.acquire().await.ok()?;
         self.thread().await

@@ -29,8 +29,8 @@ pub enum Search {
 pub struct Scanner {
     scheduler: Arc<Scheduler>,
     search: Search,
-    /// The games that cannot be played here, which are neither loaded nor claimed, so that others can have them; and
-    /// those that are old but paused, until they change.
+    /// The games to skip. Those that this replica cannot read are left to other replicas, and those that are old but
+    /// paused cannot expire until they change.
     passed_over: HashSet<(Time, Serial)>,
     passed_over_since: Time,
 }
@@ -81,7 +81,7 @@ impl Scanner {
         Ok(next)
     }
 
-    /// What a game is passed over by. A claim moves an overdue game's time, which so cannot be part of it.
+    /// A game's key in `passed_over`. An overdue game's time is left out, since each claim changes it.
     fn key(&self, game: &Found) -> (Time, Serial) {
         match self.search {
             Search::Expired { .. } => game.position,

@@ -81,8 +81,8 @@ impl Scheduler {
 
     async fn do_job(self: &Arc<Self>, lock: &GameLock, cause: Cause) -> Result<(), Error> {
         let _admitted = self.committer.admit()?;
-        // A timer acts on what is cached, like a caller; if that is stale, the store will refuse it.
-        // One that the cached game knows nothing of was set before an eviction, and the chores are still ours.
+        // A timer acts on the cached game, since the store refuses a write that is based on a stale one. But a game that has
+        // been evicted since its timer was set must be loaded, and its chores still belong to this replica.
         if cause != Cause::Timer || lock.state.lock().timer.is_none() {
             self.loader.make_current(lock).await?;
             lock.state.lock().standby &= cause == Cause::Age;
@@ -101,7 +101,7 @@ impl Scheduler {
         };
         match next {
             Some((at, _)) if at > now => match self.loader.storage.shared() {
-                // Or else other replicas would go on claiming it, or would play before the deadline shown here.
+                // Tell the store the new deadline. Other replicas go by it, and would otherwise take the game over too early.
                 Some(store) if cause == Cause::Takeover || table.has_failed_writes() => {
                     Ok(store.postpone(serial, table.version(), table.next_chore_time().unwrap_or(at)).await?)
                 }
@@ -146,7 +146,7 @@ impl Scheduler {
         self.conclude(lock, self.committer.commit(lock, &change, None).await?).await
     }
 
-    /// A job that lost to another replica is dropped, with the game's chores.
+    /// After a conflict, loads the other replica's version. That replica runs the game's chores from then on.
     async fn conclude(&self, lock: &GameLock, outcome: WriteOutcome) -> Result<(), Error> {
         if outcome == WriteOutcome::Conflict && !Box::pin(self.loader.catch_up(lock)).await? {
             return Err(Unavailable.into());
@@ -187,7 +187,7 @@ impl Scheduler {
         let if_due =
             |serial, table: &Table| Some((choice.due(serial, table).filter(|&due| due <= now)?, table.clone()));
         let Some((due, table)) = self.thinker.look(lock, if_due) else { return Ok(()) };
-        // How late a timer rings depends a little on when it was set, which would give the thinking away.
+        // The move is stamped with the time that it was due. A timer's lateness could otherwise show how long the bot thought.
         let time = if now.since(due) <= TIMER_SLACK { due.max(table.updated().min(now)) } else { now };
         self.commit(lock, autoplay::make_move(self.sources, &table, choice.seat, choice.play, Actor::Bot, time)).await
     }

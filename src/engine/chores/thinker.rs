@@ -22,7 +22,7 @@ pub struct Thinker {
     pub bot: BotFn,
 }
 
-/// It is good for as long as its seat sees the same table, whoever comes and goes on autopilot meanwhile.
+/// A strong bot's move. It stays valid for as long as its seat's view does not change.
 pub struct Choice {
     serial: Serial,
     view: View,

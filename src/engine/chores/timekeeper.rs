@@ -14,7 +14,7 @@ pub struct Timekeeper {
 }
 
 impl Timekeeper {
-    /// Each game allows for an outage when it is next looked at. This sees that those who must, look.
+    /// A game allows for an outage when it is next read. This wakes the timers and watches, so that they read theirs.
     pub fn follow_outages(self) -> impl Future<Output = ()> {
         let mut downtime = self.loader.storage.health().subscribe_to_downtime();
         let mut known = downtime.borrow_and_update().setback();

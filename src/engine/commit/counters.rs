@@ -25,8 +25,9 @@ pub struct Counters {
 
 impl Counters {
     pub(super) fn count_ending(&self, reason: EndReason) {
-        let counter = REASONS.iter().zip(&self.ended).find(|((counted, _), _)| *counted == reason);
-        counter.map(|(_, counter)| counter.fetch_add(1, Relaxed));
+        if let Some(place) = REASONS.iter().position(|&(counted, _)| counted == reason) {
+            self.ended[place].fetch_add(1, Relaxed);
+        }
     }
 
     /// By reason.

@@ -121,8 +121,8 @@ impl Committer {
         self.writes.spawn(write).await?
     }
 
-    /// Decides on what is cached, and lets the store say whether that was stale. Anything but a write
-    /// that succeeds is believed only once the cache is known to be current.
+    /// Decides on the cached game, and tries to store the change. A refusal or a repeat is given only once the cache is
+    /// known to be current, since nothing would otherwise show that it was stale.
     async fn settle(
         &self,
         lock: &GameLock,
@@ -138,7 +138,7 @@ impl Committer {
                 (current, decide(self.loader.ledger(lock, &mut state), self.loader.clock.now()))
             };
             match decision {
-                // The version would record a deadline that has yet to allow for the stall that it was made in.
+                // The store has stalled, and the outage is not recorded yet. Wait for that, so that the new deadline allows for it.
                 Ok(Decision::New(change)) if !outages_known && change.entry.clock.is_some() => {
                     Box::pin(health.wait_for_lease(arrived)).await?;
                 }
@@ -146,7 +146,7 @@ impl Committer {
                     Ok(WriteOutcome::Done) => return Ok(change),
                     Ok(WriteOutcome::Conflict) => {}
                     Ok(WriteOutcome::StartedBefore) => return Err(Error::GameStartedBefore(lock.id.clone())),
-                    // The game that there is no room for may be one that this request has started before.
+                    // This may be a repeat of a start that succeeded, which needs no room. Look in the store before refusing.
                     Err(Error::LimitReached(_)) if !current => {}
                     Err(error) => return Err(error),
                 },
@@ -189,7 +189,9 @@ impl Committer {
         } else {
             self.keep_in_memory(change.table.result().map(NewResult::from), None);
         }
-        place.into_iter().for_each(|place| place.keep());
+        if let Some(place) = place {
+            place.keep();
+        }
 
         let mut state = lock.state.lock();
         (state.serial, state.standby, state.failures) = (serial, false, 0);
@@ -204,8 +206,12 @@ impl Committer {
 
     fn keep_in_memory(&self, result: Option<NewResult>, start: Option<PastStart>) {
         if let Storage::Memory { results, .. } = &self.loader.storage {
-            result.into_iter().for_each(|result| results.push(result));
-            start.into_iter().for_each(|start| results.remember(start));
+            if let Some(result) = result {
+                results.push(result);
+            }
+            if let Some(start) = start {
+                results.remember(start);
+            }
         }
     }
 
@@ -213,13 +219,15 @@ impl Committer {
         if matches!(before, Content::Game(ledger) if ledger.table().timeouts() < change.table.timeouts()) {
             self.counters.timeouts.fetch_add(1, Ordering::Relaxed);
         }
-        change.table.ending().into_iter().for_each(|ending| self.counters.count_ending(ending.reason));
+        if let Some(ending) = change.table.ending() {
+            self.counters.count_ending(ending.reason);
+        }
     }
 
     /// A write that fails is an outage for its game, even if the store is working for every other.
     fn allow_for_failure(&self, lock: &GameLock, began: Time) {
         let mut state = lock.state.lock();
-        // A replica that does not run the game's clock could not keep the deadline that it would show.
+        // Only the replica that runs the game's clock can give the time back.
         if !state.standby
             && self.loader.ledger(lock, &mut state).is_ok()
             && let Content::Game(ledger) = &mut state.content

@@ -117,7 +117,7 @@ impl GamesWatch {
             if compared.is_none() && !news.caught_up {
                 self.inbox.filled().await;
             }
-            // After the first comparison, which is the reader's start, none holds up live changes.
+            // Live changes wait for the first comparison with the store, but not for later ones.
             if self.caught_up {
                 let Waiting { games, recheck, charge } = self.inbox.take();
                 self.taken_charge = charge;
@@ -180,7 +180,9 @@ impl GamesWatch {
         if self.told.insert(game.id.clone(), told) == Some(told) {
             return;
         }
-        self.finished.extend(told.over.then(|| game.id.clone()));
+        if told.over {
+            self.finished.push_back(game.id.clone());
+        }
         if self.finished.len() > FINISHED_FOLLOWED
             && let Some(oldest) = self.finished.pop_front()
             && self.told.get(&oldest).is_some_and(|told| told.over)

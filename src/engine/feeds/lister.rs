@@ -27,7 +27,7 @@ impl Filter {
         if terms.is_empty() { vec![EVERY_GAME.into()] } else { terms }
     }
 
-    /// For a game that was in the lists a moment ago.
+    /// Whether a game that the lists gave still matches. It may have changed since they were read.
     fn still_admits(&self, game: &Summary) -> bool {
         let is_seated = |id: &String| game.roster.players.iter().any(|player| *player.id == **id);
         (self.departed || self.player.as_ref().is_none_or(is_seated))

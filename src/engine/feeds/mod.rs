@@ -40,7 +40,7 @@ const READERS: usize = 256;
 /// The least time between two lots of summaries. A game that changes twice in it is looked up once.
 const BETWEEN_LOTS: Duration = Duration::from_millis(50);
 const LOOKED_UP_AT_ONCE: usize = 1_000;
-/// The most of the largest summaries come to under 2 MB.
+/// How many summaries or results go in one message. The upper end keeps it under 2 MB.
 const LOT: RangeInclusive<usize> = 4..=256;
 /// Another replica's notice can be lost without a sign, so readers are checked against the store this often.
 const BETWEEN_CHECKS: Duration = Duration::from_secs(600);
@@ -93,7 +93,7 @@ impl Feeds {
         self.readers.iter().map(|count| count.load(SeqCst)).sum()
     }
 
-    /// Follows a write by any replica, once it can be read; or one that may have been made.
+    /// Call it once any replica's write can be read, or after a write whose outcome is unknown.
     pub fn note(&self, id: &(impl Clone + Into<Arc<str>>), happened: Happened) {
         if happened != Happened::Change {
             self.new_result.notify_waiters();
@@ -179,7 +179,7 @@ impl Reader {
         self.charge.set(memory::WATCH + bytes);
     }
 
-    /// How many summaries or results to take at once. The readers share a twentieth of the memory for the largest there are.
+    /// How many summaries or results to take at once, so that all readers together stay within 5% of the memory.
     fn lot(&self) -> usize {
         let share = self.feeds.loader().cache.memory().share(5) / self.feeds.readers().max(1);
         (share / Summary::MOST_BYTES).clamp(*LOT.start(), *LOT.end())

@@ -21,7 +21,7 @@ use crate::{
 pub struct Timers {
     queue: Mutex<Queue>,
     new_first: Notify,
-    /// When to ring for expiry. A store finds its own old games, and they then cost no memory here.
+    /// Empty with a durable store, which finds its own old games, so that they need no timer here.
     expiry: Retention,
 }
 

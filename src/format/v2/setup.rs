@@ -157,7 +157,7 @@ impl Stored for table::Setup {
             Options::Hokm(options) => games::Options::Hokm(restore(options)?),
             Options::Pasur(options) => games::Options::Pasur(restore(options)?),
         };
-        // A game for another number of players needs no new tag, and is new all the same.
+        // A newer release may allow another number of players without adding a tag, so that counts as unknown too.
         if !Game::new(options, players.len()).players().contains(&players.len()) {
             return Err(Problem::Unknown);
         }

@@ -95,7 +95,7 @@ macro_rules! house_rules {
 byte_sized!(u8, Seat, SeatSet, Side, Card);
 numbered!(Suit { Clubs = 0, Diamonds = 1, Hearts = 2, Spades = 3 });
 
-/// An option's number. One that this release would not accept may be one that a newer release does.
+/// An option's number. One that is out of range counts as unknown, since a newer release may allow it.
 pub fn within<T: TryFrom<u32> + PartialOrd>(range: RangeInclusive<T>, number: u32) -> Result<T, Problem> {
     T::try_from(number).ok().filter(|number| range.contains(number)).ok_or(Problem::Unknown)
 }

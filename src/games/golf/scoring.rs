@@ -169,7 +169,9 @@ impl Scorecard {
         totals.close_ranks(open);
         rounds_won.close_ranks(open);
         scores[seat] = vec![0; scores[Seat::HOST].len()];
-        scores[seat].last_mut().into_iter().for_each(|last| *last = score);
+        if let Some(last) = scores[seat].last_mut() {
+            *last = score;
+        }
         totals[seat] = score;
     }
 

@@ -41,7 +41,9 @@ impl View {
     /// The table's memory, and the card that the viewer has drawn.
     pub(super) fn remembered(&self) -> Memory {
         let mut memory = self.memory;
-        self.drawn_card().into_iter().for_each(|card| memory.saw_from_stock(card));
+        if let Some(card) = self.drawn_card() {
+            memory.saw_from_stock(card);
+        }
         memory
     }
 

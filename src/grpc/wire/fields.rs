@@ -80,7 +80,7 @@ pub fn choice<E: TryFrom<i32>>(field: &str, number: i32) -> Result<E, Invalid> {
     E::try_from(number).map_err(|_| Invalid::field(field, format!("is {number}, which is none of its enum's values")))
 }
 
-/// Rounded up, so that no clock is lost to rounding.
+/// In milliseconds, rounded up, so that a very short one does not become zero.
 pub fn duration(field: &str, value: Option<prost_types::Duration>) -> Result<Option<Millis>, Invalid> {
     let Some(prost_types::Duration { seconds, nanos }) = value else { return Ok(None) };
     let millis = seconds.saturating_mul(1_000).saturating_add((Millis::from(nanos) + 999_999) / 1_000_000);

@@ -159,7 +159,7 @@ impl Config {
         self.max_connection_age.0.map(|age| Duration::from_millis(age.unsigned_abs()))
     }
 
-    /// Memory has to be given back, but a durable store deletes no game unless it is told to.
+    /// By default, only the memory store deletes old games.
     pub fn limits(&self) -> Limits {
         const HOUR: Millis = 3_600_000;
         let keep = |given: Option<Lifetime>, in_memory: Millis| {

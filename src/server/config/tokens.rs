@@ -31,7 +31,7 @@ pub fn token(line: &str) -> Result<Token, &'static str> {
     Ok(Token { secret: secret.into(), name, scope: scope.unwrap_or(Scope::Full) })
 }
 
-/// A line begins with one when its token was an unset variable, and anybody could guess it.
+/// Whether `word` is `name=…` or `scope=…`. A line begins with one if its token was an unset variable. Anybody could guess it.
 fn is_setting(word: &str) -> bool {
     word.split_once('=').is_some_and(|(key, _)| ["name", "scope"].iter().any(|known| key.eq_ignore_ascii_case(known)))
 }

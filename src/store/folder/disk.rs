@@ -44,7 +44,7 @@ pub fn shrink(database: &Connection, bytes: usize) -> rusqlite::Result<bool> {
     let free_pages = || database.pragma_query_value(None, "freelist_count", |row| row.get::<_, u32>(0));
     let before = free_pages()?;
     if before > 0 {
-        // It frees a page for each row that is read.
+        // SQLite frees one page for each row of the result that is read.
         database.pragma(None, "incremental_vacuum", (bytes / 4_096 + 1) as u32, |_| Ok(()))?;
     }
     Ok(free_pages()? < before)

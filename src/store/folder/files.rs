@@ -62,7 +62,9 @@ fn open_database(folder: &Path) -> Result<(Connection, Mark), Box<dyn Error>> {
         0 => {
             schema::create(&mut database, &rand::random::<[u8; 32]>())?;
             // A new folder's own name must outlast a power cut too.
-            path.ancestors().nth(2).into_iter().for_each(sync_folder);
+            if let Some(parent) = path.ancestors().nth(2) {
+                sync_folder(parent);
+            }
         }
         1 => {
             replace_with_upgrade(database, &path)?;

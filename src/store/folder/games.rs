@@ -18,7 +18,7 @@ use crate::{
     table::{Ledger, Summary, Time},
 };
 
-/// The serial of the game with this id. There are two ways to it, so that damage to either loses no game.
+/// The serial of the game with this id. If the index of ids does not give it, the listings are tried, in case the index is damaged.
 pub fn find(database: &Connection, id: &str) -> rusqlite::Result<Option<Serial>> {
     let by = |sql: &str| database.prepare_cached(sql)?.query_row([id], |row| row.get(0)).optional();
     match by("SELECT serial FROM games WHERE id = ?1") {
@@ -151,7 +151,7 @@ fn summary_at(database: &Connection, log: &Log, id: &str, serial: Serial) -> rus
     summary.optional()
 }
 
-/// A game whose last chore was done since its row was written is found once it has been archived.
+/// It goes by the games' rows, so one that has only just become idle is not found until the log has been archived.
 pub fn unchanged(database: &Connection, log: &Log, finished: bool, scan: Scan) -> rusqlite::Result<Vec<Found>> {
     let mut select = database.prepare_cached(
         "SELECT serial, id, version, updated FROM games

@@ -22,7 +22,7 @@ impl Listed<'_> {
         insert.execute((term, self.finished, self.id, self.serial, departed)).map(drop)
     }
 
-    /// Lists the game under the lines of `terms`, and keeps it under those that it loses as a game departed from.
+    /// Lists the game under each line of `terms`. Under a player who is no longer among them, it stays listed, marked as departed.
     pub fn change(self, transaction: &Connection, terms: &str) -> rusqlite::Result<()> {
         let before = remove_current(transaction, self.serial)?.unwrap_or_default();
         if self.finished {
@@ -35,7 +35,7 @@ impl Listed<'_> {
     }
 }
 
-/// Returns the terms, unless the game's row did not know of them all.
+/// Removes the listings that the game's row names, and returns their terms. `None` if any was missing, which means damage.
 fn remove_current(transaction: &Connection, serial: Serial) -> rusqlite::Result<Option<String>> {
     let mut select = transaction.prepare_cached("SELECT id, terms FROM games WHERE serial = ?1")?;
     let Ok((id, terms)) = select.query_row([serial], |row| <(String, String)>::try_from(row)) else { return Ok(None) };
@@ -88,7 +88,10 @@ pub fn read(database: &Connection, range: &Range, recent: &RecentlyListed) -> ru
         // A damaged value may be of any type, and must not keep the other games from being listed.
         let ids = select.query_map(values, |row| {
             let id = row.get_ref(0)?.as_str().ok().map(Arc::from);
-            Ok(id.inspect(|id| row.get(1).into_iter().for_each(|serial| recent.remember(id, serial))))
+            if let (Some(id), Ok(serial)) = (&id, row.get(1)) {
+                recent.remember(id, serial);
+            }
+            Ok(id)
         })?;
         ids.filter_map(Result::transpose).collect()
     })

@@ -54,7 +54,7 @@ impl Entry {
         }
     }
 
-    /// For a game's row; it is of no use in the log.
+    /// The values for a game's row in `games`. It has no serial or block, so it cannot go in the log.
     pub fn at(table: &Table) -> Self {
         Self {
             version: table.version(),
@@ -117,7 +117,7 @@ pub struct Log {
     bytes: usize,
     /// The `bytes` at which it is archived, whatever else.
     largest: usize,
-    /// When the oldest row was written that no pass of the archiver has set out to cut.
+    /// When the first row was written after the archiver's latest pass began.
     oldest: Option<Instant>,
 }
 

@@ -54,7 +54,7 @@ type Queued<R> = (R, oneshot::Sender<Reply<R>>);
 
 pub struct Batcher<R: Batched> {
     database: Arc<Database>,
-    /// Each game has at most one request here, and each of those a call or a chore that was admitted.
+    /// It needs no bound: each request in it belongs to a call or a chore, and those are limited.
     queue: mpsc::UnboundedSender<Queued<R>>,
     blocked: Mutex<HashMap<i64, Instant>>,
     blocked_lanes: Semaphore,
@@ -107,7 +107,9 @@ impl<R: Batched> Batcher<R> {
     fn remember(&self, game: i64, is_blocked: bool) {
         let mut blocked = self.blocked.lock();
         blocked.retain(|&other, since| other != game && since.elapsed() < STAYS_APART);
-        blocked.extend(is_blocked.then(|| (game, Instant::now())));
+        if is_blocked {
+            blocked.insert(game, Instant::now());
+        }
     }
 }
 
@@ -135,7 +137,7 @@ async fn dispatch<R: Batched>(database: Arc<Database>, mut inbox: mpsc::Unbounde
     }
 }
 
-/// Those whose batch fails are told so by being dropped.
+/// If the batch fails, its senders are dropped, which each asker takes for `Unavailable`.
 async fn answer<R: Batched>(database: &Database, batch: Vec<Queued<R>>) {
     if database.health.check().is_err() {
         return;

@@ -125,8 +125,12 @@ impl Connector {
         let mut causes = Vec::new();
         for address in addresses {
             let mut config = host.config.clone();
-            address.into_iter().for_each(|address| _ = config.hostaddr(address));
-            password.iter().flatten().for_each(|password| _ = config.password(password));
+            if let Some(address) = address {
+                config.hostaddr(address);
+            }
+            if let Ok(Some(password)) = &password {
+                config.password(password);
+            }
             let attempt = timeout(host.patience(), self.log_in(config, host.local, notified.clone()));
             match attempt.await.unwrap_or(Err(Failure::NoAnswer)) {
                 Ok(connection) => return Ok((connection, address)),
@@ -172,7 +176,7 @@ impl Connector {
     pub async fn check_sessions_are_own(&self, one: &Connection) -> Result<(), Failure> {
         let other = self.connect(|_| {}).await?;
         let (mut processes, connections) = ([BTreeSet::new(), BTreeSet::new()], [one, &other]);
-        // Were they to take turns evenly, so might a pooler's sessions.
+        // The order is uneven, since a pooler that lends its sessions in rotation would pass an even one.
         for nth in [0, 0, 1, 1, 0, 1, 1, 0] {
             let rows = connections[nth].client.simple_query("SELECT pg_backend_pid()").await?;
             processes[nth].extend(rows.iter().filter_map(|message| match message {
@@ -220,7 +224,7 @@ fn driver_config(settings: &mut Settings) -> Result<Config, String> {
     if config.get_application_name().is_none() {
         config.application_name(fallback_name.as_deref().unwrap_or("croupier"));
     }
-    // Whatever was asked for, a standby is of no use.
+    // The engine writes, so it needs the primary whatever `target_session_attrs` says.
     config.target_session_attrs(TargetSessionAttrs::ReadWrite);
     Ok(config)
 }

@@ -32,7 +32,7 @@ use crate::{
 
 const EVERY: Duration = Duration::from_millis(500);
 const RETRY: Duration = Duration::from_millis(250);
-/// A replica that joins finds an outage in a shorter gap, since it knows that one replica was away.
+/// A replica that is starting counts a gap as short as this as an outage, since the gap may be its own restart.
 const GAP_ON_JOINING: Millis = 750;
 /// Past this, notices are dropped, and every watched game is checked instead.
 const NOTICES_WAITING: usize = 4_096;

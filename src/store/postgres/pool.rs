@@ -151,7 +151,7 @@ impl Database {
     }
 }
 
-/// The connection keeps its place in the pool until then, which bounds those that the database holds.
+/// Cancels a statement that has not answered, and closes its connection. Until then the pool cannot open another in its place.
 async fn give_up_on(connection: Object<Connections>) {
     // Cancelling a commit that waits for a standby makes it visible. By now the heartbeat, stuck behind
     // the same standby, has marked the store down, so no retry is told that such a commit is safe.

@@ -226,7 +226,7 @@ async fn migrate_in_one_transaction(client: &mut Client) -> Result<(String, Vec<
     if !about.try_get(1)? {
         return Err(Failure::Other("ids may be in any script, so the database's encoding must be UTF8".into()));
     }
-    // The look is undone, since its lock on the table would hold up whoever is about to alter it.
+    // The read is rolled back, since its lock on the table would hold up a replica that is about to alter it.
     transaction.batch_execute("SAVEPOINT look").await?;
     let mut found = present_schema(&transaction).await?;
     if found < MIGRATIONS.len() {
@@ -257,7 +257,7 @@ async fn migrate_in_one_transaction(client: &mut Client) -> Result<(String, Vec<
     Ok((about.try_get(0)?, secret))
 }
 
-/// A migration takes them back. Restoring a dump makes the tables anew, with those grants again, but they
+/// A migration revokes the default grants. Restoring a dump makes the tables anew, with those grants again, but they
 /// cannot then be told from an operator's own, and are only warned of.
 async fn mind_default_grants(transaction: &Transaction<'_>, revoke: bool) -> Result<(), Failure> {
     let mut holders = BTreeSet::new();
@@ -279,7 +279,7 @@ async fn mind_default_grants(transaction: &Transaction<'_>, revoke: bool) -> Res
     Ok(())
 }
 
-/// A later schema than this release's will do, so long as it says that this one may serve beside it.
+/// A later schema than this release's is accepted, if its `oldest_schema` allows this one.
 async fn present_schema(transaction: &Transaction<'_>) -> Result<usize, Failure> {
     let exists = "SELECT EXISTS (SELECT FROM pg_class WHERE relname = 'croupier_meta' AND pg_table_is_visible(oid))";
     if !transaction.query_one(exists, &[]).await?.try_get(0)? {

@@ -68,7 +68,7 @@ impl Batched for Append {
     type Answer = WriteOutcome;
 
     fn game(&self) -> i64 {
-        // Each try at starting a game has a serial of its own, and it is the id that one may wait for.
+        // A start waits on its id's row in the index, and has a new serial at each try, so it goes by its id.
         if self.head.version == 1 { crc32fast::hash(self.id.as_bytes()).into() } else { self.serial }
     }
 

@@ -87,7 +87,7 @@ impl Draft<'_> {
         }
         let badness = |score: &i32| game.badness(*score);
         let worst_seated = || seating.open().iter().map(|seat| game.score(seat)).max_by_key(badness);
-        // Leaving and coming back must not wipe a slate.
+        // Nobody may improve their score by leaving and coming back.
         let parting = players.departure(&player.id).map(|departure| departure.parting);
         let owed = parting.map(|parting| parting.score.saturating_add(game.charge_for_leaving(parting.slate)));
         let score = score.into_iter().chain(owed).max_by_key(badness).or_else(worst_seated);

@@ -73,7 +73,7 @@ impl Sampler {
 }
 
 impl Playout {
-    /// Like `clone_from`, which a derived `Clone` does not spare an allocation.
+    /// Copies into the buffers that it already has. A derived `clone_from` would allocate new ones.
     pub fn reset_to(&mut self, other: &Self) {
         (self.sight, self.asked, self.hidden) = (other.sight, other.asked, other.hidden);
         self.stock.clone_from(&other.stock);

@@ -30,7 +30,7 @@ pub fn choose(view: &View, normal: &Normal, sight: Sight, asked: Asked, habit: M
     search::choose(&mut position, habit, moves, BUDGET)
 }
 
-/// Not if it only repeats a move in an earlier column that looks the same, spoils the grid, or goes out far behind.
+/// Whether a move is worth a search. It is not if it repeats one in an identical column, spoils the grid, or goes out far behind.
 pub fn is_sensible(normal: &Normal, sight: &Sight, asked: Asked, play: Move) -> bool {
     let (grid, one_down) = (*sight.own(), sight.down_count(sight.seat) == 1);
     let may_go_out = |score: f32| !normal.is_far_behind(sight, score);
