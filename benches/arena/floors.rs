@@ -8,8 +8,9 @@ use crate::{
 
 /// A form, a pairing, the number of seeded deals, and the percentage of them that the first bot must win. Each floor is
 /// about two standard errors under what the bot wins, so that a change of luck alone seldom fails.
-const FLOORS: [(&str, Bot, Bot, i64, f64); 6] = [
+const FLOORS: [(&str, Bot, Bot, i64, f64); 7] = [
     ("hokm-4", Normal, Release1, 4_000, 54.5),
+    ("hokm-4", Strong, Release1, 100, 53.0),
     ("hokm-2", Strong, Normal, 100, 61.5),
     ("golf-2", Normal, Release1, 4_000, 62.8),
     ("golf-2", Strong, Normal, 400, 58.0),

@@ -89,6 +89,7 @@ pub fn folder() -> TempDir {
 
 /// Each store's name and `--store`. PostgreSQL is among them under `.ci/postgres run`.
 pub async fn stores(folder: &TempDir) -> Vec<(&'static str, String)> {
+    static NOTICE: std::sync::Once = std::sync::Once::new();
     let mut stores = vec![("memory", "memory".into()), ("folder", folder.path().display().to_string())];
     match std::env::var("CROUPIER_TEST_POSTGRES") {
         Ok(server) => {
@@ -99,7 +100,7 @@ pub async fn stores(folder: &TempDir) -> Vec<(&'static str, String)> {
             client.batch_execute(&format!("CREATE DATABASE {name}")).await.expect("a database");
             stores.push(("postgres", format!("{server}/{name}?sslmode=disable")));
         }
-        Err(_) => println!("PostgreSQL is not measured; to include it, put `.ci/postgres run` before the command"),
+        Err(_) => NOTICE.call_once(|| println!("To measure PostgreSQL too, put `.ci/postgres run` before the command")),
     }
     stores
 }

@@ -23,7 +23,7 @@ macro_rules! methods {
                 }
             }
 
-            /// For logs and metrics, which so have few values whatever paths are asked for.
+            /// For logs and metrics. It is one of a fixed set, so that unknown paths add no labels.
             pub fn label(self) -> &'static str {
                 match self {
                     $(Self::$call => stringify!($call),)+

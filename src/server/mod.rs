@@ -2,10 +2,12 @@
 
 mod accept;
 mod config;
-mod connections;
-pub mod program;
-mod reload;
 mod transport;
+
+mod connections;
+mod reload;
+
+pub mod program;
 
 use std::{
     ffi::OsString,

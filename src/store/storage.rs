@@ -25,10 +25,12 @@ pub enum Storage {
     Shared(Arc<dyn SharedStore>),
 }
 
-/// Such as `host=db`, `app@db/games` or `db:5432/games`. A path that begins at the root or with a dot is always a path.
+/// Such as `host=db`, `app@db/games`, `db:5432/games`, or a `$(DATABASE_URL)` that nothing has expanded. A path that
+/// begins at the root or with a dot is always a path.
 fn looks_like_a_connection_string(name: &str) -> bool {
     let is_plainly_a_path = name.starts_with('.') || Path::new(name).is_absolute();
-    !is_plainly_a_path && (name.contains(['=', '@']) || name.split('/').next().is_some_and(|host| host.contains(':')))
+    !is_plainly_a_path
+        && (name.contains(['=', '@', '$']) || name.split('/').next().is_some_and(|host| host.contains(':')))
 }
 
 impl Storage {

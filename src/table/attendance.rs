@@ -32,7 +32,7 @@ pub(super) struct Attendance {
     pub lost_latest_turn: bool,
     /// Whether every rival has forfeited. They need not play on.
     pub has_won: bool,
-    /// These two belong to the seat, and pass to whoever takes it.
+    /// `bank` and `turns_by_bots` belong to the seat, and pass to whoever takes it.
     pub bank: u32,
     turns_by_bots: u16,
 }

@@ -33,8 +33,7 @@ impl History {
             page.extend_from_slice(bytes);
             return 0;
         }
-        // A game that is never played takes no more than its first entry.
-        let size = if self.pages.is_empty() { bytes.len() } else { bytes.len().max(PAGE) };
+        let size = bytes.len().max(PAGE);
         let mut page = Vec::with_capacity(size);
         page.extend_from_slice(bytes);
         self.pages.push(page);

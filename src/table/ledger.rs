@@ -17,7 +17,7 @@ pub struct Ledger {
     table: Table,
     history: History,
     /// In order.
-    checkpoints: Box<[Cursor]>,
+    checkpoints: Vec<Cursor>,
     receipts: Receipts,
     /// Everybody who has come to the table since it started.
     latecomers: BTreeSet<Arc<str>>,
@@ -93,7 +93,7 @@ impl Ledger {
             latecomers: BTreeSet::new(),
             table,
             history: History::default(),
-            checkpoints: Box::default(),
+            checkpoints: Vec::new(),
             receipts: Receipts::default(),
         }
     }
@@ -124,7 +124,7 @@ impl Ledger {
         self.table.apply(entry);
         self.footprint.grow(self.history.push(entry));
         if self.table.version.is_multiple_of(CHECKPOINT_EVERY) {
-            self.checkpoints = std::mem::take(&mut self.checkpoints).into_iter().chain([self.latest()]).collect();
+            self.checkpoints.push(self.latest());
             self.footprint.grow(Footprint::CHECKPOINT);
         }
         if let Some(receipt) = receipt {

@@ -52,7 +52,9 @@ fn imports(code: &str, root: &str) -> Vec<String> {
 fn each_module_imports_only_from_the_groups_above_its_own() {
     for (list, roots) in [
         ("src/lib.rs", &["crate::"][..]),
-        ("src/store/mod.rs", &["super::"]),
+        ("src/store/mod.rs", &["super::", "store::"]),
+        ("src/server/mod.rs", &["super::"]),
+        ("src/engine/chores/mod.rs", &["super::"]),
         ("src/engine/mod.rs", &["super::", "engine::"]),
         ("src/grpc/mod.rs", &["super::", "grpc::"]),
         ("src/grpc/wire/mod.rs", &["super::"]),
@@ -67,7 +69,7 @@ fn each_module_imports_only_from_the_groups_above_its_own() {
                 }
             }
         }
-        assert!(checked > 5, "only {checked} imports were found under {list}");
+        assert!(checked >= modules.len() / 2, "only {checked} imports were found under {list}");
     }
 }
 

@@ -3,7 +3,10 @@
 mod autoplay;
 pub mod bot_pool;
 pub mod expiries;
-pub mod scanner;
-pub mod scheduler;
-pub mod thinker;
 pub mod timekeeper;
+
+pub mod thinker;
+
+pub mod scheduler;
+
+pub mod scanner;

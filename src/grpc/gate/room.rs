@@ -27,10 +27,10 @@ const WATCH_UNSENT: usize = 4_096;
 pub struct Room<'a> {
     admission: &'a Admission,
     method: Method,
-    /// These two are held until the service has answered.
+    /// `_call` and `message` are held until the service has answered.
     _call: Option<SemaphorePermit<'a>>,
     message: Option<Charge>,
-    /// These two are held until the answer has been sent.
+    /// `list` and `reflection` are held until the answer has been sent.
     list: Option<OwnedSemaphorePermit>,
     reflection: Option<(OwnedSemaphorePermit, Charge)>,
 }

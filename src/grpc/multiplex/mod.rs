@@ -122,7 +122,7 @@ impl Multiplex {
         while self.batch.is_empty() && !self.is_finished() {
             self.recharge();
             coop::consume_budget().await;
-            // Tokio's budget is spent by the batch. Were it to run out within one, each watch would be put off in turn.
+            // A whole turn costs one unit of Tokio's budget, so that the budget cannot run out between watches.
             coop::unconstrained(self.take_turn()).await?;
         }
         for _ in 0..TURNS {
@@ -153,14 +153,15 @@ impl Multiplex {
                 let (started, outcome) = joined.map_err(Error::from)?;
                 self.finish(started, outcome)?;
             }
-            () = ready(()), if can_start => self.start_command()?,
             () = ready(()), if has_room && !self.unread.is_empty() => self.read_command()?,
             request = self.requests.next(), if has_room && !self.requests.is_done() => {
                 if let Some(commands) = request.transpose().map_err(codec::as_documented)? {
                     self.tags.check(commands.tags()?)?;
                     self.unread = commands;
                 }
+                self.read_command()?;
             }
+            () = ready(()), if can_start => self.start_command()?,
             Some(deliveries) = ready_deliveries(&mut self.watches) => {
                 self.deliver(deliveries);
                 return Ok(());
@@ -177,6 +178,7 @@ impl Multiplex {
         self.queue.has_next() && self.runner.admission.lets_stream_add_to(self.under_way.len())
     }
 
+    /// Reading comes before starting, so that one game's backlog holds up no other game's commands.
     fn read_command(&mut self) -> Result<(), Status> {
         if let Some(asked) = self.unread.take()?
             && let Some(command) = self.tags.claim(asked)?

@@ -15,6 +15,7 @@ use super::{
     request::Asked,
 };
 use crate::{
+    engine::contain,
     grpc::wire::{requests::ChangeRequest, status},
     proto::{MultiplexCommand, multiplex_command as asked},
 };
@@ -24,7 +25,7 @@ const SPARE: usize = 1_024;
 
 #[derive(Default)]
 pub struct Tags {
-    /// A watch's has its game and the means to end it, until a cancel takes them.
+    /// For a watch: its game and the sender that cancels it, until a cancel takes them.
     live: HashMap<i64, Option<Cancel>>,
     /// Those whose last reply is in the batch that is being made.
     ending: Vec<i64>,
@@ -59,8 +60,9 @@ impl Tags {
             }
             Some(asked::Kind::MakeMove(request)) => {
                 pass = Some(Pass::new(&request.request_id, resume));
-                let parsed = objection.map_or_else(|| request.parse().map(|(_, parsed)| parsed), Err);
-                (request.game_id.into(), None, Kind::Move(parsed.map_err(Status::from)))
+                let parsed = contain(|| objection.map_or_else(|| request.parse().map(|(_, parsed)| parsed), Err));
+                let parsed = parsed.map_err(Status::from).and_then(|parsed| Ok(parsed?));
+                (request.game_id.into(), None, Kind::Move(parsed))
             }
             Some(asked::Kind::WatchGame(request)) => {
                 let (game, cancel, cancelled) = watch(&request.game_id);

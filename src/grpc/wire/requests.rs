@@ -37,12 +37,12 @@ pub trait ChangeRequest: Message + Sized {
     fn parse(&self) -> Result<(&str, Request), Invalid> {
         let (game_id, request_id, expected_version) = self.envelope();
         fields::id("game_id", game_id)?;
-        let receipt = receipt(Self::METHOD, request_id, || self.content())?;
+        fields::text("request_id", request_id)?;
         let expected = Expected {
             version: fields::version("expected_version", expected_version)?,
             turn: fields::version("expected_turn", self.expected_turn())?,
         };
-        let command = self.command()?;
+        let (command, receipt) = (self.command()?, receipt(Self::METHOD, request_id, || self.content()));
         let actor = if matches!(command, Command::Move { .. }) { Actor::Player } else { Actor::Gateway };
         Ok((game_id, Request { command, actor, receipt, expected }))
     }
@@ -122,16 +122,15 @@ impl ChangeRequest for proto::MakeMoveRequest {
 }
 
 /// Receipts are stored, so how they are made can never change.
-fn receipt(method: &str, request_id: &str, content: impl FnOnce() -> Vec<u8>) -> Result<Option<Receipt>, Invalid> {
+fn receipt(method: &str, request_id: &str, content: impl FnOnce() -> Vec<u8>) -> Option<Receipt> {
     fn digest<const N: usize>(parts: &[&[u8]]) -> [u8; N] {
         let whole = sha256(parts);
         std::array::from_fn(|index| whole[index])
     }
-    fields::text("request_id", request_id)?;
-    Ok((!request_id.is_empty()).then(|| Receipt {
+    (!request_id.is_empty()).then(|| Receipt {
         request: digest(&[request_id.as_bytes()]),
         content: digest(&[method.as_bytes(), &content()]),
-    }))
+    })
 }
 
 fn player_id(id: &str) -> Result<String, Invalid> {
@@ -198,7 +197,8 @@ pub fn after_cursor(text: &str) -> Result<Option<ResultCursor>, Invalid> {
 
 /// `secret` is the store's.
 pub fn start_game(request: &proto::StartGameRequest, secret: &[u8]) -> Result<(Setup, Option<Receipt>), Invalid> {
-    let receipt = receipt("StartGame", &request.request_id, || request.encode_to_vec())?;
+    fields::text("request_id", &request.request_id)?;
+    let receipt = receipt("StartGame", &request.request_id, || request.encode_to_vec());
     let id = match request.game_id.as_str() {
         "" => invent_game_id(&request.request_id, secret),
         id => fields::new_id("game_id", id).map(|()| id.into())?,
@@ -295,7 +295,7 @@ mod tests {
     use super::*;
     use crate::cards::notation;
 
-    /// Release 2 put the cards in this order as it decoded them, and its receipts are in stores.
+    /// Release 2 sorted the cards as it decoded them, and its receipts are in stores. The digest was worked out apart from prost.
     #[test]
     fn a_capture_has_one_receipt_in_any_order() {
         let request = |captured: &str| {
@@ -305,7 +305,11 @@ mod tests {
             let (game_id, player_id, request_id) = ("g".into(), "a".into(), "r".into());
             proto::MakeMoveRequest { game_id, player_id, request_id, r#move, ..Default::default() }
         };
-        let stored = sha256([&b"MakeMove"[..], &request("9C AC 2S").encode_to_vec()]);
-        assert_eq!(request("2S AC 9C").parse().unwrap().1.receipt.unwrap().content, stored[..8]);
+        for captured in ["9C AC 2S", "2S AC 9C"] {
+            assert_eq!(
+                request(captured).parse().unwrap().1.receipt.unwrap().content,
+                0x80f9_574e_c979_2b0d_u64.to_be_bytes()
+            );
+        }
     }
 }

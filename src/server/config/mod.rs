@@ -123,7 +123,7 @@ fn connection_age(text: &str) -> Result<Lifetime, &'static str> {
 }
 
 fn size(text: &str) -> Result<u64, &'static str> {
-    let bytes = parse_size::parse_size(text).ok().filter(|&bytes| bytes >= 32_000_000);
+    let bytes = parse_size::parse_size(text.trim()).ok().filter(|&bytes| bytes >= 32_000_000);
     bytes.ok_or("give a size of at least 32MB, with its unit, such as 512MB or 4GiB")
 }
 

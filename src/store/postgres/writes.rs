@@ -68,7 +68,7 @@ impl Batched for Append {
     type Answer = WriteOutcome;
 
     fn game(&self) -> i64 {
-        // A start waits on its id's row in the index, and has a new serial at each try, so it goes by its id.
+        // A start is keyed by its game's id, since each try has a new serial but waits on the same row of the index.
         if self.head.version == 1 { crc32fast::hash(self.id.as_bytes()).into() } else { self.serial }
     }
 

@@ -25,6 +25,7 @@ async fn a_store_that_is_no_folder_is_refused_without_repeating_a_password() {
         (&files.path("other"), "another program"),
         ("mysql://user:hunter2@localhost/games", "postgres://"),
         ("host=localhost password=hunter2", "postgres://"),
+        ("$(DATABASE_URL)", "postgres://"),
         ("postgres://user:hunter2@127.0.0.1:port/games", "cannot be read"),
         ("postgres://user:hunter2@127.0.0.1/games?sslmode=maybe", "unknown sslmode"),
     ] {
