@@ -30,7 +30,7 @@ const QUIET: Duration = Duration::from_secs(1);
 /// How long closing spends on upkeep, so that the next start has no log to read.
 const CLOSING: Duration = Duration::from_millis(1_500);
 /// A slice of upkeep, in bytes. It holds up the next batch by a few milliseconds.
-const SLICE: usize = 256 * 1_024;
+const SLICE: usize = 128 * 1_024;
 
 pub enum Write {
     Append(Append),
@@ -90,8 +90,7 @@ impl Worker {
                 }
             }
 
-            // Slices grow with the batches, so that a pass always ends.
-            let slice = SLICE.max(4_096 * writes.len());
+            let slice = SLICE.max(writes.iter().map(|(write, _)| self.upkeep_for(write)).sum());
             let wrote = self.write(writes, available);
             if !wrote {
                 self.files.mark.set(self.log.end(), self.uptime.alive());
@@ -109,6 +108,13 @@ impl Worker {
         }
         self.close();
         drop(closer);
+    }
+
+    /// A slice grows with its batch, so that upkeep keeps up. It must grow slowly, since a long slice makes the next batch
+    /// large in turn. Only a new game, which the pass must also get through, or a log that is full calls for more.
+    fn upkeep_for(&self, write: &Write) -> usize {
+        let is_start = matches!(write, Write::Append(append) if append.head.version == 1);
+        if is_start || self.log.is_full() { 4_096 } else { 256 }
     }
 
     fn upkeep(&mut self, budget: usize, spare: bool) -> bool {
