@@ -3,6 +3,7 @@ FROM rust:1.95-bookworm AS build
 WORKDIR /src
 COPY Cargo.toml Cargo.lock build.rs ./
 COPY benches benches
+COPY examples/own-game examples/own-game
 COPY proto proto
 COPY src src
 RUN cargo build --locked --release

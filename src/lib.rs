@@ -1,7 +1,7 @@
-//! An authoritative card-game engine behind gRPC, with six-card Golf, Hokm and Pasur.
+//! An authoritative card-game engine behind gRPC, with six-card Golf, Hokm, Pasur, Hearts, Spades and Shelem.
 //!
-//! Most people run the `croupier` program. This library has the generated client, in [`proto`], and
-//! a [`Server`] to embed, in a Rust gateway or in its tests:
+//! Most people run the `croupier` program. This library has a [`kit`] to write your own game on, the generated
+//! client, in [`proto`], and a [`Server`] to embed, in a Rust gateway or in its tests:
 //!
 //! ```
 //! use croupier::proto::{game_engine_client::GameEngineClient, start_game_request::Rules, *};
@@ -23,6 +23,9 @@
 //! # }
 //! ```
 
+// So that the kit's games can be written just as a team's own are.
+extern crate self as croupier;
+
 // Each module imports only from the groups above its own.
 
 mod cards;
@@ -31,6 +34,9 @@ mod seating;
 
 mod games;
 
+pub mod kit;
+
+pub mod kit_games;
 mod table;
 
 mod format;
@@ -50,6 +56,9 @@ mod server;
 #[cfg(any(test, fuzzing))]
 mod testing;
 
-pub use server::{Server, ServerError, program::run};
+pub use server::{
+    Server, ServerError,
+    program::{Program, run},
+};
 #[cfg(fuzzing)]
 pub use testing::fuzzing;

@@ -8,7 +8,7 @@ use std::{
 use crate::{
     follies::{self, Folly},
     forms::Form,
-    games::{Options, Phase, Skill},
+    games::{Phase, Skill},
     opponents::Bot,
     pure,
     table::{Actor, Command, EndReason, Table, Time},
@@ -40,7 +40,7 @@ pub fn duplicate(form: &Form, seed: i64, one: Bot, other: Bot, conduct: &mut Con
         standings.sort_by(|one, other| one.id.cmp(&other.id));
         let scores: Vec<i32> = standings.iter().map(|standing| standing.score).collect();
         let sums: Vec<i32> = (0..sides).map(|side| scores[side..].iter().step_by(sides).sum()).collect();
-        let best = if matches!(form.options, Options::Golf(_)) { sums.iter().min() } else { sums.iter().max() };
+        let best = if table.game().badness(1) > 0 { sums.iter().min() } else { sums.iter().max() };
         if best == Some(&sums[side]) {
             outcome.wins += 100.0 / (sides * sums.iter().filter(|&&sum| sum == sums[side]).count()) as f64;
         }
@@ -52,7 +52,7 @@ pub fn duplicate(form: &Form, seed: i64, one: Bot, other: Bot, conduct: &mut Con
 
 /// Returns the table as it is left.
 fn play(form: &Form, seed: i64, bots: &[Bot], measured: Bot, conduct: &mut Conduct) -> Table {
-    let mut table = pure::start(form.options, seed, &vec![Skill::Easy; bots.len()]).table;
+    let mut table = pure::start(form.options.clone(), seed, &vec![Skill::Easy; bots.len()]).table;
     let mut had_certain_win = None;
     while !table.is_over() && (form.whole_games || table.phase() != Phase::RoundOver) {
         let command = match table.waiting_for().iter().next() {

@@ -132,5 +132,6 @@ floor! {
         multiplex(tonic::Streaming<MultiplexRequest>) -> Self::MultiplexStream,
         suggest_move(SuggestMoveRequest) -> SuggestMoveResponse,
         list_games(ListGamesRequest) -> ListGamesResponse,
+        describe_games(DescribeGamesRequest) -> DescribeGamesResponse,
         delete_game(DeleteGameRequest) -> DeleteGameResponse
 }

@@ -6,6 +6,10 @@
 pub mod cards;
 #[path = "../../src/games/mod.rs"]
 pub mod games;
+#[path = "../../src/kit/mod.rs"]
+pub mod kit;
+#[path = "../../src/kit_games/mod.rs"]
+pub mod kit_games;
 #[path = "../../src/seating/mod.rs"]
 pub mod seating;
 #[path = "../../src/table/mod.rs"]
@@ -13,6 +17,12 @@ pub mod table;
 
 use games::{Options, Skill};
 use table::{Change, Clocks, Player, Setup, Table, Time};
+
+/// A kit game with its default options.
+pub fn on_the_kit<G: kit::Game>(players: usize) -> Options {
+    let game = games::kit::Registered::of::<G>();
+    Options::Kit(game.plan(players, game.settings().map(|(_, spec)| spec.default).collect()).expect("sound rules"))
+}
 
 /// Starts a seeded game with one of these bots in each seat.
 pub fn start(options: Options, seed: i64, bots: &[Skill]) -> Change {

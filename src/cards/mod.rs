@@ -1,11 +1,13 @@
 //! Cards, sets of cards, and the shuffle.
 
 mod card;
+mod multiset;
 mod seed;
 mod set;
 mod shuffle;
 
 pub use card::{Card, Rank, Suit};
+pub use multiset::Cards;
 pub use seed::{Digest, Seed, sha256};
 pub use set::CardSet;
 pub use shuffle::{Key, below, shuffle};
@@ -31,7 +33,7 @@ pub mod notation {
     use super::*;
 
     pub fn card(text: &str) -> Card {
-        deck().chain([Card::JOKER]).find(|card| format!("{card:?}") == text).expect(text)
+        text.parse().unwrap()
     }
 
     pub fn cards(text: &str) -> Vec<Card> {

@@ -118,6 +118,12 @@ impl CardSet {
         let ranks = (ranks | ranks >> 16) & TWO_TO_ACE;
         Self(self.0 & ((ranks & ranks.wrapping_neg()) * EVERY_SUIT)).first()
     }
+
+    /// A card of the highest rank, whatever its suit.
+    pub fn highest(self) -> Option<Card> {
+        let ranks = self.0 | self.0 >> 32;
+        Self(self.0 & EVERY_SUIT << ((ranks | ranks >> 16) & TWO_TO_ACE).checked_ilog2()?).last()
+    }
 }
 
 impl From<Card> for CardSet {
@@ -168,9 +174,9 @@ impl FromIterator<Card> for CardSet {
     }
 }
 
-pub struct Cards(CardSet);
+pub struct Iter(CardSet);
 
-impl Iterator for Cards {
+impl Iterator for Iter {
     type Item = Card;
 
     fn next(&mut self) -> Option<Card> {
@@ -186,10 +192,10 @@ impl Iterator for Cards {
 
 impl IntoIterator for CardSet {
     type Item = Card;
-    type IntoIter = Cards;
+    type IntoIter = Iter;
 
-    fn into_iter(self) -> Cards {
-        Cards(self)
+    fn into_iter(self) -> Iter {
+        Iter(self)
     }
 }
 
@@ -210,9 +216,10 @@ mod tests {
     }
 
     #[test]
-    fn the_lowest_card_may_be_of_any_suit() {
+    fn the_lowest_and_highest_cards_may_be_of_any_suit() {
         assert_eq!(hand("KC 9H 3S AS").lowest(), Some(card("3S")));
-        assert_eq!(CardSet::EMPTY.lowest(), None);
+        assert_eq!(hand("KC 9H 3S QS").highest(), Some(card("KC")));
+        assert_eq!((CardSet::EMPTY.lowest(), CardSet::EMPTY.highest()), (None, None));
     }
 
     #[test]

@@ -10,6 +10,7 @@ use tokio::task::JoinError;
 
 use crate::{
     format::Unreadable,
+    games::kit::Fault,
     store::{ResultCursor, Unavailable},
     table::TableRefusal,
 };
@@ -65,6 +66,12 @@ impl From<JoinError> for Error {
 }
 
 impl Error {
+    /// For a fault in the kit game with this `name`, before there is a table. It is logged here.
+    pub fn from_rules(name: &str, fault: Fault) -> Self {
+        tracing::error!(rules = name, cause = ?fault.0, "the rules have failed");
+        TableRefusal::Rules(fault.into()).into()
+    }
+
     pub(super) fn unreadable(id: &Arc<str>, why: &Unreadable) -> Self {
         match why {
             Unreadable::Damaged { .. } => Self::GameDamaged(id.clone(), why.clone()),

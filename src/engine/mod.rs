@@ -52,7 +52,8 @@ use self::{
     watch::Watchers,
 };
 use crate::{
-    games::{Move, Refusal, Skill},
+    games::{Move, Refusal, Skill, kit::Registry},
+    kit_games::{Hearts, Shelem, Spades},
     store::{Inventory, ResultCursor, Storage},
     system::clock::Clock,
     table::{Change, Labels, Millis, Receipt, Setup, Summary, Table, TableRefusal},
@@ -80,6 +81,11 @@ impl Limits {
     };
 }
 
+/// The kit games that every program has.
+pub fn built_in_games() -> Registry {
+    Registry::default().with::<Hearts>().with::<Spades>().with::<Shelem>()
+}
+
 pub struct Engine {
     loader: Arc<Loader>,
     committer: Arc<Committer>,
@@ -91,12 +97,14 @@ pub struct Engine {
 }
 
 impl Engine {
+    #[cfg(any(test, fuzzing))]
     pub fn start(storage: Storage, inventory: Inventory, clock: Clock, limits: Limits) -> Arc<Self> {
-        Self::start_with(Sources::REAL, storage, inventory, clock, limits)
+        Self::start_with(Sources::REAL, built_in_games(), storage, inventory, clock, limits)
     }
 
     pub fn start_with(
         sources: Sources,
+        games: Registry,
         storage: Storage,
         inventory: Inventory,
         clock: Clock,
@@ -110,7 +118,8 @@ impl Engine {
         };
         let timers = Arc::new(Timers::new(expiry_timers));
         inventory.wakes.iter().for_each(|(id, at)| timers.ring_by(id, *at));
-        let loader = Arc::new(Loader { cache: Arc::new(Cache::new(capacity, max_memory)), storage, clock });
+        let cache = Arc::new(Cache::new(capacity, max_memory, &games));
+        let loader = Arc::new(Loader { cache, storage, clock, games: games.into() });
         let (feeds, quota) = (Arc::new(Feeds::new(Lister(loader.clone()))), Quota::new(quota));
         let committer = Arc::new(Committer::new(loader.clone(), timers.clone(), feeds.clone(), quota, sources));
         let scheduler = Arc::new(Scheduler {
@@ -159,6 +168,11 @@ impl Engine {
 
     pub fn storage(&self) -> &Storage {
         &self.loader.storage
+    }
+
+    /// Its kit games.
+    pub fn games(&self) -> &Registry {
+        &self.loader.games
     }
 
     pub fn memory(&self) -> &Arc<MemoryBudget> {

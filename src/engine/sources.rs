@@ -5,7 +5,10 @@ use std::sync::Arc;
 use super::error::{Error, contain};
 use crate::{
     cards::{Card, Key, Seed},
-    games::{Move, Shuffler, Skill},
+    games::{
+        Move, Refusal, Shuffler, Skill,
+        kit::{self, Fault},
+    },
     seating::Seat,
     table::{Actor, Change, Command, Setup, Table, TableRefusal, Time},
 };
@@ -24,10 +27,8 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub const REAL: Self = Self {
-        bot: |table, seat, skill| Box::new(table.thought(seat, skill)),
-        shuffler: |setup| if setup.key.is_from_seed() { &setup.key } else { &Fresh },
-    };
+    pub const REAL: Self =
+        Self { bot: think, shuffler: |setup| if setup.key.is_from_seed() { &setup.key } else { &Fresh } };
 
     pub(super) fn start(self, setup: &Arc<Setup>, now: Time) -> Result<Box<Change>, Error> {
         ask_rules(&setup.id, || Table::start_with((self.shuffler)(setup), setup.clone(), now))
@@ -44,11 +45,24 @@ impl Sources {
     }
 }
 
+/// The log gets the cause of any fault, since a kit game's bots run its author's code.
+fn think(table: &Table, seat: Seat, skill: Skill) -> Thought {
+    let (id, thought) = (table.id().clone(), table.thought(seat, skill));
+    let log = move |Fault(cause): &Fault| tracing::error!(game = ?id, ?cause, "a bot has met a fault");
+    Box::new(move || kit::contain(thought).inspect_err(log).ok()?)
+}
+
 /// The rules work on a copy, so a fault in them leaves nothing half done.
 fn ask_rules(id: &str, decide: impl FnOnce() -> Result<Change, TableRefusal>) -> Result<Box<Change>, Error> {
     let outcome = contain(|| decide().map(Box::new)).and_then(|decided| Ok(decided?));
-    if let Err(fault @ (Error::Internal | Error::Refused(TableRefusal::RulesFault(_)))) = &outcome {
-        tracing::error!(game = ?id, %fault, "the rules have failed");
+    match &outcome {
+        Err(Error::Refused(TableRefusal::Rules(Refusal::Fault(Fault(cause))))) => {
+            tracing::error!(game = ?id, ?cause, "the rules have failed");
+        }
+        Err(cause @ (Error::Internal | Error::Refused(TableRefusal::RulesFault(_)))) => {
+            tracing::error!(game = ?id, %cause, "the rules have failed");
+        }
+        _ => {}
     }
     outcome
 }

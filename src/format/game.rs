@@ -6,7 +6,10 @@ use super::{
     block::{self, Block, Unreadable},
     v2,
 };
-use crate::table::{Entry, Event, Ledger, Receipt, Setup, Table, Time};
+use crate::{
+    games::{Options, kit::Registry},
+    table::{Entry, Event, Ledger, Receipt, Setup, Table, Time},
+};
 
 /// Where a game's history ends. A store keeps this apart from the blocks, so that each checks the other.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,12 +77,21 @@ impl Versions {
 }
 
 /// A whole game from all of its blocks. `end` is where its store says that it ends, if the store says.
+/// A kit game comes back without its rules, which is enough to read it.
 pub fn restore(id: &str, blocks: &[Block], end: Option<Head>) -> Result<Ledger, Unreadable> {
+    restore_to_play(id, blocks, end, &Registry::default())
+}
+
+/// The same, with a kit game's rules if they are among `games`.
+pub fn restore_to_play(id: &str, blocks: &[Block], end: Option<Head>, games: &Registry) -> Result<Ledger, Unreadable> {
     let mut versions = match end {
         Some(end) => Versions::between(id, Head::START, blocks, end)?,
         None => Versions::after(id, Head::START, blocks)?,
     };
-    let setup = versions.setup.take().ok_or(Unreadable::Damaged { version: 1, cause: "the record is missing" })?;
+    let mut setup = versions.setup.take().ok_or(Unreadable::Damaged { version: 1, cause: "the record is missing" })?;
+    if let Options::Kit(plan) = &mut setup.options {
+        *plan = games.reunite(plan);
+    }
     let mut ledger = Ledger::empty(Arc::new(setup));
     versions.append_to(&mut ledger);
 

@@ -12,7 +12,7 @@ mod summary;
 mod tests;
 
 pub use block::{Block, FORMAT, Unreadable, checksum, encode, merge};
-pub use game::{Head, Versions, restore};
+pub use game::{Head, Versions, restore, restore_to_play};
 pub use result::{decode_result, encode_result};
 pub use summary::{
     decode_downtime, decode_roster, decode_status, encode_downtime, encode_roster, encode_status, parse_phase,

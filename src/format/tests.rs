@@ -178,7 +178,7 @@ fn a_game_whose_seats_cannot_be_played_at_is_not_loaded() {
     };
     let golf = close_first_seat(Options::Golf(golf::Options::standard(3)), 3, 0);
     assert!(matches!(golf, Some(Unreadable::Damaged { .. })), "{golf:?}");
-    let hokm = close_first_seat(hokm_after(1)[0].table.setup().options, 4, 1);
+    let hokm = close_first_seat(hokm_after(1)[0].table.setup().options.clone(), 4, 1);
     assert!(matches!(hokm, Some(Unreadable::NeedsNewerRelease { .. })), "{hokm:?}");
 }
 

@@ -1,11 +1,11 @@
 //! Any one of the games: enums over them all, which forward to each game's [`Rules`].
 
-use std::ops::RangeInclusive;
+use std::{borrow::Cow, ops::RangeInclusive};
 
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::{Chance, FaceDown, HiddenCards, Phase, Refusal, Rules, Skill, Slate, golf, hokm, pasur};
+use super::{Chance, FaceDown, HiddenCards, Phase, Refusal, Rules, Skill, Slate, golf, hokm, kit, pasur};
 use crate::{
     cards::Card,
     seating::{Seat, SeatSet, Seating},
@@ -13,20 +13,20 @@ use crate::{
 
 macro_rules! games {
     ($($game:ident in $module:ident),+) => {
-        #[derive(Clone, Copy, Debug, PartialEq)]
-        pub enum Options { $($game($module::Options)),+ }
+        #[derive(Clone, Debug, PartialEq)]
+        pub enum Options { $($game(<$module::$game as Rules>::Options)),+ }
 
         #[derive(Clone, Debug, PartialEq)]
         pub enum Game { $($game($module::$game)),+ }
 
         #[derive(Clone, Copy, Debug, PartialEq)]
-        pub enum Move { $($game($module::Move)),+ }
+        pub enum Move { $($game(<$module::$game as Rules>::Move)),+ }
 
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-        pub enum GameEvent { $($game($module::Event)),+ }
+        pub enum GameEvent { $($game(<$module::$game as Rules>::Event)),+ }
 
         #[derive(Clone, Debug, PartialEq)]
-        pub enum View { $($game($module::View)),+ }
+        pub enum View { $($game(<$module::$game as Rules>::View)),+ }
 
         /// Evaluates `$body` with `$rules` bound to whichever game `$any` is.
         macro_rules! each {
@@ -36,28 +36,12 @@ macro_rules! games {
         }
 
         impl Game {
-            pub const NAMES: &[&str] = &[$($module::$game::NAME),+];
-
-            pub fn new(options: Options, players: usize) -> Self {
-                match options { $(Options::$game(options) => Self::$game($module::$game::new(options, players))),+ }
-            }
-
-            pub fn name(&self) -> &'static str {
-                match self { $(Self::$game(_) => $module::$game::NAME),+ }
-            }
-
-            pub fn players(&self) -> RangeInclusive<usize> {
-                match self { $(Self::$game(_) => $module::$game::PLAYERS),+ }
+            pub fn new(options: &Options, players: usize) -> Self {
+                match options.clone() { $(Options::$game(options) => Self::$game($module::$game::new(options, players))),+ }
             }
 
             pub fn seats_close(&self) -> bool {
                 match self { $(Self::$game(_) => $module::$game::SEATS_CLOSE),+ }
-            }
-
-            /// A score as a place in an order: the lower, the better.
-            pub fn badness(&self, score: i32) -> i64 {
-                let lowest_wins = match self { $(Self::$game(_) => $module::$game::LOWEST_WINS),+ };
-                if lowest_wins { score.into() } else { -i64::from(score) }
             }
 
             /// Whether `play` is a move of this game at all.
@@ -84,6 +68,10 @@ macro_rules! games {
                 }
             }
 
+            pub fn deal(&self, seating: Seating, chance: Chance<'_>) -> Result<Option<GameEvent>, Refusal> {
+                match self { $(Self::$game(rules) => Ok(rules.deal(seating, chance)?.map(GameEvent::$game))),+ }
+            }
+
             pub fn consequence(&self, seating: Seating) -> Option<GameEvent> {
                 match self { $(Self::$game(rules) => rules.consequence(seating).map(GameEvent::$game)),+ }
             }
@@ -98,14 +86,9 @@ macro_rules! games {
             pub fn view(&self, seating: Seating, viewer: Option<Seat>) -> View {
                 match self { $(Self::$game(rules) => View::$game(rules.view(seating, viewer))),+ }
             }
-        }
 
-        #[cfg(any(test, fuzzing))]
-        impl Options {
-            /// Any table of any game, and its number of players.
-            pub fn random<R: Rng>(rng: &mut R) -> (Self, usize) {
-                let games: &[fn(&mut R) -> (Self, usize)] = &[$(<$module::$game as super::lawful::Lawful>::random_options),+];
-                games[crate::cards::below(games.len(), rng)](rng)
+            pub fn bots_view(&self, seating: Seating, seat: Seat, skill: Skill) -> View {
+                match self { $(Self::$game(rules) => View::$game(rules.bots_view(seating, seat, skill))),+ }
             }
         }
 
@@ -133,9 +116,37 @@ macro_rules! games {
     };
 }
 
-games!(Golf in golf, Hokm in hokm, Pasur in pasur);
+games!(Golf in golf, Hokm in hokm, Pasur in pasur, Kit in kit);
 
 impl Game {
+    /// Those that have messages of their own. The rest are on the kit.
+    pub const TYPED: [&str; 3] = ["golf", "hokm", "pasur"];
+
+    pub fn name(&self) -> Cow<'static, str> {
+        each!(self, rules => rules.name())
+    }
+
+    pub fn players(&self) -> RangeInclusive<usize> {
+        each!(self, rules => rules.players())
+    }
+
+    /// A score as a place in an order: the lower, the better.
+    pub fn badness(&self, score: i32) -> i64 {
+        if each!(self, rules => rules.lowest_wins()) { score.into() } else { -i64::from(score) }
+    }
+
+    pub fn missing(&self) -> Option<kit::Missing> {
+        each!(self, rules => rules.missing())
+    }
+
+    pub fn searches(&self, skill: Skill) -> bool {
+        each!(self, rules => rules.searches(skill))
+    }
+
+    pub fn is_thrown_in(&self) -> bool {
+        each!(self, rules => rules.is_thrown_in())
+    }
+
     pub fn pack(&self) -> Vec<Card> {
         each!(self, rules => rules.pack())
     }

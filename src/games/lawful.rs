@@ -21,5 +21,10 @@ pub trait Lawful {
 
     /// For each of one deal's `shuffles`, the places in it of the cards that `viewer` has never been
     /// shown. It must follow the cards by itself, and not ask a view, since views are what it checks.
-    fn never_shown(shuffles: &[&[Card]], events: &[&GameEvent], viewer: Option<Seat>) -> Vec<Vec<usize>>;
+    fn never_shown(
+        options: &Options,
+        shuffles: &[&[Card]],
+        events: &[&GameEvent],
+        viewer: Option<Seat>,
+    ) -> Vec<Vec<usize>>;
 }

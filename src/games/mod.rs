@@ -5,6 +5,7 @@ mod batch;
 mod chance;
 pub mod golf;
 pub mod hokm;
+pub mod kit;
 #[cfg(any(test, fuzzing))]
 pub mod lawful;
 pub mod pasur;

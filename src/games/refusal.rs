@@ -1,5 +1,8 @@
 //! Why the rules say no.
 
+use std::borrow::Cow;
+
+use super::kit::{Fault, Missing};
 use crate::cards::{Card, Suit};
 
 /// Neither the variant nor its text may depend on a card that the player cannot see. The text gives
@@ -7,7 +10,7 @@ use crate::cards::{Card, Suit};
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
     #[error("this is a game of {0}, which has no such call or move")]
-    WrongGame(&'static str),
+    WrongGame(Cow<'static, str>),
     #[error("no cards have been dealt yet")]
     NotDealt,
     #[error("the cards have been dealt")]
@@ -27,4 +30,17 @@ pub enum Refusal {
     MustFollowSuit { led: Suit },
     #[error("{0}")]
     IllegalMove(&'static str),
+    #[error("this engine has {}, so the game can be read or ended but not played", match .0 {
+        Missing::TooNew => "no rules for this game, or only an earlier edition",
+        Missing::Retired => "other rules for this game than it was started under",
+    })]
+    RulesMissing(Missing),
+    #[error("the game's rules have a fault, which the log describes; nothing was changed")]
+    Fault(Fault),
+}
+
+impl From<Fault> for Refusal {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
 }

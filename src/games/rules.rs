@@ -1,11 +1,11 @@
 //! What a game is.
 
-use std::ops::RangeInclusive;
+use std::{borrow::Cow, ops::RangeInclusive};
 
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::{Chance, HiddenCards, Refusal};
+use super::{Chance, HiddenCards, Refusal, kit::Missing};
 use crate::{
     cards::Card,
     seating::{Seat, SeatSet, Seating},
@@ -54,18 +54,25 @@ pub trait Rules {
     /// All that one viewer has been shown, with no room for anything else.
     type View;
 
-    /// The game's field in the API, and its label in metrics.
-    const NAME: &str;
-    const PLAYERS: RangeInclusive<usize>;
     /// Whether a leaver's seat closes, and a newcomer's can open between rounds. If not, a bot takes a leaver's.
     const SEATS_CLOSE: bool;
-    /// Whether the lower of two scores is the better.
-    const LOWEST_WINS: bool;
     /// Whether a round always waits to be dealt. If not, it is dealt as it opens, unless its deal is verifiable.
     const DEALT_ON_REQUEST: bool;
 
-    /// For one of [`Self::PLAYERS`].
+    /// For one of its numbers of [players](Self::players).
     fn new(options: Self::Options, players: usize) -> Self;
+
+    /// As summaries, results and metrics give it.
+    fn name(&self) -> Cow<'static, str>;
+    fn players(&self) -> RangeInclusive<usize>;
+    /// Whether the lower of two scores is the better.
+    fn lowest_wins(&self) -> bool {
+        false
+    }
+    /// Why this program can show the game but not play it, if it cannot.
+    fn missing(&self) -> Option<Missing> {
+        None
+    }
 
     /// About how many moves a long game takes under these options. Memory is set aside for them.
     fn length(&self, players: usize) -> u32;
@@ -91,6 +98,14 @@ pub trait Rules {
     /// The points of that side.
     fn score(&self, seat: Seat) -> i32;
 
+    /// Follows [`Self::take_pack`], for a deal that needs chance or can fail. Any other is left to [`Self::consequence`].
+    fn deal(&self, _seating: Seating, _chance: Chance<'_>) -> Result<Option<Self::Event>, Refusal> {
+        Ok(None)
+    }
+    /// Whether the latest deal or move has called for the round to be dealt again.
+    fn is_thrown_in(&self) -> bool {
+        false
+    }
     fn decide(
         &self,
         seating: Seating,
@@ -128,6 +143,14 @@ pub trait Rules {
     }
 
     fn view(&self, seating: Seating, viewer: Option<Seat>) -> Self::View;
+    /// What a bot is given: its seat's view, with any memory of the play that ordinary views do without.
+    fn bots_view(&self, seating: Seating, seat: Seat, _skill: Skill) -> Self::View {
+        self.view(seating, Some(seat))
+    }
+    /// Whether this bot takes too long to choose on a thread that serves calls.
+    fn searches(&self, skill: Skill) -> bool {
+        skill == Skill::Strong
+    }
     fn hidden_cards(&self, seating: Seating) -> HiddenCards;
     /// Exactly the moves that [`Self::decide`] accepts from the viewer.
     fn legal_moves(view: &Self::View) -> Vec<Self::Move>;

@@ -77,7 +77,7 @@ macro_rules! tolerant {
 
 tolerant! {
     GetStateRequest, WatchGameRequest, WatchTableRequest, SuggestMoveRequest, ListGamesRequest, WatchGamesRequest,
-    WatchResultsRequest
+    WatchResultsRequest, DescribeGamesRequest
 }
 
 pub struct Codec<Reply, Request>(PhantomData<(Reply, Request)>);

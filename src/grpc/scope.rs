@@ -26,8 +26,8 @@ impl Scope {
     /// The first of two checks, which needs no request.
     pub(super) fn check_method(self, method: Method) -> Result<(), Status> {
         match (self, method) {
-            (Self::Full, _)
-            | (_, Method::Reflection | Method::ListGames | Method::WatchGames | Method::WatchResults) => Ok(()),
+            (Self::Full, _) | (_, Method::Reflection | Method::DescribeGames) => Ok(()),
+            (_, Method::ListGames | Method::WatchGames | Method::WatchResults) => Ok(()),
             // Only as a spectator, which `check_request` sees to.
             (_, Method::GetState | Method::WatchGame) => Ok(()),
             _ => Err(not_allowed("may not make this call; it needs a token with scope=full")),

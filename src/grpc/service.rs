@@ -15,7 +15,7 @@ use super::{
     multiplex,
     watching::Watching,
     wire::{
-        Viewpoint, cursor,
+        Viewpoint, cursor, describe_games,
         fields::{self, game_id, traced},
         paging::Page,
         render, render_move,
@@ -129,7 +129,8 @@ impl GameEngine for Service {
     type WatchResultsStream = Stream<WatchResultsResponse>;
 
     async fn start_game(&self, request: Request<StartGameRequest>) -> Reply<StartGameResponse> {
-        let (setup, receipt) = requests::start_game(request.get_ref(), self.engine.storage().secret())?;
+        let (setup, receipt) =
+            requests::start_game(request.get_ref(), self.engine.storage().secret(), self.engine.games())?;
         if request.get_ref().validate_only {
             return Ok(Response::new(StartGameResponse::default()));
         }
@@ -215,6 +216,10 @@ impl GameEngine for Service {
         fields::id("player_id", &request.player_id)?;
         let (play, version) = self.engine.suggest(id, &request.player_id).await?;
         Ok(Response::new(SuggestMoveResponse { r#move: Some(render_move(play)), version: version as i32 }))
+    }
+
+    async fn describe_games(&self, _: Request<DescribeGamesRequest>) -> Reply<DescribeGamesResponse> {
+        Ok(Response::new(describe_games(self.engine.games())))
     }
 
     async fn list_games(&self, request: Request<ListGamesRequest>) -> Reply<ListGamesResponse> {

@@ -6,23 +6,33 @@ use serde::{Deserialize, Serialize};
 
 pub const MAX_SEATS: usize = 6;
 
-/// A seat keeps its number when an earlier one closes, until somebody joins and the table
-/// [closes ranks](super::Seating::close_ranks). The index that clients see is worked out only for them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// A place at the table.
+// In Golf a seat keeps its number when an earlier one closes, until somebody joins and the table closes ranks. The index
+// that clients see is worked out only for them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "u8", into = "u8")]
 pub struct Seat(u8);
 
 impl Seat {
-    pub const HOST: Self = Self(0);
+    pub(crate) const HOST: Self = Self(0);
 
+    /// From 0, in the order of play.
+    #[inline]
     pub fn number(self) -> usize {
         usize::from(self.0)
     }
 
     /// The seat `steps` further round a full table of `SEATS`.
-    pub fn after<const SEATS: usize>(self, steps: usize) -> Self {
+    pub(crate) fn after<const SEATS: usize>(self, steps: usize) -> Self {
         const { assert!(SEATS <= MAX_SEATS) };
         Self(((self.number() + steps) % SEATS) as u8)
+    }
+
+    /// The seat `steps` further round a table of `players`, for up to one lap.
+    #[inline]
+    pub(crate) fn among(self, players: usize, steps: usize) -> Self {
+        let number = self.number() + steps;
+        Self(if number < players { number } else { number - players }.min(MAX_SEATS - 1) as u8)
     }
 }
 
@@ -78,6 +88,10 @@ impl SeatSet {
 
     pub fn len(self) -> usize {
         self.0.count_ones() as usize
+    }
+
+    pub fn lowest(self) -> Option<Seat> {
+        (!self.is_empty()).then(|| Seat(self.0.trailing_zeros() as u8))
     }
 
     /// In order of play, from the host's side of the table.

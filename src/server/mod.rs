@@ -25,7 +25,8 @@ use self::{
     config::{Config, Source},
 };
 use crate::{
-    engine::Engine,
+    engine::{Engine, Sources},
+    games::{Game, kit::Registry},
     grpc::{Gate, Health, Tokens},
     store::Storage,
     system::clock::Clock,
@@ -80,12 +81,12 @@ impl Server {
     /// Binds the port and opens the store. `flags` are the program's own, such as
     /// `["--listen", "127.0.0.1:0"]`; the environment is not read, and logging is left to the caller.
     pub async fn bind(flags: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> Result<Self, ServerError> {
-        let config = Config::from_flags(flags).map_err(|error| ServerError(config::one_line(&error)))?;
-        Self::open(&config, watch::channel(()).1).await.map_err(ServerError)
+        program::Program::new().bind(flags).await
     }
 
     /// A change of `reload` has the token and TLS files read again at once.
-    pub(crate) async fn open(config: &Config, reload: watch::Receiver<()>) -> Result<Self, String> {
+    pub(crate) async fn open(config: &Config, games: Registry, reload: watch::Receiver<()>) -> Result<Self, String> {
+        games.check(&Game::TYPED)?;
         let (metrics, mut helpers) = (Arc::new(Metrics::new()), JoinSet::new());
         let (tokens, tls) = credentials(config, &reload, &metrics, &mut helpers)?;
         config.check_exposure()?;
@@ -105,7 +106,8 @@ impl Server {
             Storage::open(&config.store, &|name| config.variable(name), clock.clone(), limits.max_memory)
                 .await
                 .map_err(|cause| format!("--store: {cause}"))?;
-        let engine = Running(opened.get_or_init(|| Engine::start(storage, inventory, clock, limits)).clone());
+        let start = || Engine::start_with(Sources::REAL, games, storage, inventory, clock, limits);
+        let engine = Running(opened.get_or_init(start).clone());
         let gate = Gate::new(engine.0.clone(), Health(serving.subscribe()), tokens, &metrics);
         let gate = gate.map_err(|error| error.to_string())?;
         Ok(Self { engine, gate, serving, tls, listener, max_connection_age, metrics_address, _helpers: helpers })

@@ -1,30 +1,69 @@
 //! The `croupier` program: arguments, logs, signals and an exit code around a [`Server`].
 
-use std::{io, process::ExitCode, time::Duration};
+use std::{ffi::OsString, io, process::ExitCode, time::Duration};
 
 use tokio::sync::watch;
 
 use super::{
-    Server,
+    Server, ServerError,
     config::{self, Config},
 };
-use crate::telemetry;
+use crate::{engine::built_in_games, games::kit::Registry, kit::Game, telemetry};
 
-/// Runs the whole program, on a runtime of its own, until SIGTERM or Ctrl-C.
-pub fn run() -> ExitCode {
-    let (cause, code) = match Config::from_process() {
-        Ok(config) => match serve(&config) {
-            Ok(()) => return ExitCode::SUCCESS,
-            Err(cause) => (cause, 1),
-        },
-        Err(error) if error.use_stderr() => (config::one_line(&error), 2),
-        Err(help) => help.exit(),
-    };
-    eprintln!("croupier: {cause}");
-    ExitCode::from(code)
+/// The `croupier` program, to which you can add [games of your own](crate::kit).
+#[derive(Clone, Debug)]
+pub struct Program {
+    games: Registry,
 }
 
-fn serve(config: &Config) -> Result<(), String> {
+impl Default for Program {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Program {
+    /// With the six games that Croupier ships.
+    pub fn new() -> Self {
+        Self { games: built_in_games() }
+    }
+
+    /// Adds a game. Add several editions of one to let games that are under way finish; a new game gets the latest.
+    #[must_use]
+    pub fn game<G: Game>(self) -> Self {
+        Self { games: self.games.with::<G>() }
+    }
+
+    /// Runs the whole program, with its flags, its log and a runtime of its own, until SIGTERM or Ctrl-C.
+    pub fn run(self) -> ExitCode {
+        let (cause, code) = match Config::from_process() {
+            Ok(config) => match serve(&config, self.games) {
+                Ok(()) => return ExitCode::SUCCESS,
+                Err(cause) => (cause, 1),
+            },
+            Err(error) if error.use_stderr() => (config::one_line(&error), 2),
+            Err(help) => help.exit(),
+        };
+        eprintln!("croupier: {cause}");
+        ExitCode::from(code)
+    }
+
+    /// Like [`Server::bind`], with this program's games.
+    pub async fn bind(
+        self,
+        flags: impl IntoIterator<Item = impl Into<OsString> + Clone>,
+    ) -> Result<Server, ServerError> {
+        let config = Config::from_flags(flags).map_err(|error| ServerError(config::one_line(&error)))?;
+        Server::open(&config, self.games, watch::channel(()).1).await.map_err(ServerError)
+    }
+}
+
+/// Runs the program with no games but its own: [`Program::run`].
+pub fn run() -> ExitCode {
+    Program::new().run()
+}
+
+fn serve(config: &Config, games: Registry) -> Result<(), String> {
     telemetry::start_logging(config.log_format)?;
     let runtime = tokio::runtime::Runtime::new().map_err(|error| format!("threads cannot be started: {error}"))?;
     let outcome = runtime.block_on(async {
@@ -32,7 +71,7 @@ fn serve(config: &Config) -> Result<(), String> {
         let (stop, reload) = signals.map_err(|error| format!("signals cannot be handled: {error}"))?;
         let mut stop = std::pin::pin!(stop);
         let server = tokio::select! {
-            opened = Server::open(config, reload) => opened?,
+            opened = Server::open(config, games, reload) => opened?,
             () = &mut stop => return Ok(()),
         };
         server.serve(stop).await.map_err(|error| error.0)

@@ -1,6 +1,7 @@
 //! What every store does, and what only a shared one does.
 
 use std::{
+    borrow::Cow,
     fmt::Display,
     sync::{
         Arc, LazyLock,
@@ -98,7 +99,7 @@ pub enum WriteOutcome {
 pub struct Append {
     pub id: Arc<str>,
     pub serial: Serial,
-    pub game: &'static str,
+    pub game: Cow<'static, str>,
     pub head: Head,
     /// When the version before was made.
     pub previous: Time,

@@ -103,6 +103,7 @@ impl Table {
     pub fn seat_to_move(&self, player: &str) -> Result<Seat, TableRefusal> {
         let seat = self.seat_in_play(player)?;
         self.check_not_held()?;
+        self.check_has_rules()?;
         match self.phase() {
             Phase::AwaitingDeal => Err(Refusal::NotDealt.into()),
             Phase::RoundOver => Err(Refusal::RoundOver.into()),
@@ -119,6 +120,10 @@ impl Table {
 
     pub(super) fn check_in_play(&self) -> Result<(), TableRefusal> {
         if self.is_over() { Err(TableRefusal::GameOver) } else { Ok(()) }
+    }
+
+    pub(super) fn check_has_rules(&self) -> Result<(), Refusal> {
+        self.missing_rules().map_or(Ok(()), |missing| Err(Refusal::RulesMissing(missing)))
     }
 
     pub(super) fn check_not_held(&self) -> Result<(), TableRefusal> {

@@ -83,9 +83,9 @@ impl Table {
         }
     }
 
-    /// The pause before a bot's move. With none, a person could tell from a strong bot's speed whether it had a choice.
+    /// The pause before a bot's move. With none, a person could tell from the speed of one that searches whether it had a choice.
     pub fn bot_delay(&self, skill: Skill) -> Millis {
-        let unset = || if skill == Skill::Strong && !self.people().is_empty() { TIME_TO_THINK } else { 0 };
+        let unset = || if self.searches(skill) && !self.people().is_empty() { TIME_TO_THINK } else { 0 };
         self.setup.clocks.bot_delay.unwrap_or_else(unset)
     }
 
@@ -96,8 +96,14 @@ impl Table {
     /// A bot's choice for `seat`, to be worked out later and elsewhere. It captures the seat's view
     /// and a generator, and nothing else of the table.
     pub fn thought(&self, seat: Seat, skill: Skill) -> impl FnOnce() -> Option<Move> + Send + use<> {
-        let (view, mut rng) = (self.view(Some(seat)), bot_generator(&self.setup.key, self.version, seat));
+        let (view, mut rng) =
+            (self.game.bots_view(self.seating, seat, skill), bot_generator(&self.setup.key, self.version, seat));
         move || view.choose(skill, &mut rng)
+    }
+
+    /// Whether that choice takes too long for a thread that serves calls.
+    pub fn searches(&self, skill: Skill) -> bool {
+        self.game.searches(skill)
     }
 
     /// The command that carries out `chore`, and who is said to have given it.

@@ -73,7 +73,7 @@ pub enum Event {
         seat: Seat,
         cut: Cut,
     },
-    /// A verifiable deal is given up for another, which must wait for its own cuts.
+    /// The deal is given up for another in the same round. A verifiable one must wait for its own cuts.
     DealThrownIn,
     DealRevealed(Box<Proof>),
 }

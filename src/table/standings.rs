@@ -174,7 +174,7 @@ impl Table {
     fn result_for(&self, ending: &Ending, ended: Time) -> GameResult {
         GameResult {
             id: self.id().clone(),
-            game: self.game_name().into(),
+            game: self.game_name(),
             labels: self.setup.labels.clone(),
             version: self.version,
             started: self.started,

@@ -1,6 +1,6 @@
 //! A table at one version.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use super::{
     Downtime, Ending, Millis, Pause, Player, Proof, Setup, TableRefusal, Time,
@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     cards::Card,
-    games::{Game, HiddenCards, Phase, View},
+    games::{Game, HiddenCards, Phase, View, kit::Missing},
     seating::{Seat, SeatSet, Seating},
 };
 
@@ -52,7 +52,7 @@ impl Table {
             players: Arc::new(Players::new(&setup.players)),
             register: Register::new(setup.players.len(), setup.clocks.time_bank.unwrap_or(0)),
             seating: Seating::new(setup.players.len()),
-            game: Game::new(setup.options, setup.players.len()),
+            game: Game::new(&setup.options, setup.players.len()),
             setup,
             version: 0,
             round: 0,
@@ -79,8 +79,13 @@ impl Table {
         &self.setup
     }
 
-    pub fn game_name(&self) -> &'static str {
+    pub fn game_name(&self) -> Cow<'static, str> {
         self.game.name()
+    }
+
+    /// Why this program can show the game but not play it, if it cannot.
+    pub fn missing_rules(&self) -> Option<Missing> {
+        self.game.missing()
     }
 
     pub fn is_fixed_deal(&self) -> bool {

@@ -73,7 +73,7 @@ impl Table {
     pub fn summary(&self) -> Summary {
         Summary {
             id: self.id().clone(),
-            game: self.game_name().into(),
+            game: self.game_name(),
             version: self.version,
             updated: self.updated(),
             phase: self.phase(),

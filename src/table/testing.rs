@@ -68,7 +68,7 @@ impl Fixture {
 
     /// The first deal is `top`, and then the rest of the pack in order.
     pub fn stacked(options: Options, players: usize, top: &[Card]) -> Self {
-        let mut rest = Game::new(options, players).pack();
+        let mut rest = Game::new(&options, players).pack();
         for card in top {
             rest.remove(rest.iter().position(|other| other == card).expect("a card of the pack"));
         }

@@ -315,7 +315,8 @@ fn the_memory_that_is_set_aside_for_a_game_follows_its_length() {
         let footprint = ledger.footprint();
         assert!(
             (footprint.play..3 * footprint.play).contains(&Footprint::played_out(ledger.table())),
-            "{options:?}: {footprint:?}"
+            "{:?}: {footprint:?}",
+            ledger.table().setup().options
         );
     }
 }

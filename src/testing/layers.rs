@@ -33,7 +33,8 @@ fn imports(code: &str, root: &str) -> Vec<String> {
     let name =
         |text: &str| text.trim_start().chars().take_while(|&c| c.is_alphanumeric() || c == '_').collect::<String>();
     let mut names = Vec::new();
-    for rest in code.split(root).skip(1) {
+    // A macro's `$crate` paths are followed where it is used.
+    for rest in code.replace("$crate::", "").split(root).skip(1) {
         names.push(name(rest));
         let mut depth = 0;
         for (at, c) in rest.char_indices() {
@@ -78,7 +79,7 @@ fn the_rules_know_nothing_of_the_machinery() {
     let calls = fs::read_to_string("proto/croupier/v1/engine.proto").unwrap();
     let calls: Vec<&str> = calls.split("  rpc ").skip(1).map(|rest| rest.split('(').next().unwrap()).collect();
     assert!(calls.contains(&"DealFirstBatch"));
-    for module in ["cards", "seating", "games", "table"] {
+    for module in ["cards", "seating", "games", "kit", "kit_games", "table"] {
         let code = code(&Path::new("src").join(module));
         // These are the players' own words as well as calls.
         let calls = calls.iter().copied().filter(|call| !["SelectTrump", "Resign"].contains(call));
@@ -116,12 +117,15 @@ fn secrets_leave_the_rules_only_to_be_stored_to_be_revealed_or_for_open_hands() 
 
     // `seen_by` would give any card away to a caller that named the card's own seat, so each must name its viewer.
     let all = code(Path::new("src/games")) + &code(Path::new("src/grpc"));
-    assert_eq!(
-        outside_the_format("seen_by"),
-        ["src/games/hokm/state.rs", "src/games/secret.rs", "src/grpc/wire/viewpoint.rs"]
-    );
+    let all = all.replace("is_seen_by", "").replace("seen_by_owner", "");
+    assert_eq!(outside_the_format("::seen_by"), [""; 0]);
+    assert_eq!(outside_the_format(".seen_by("), ["src/games/hokm/state.rs", "src/grpc/wire/viewpoint.rs"]);
     let arguments = all.split("seen_by").skip(1).map(|rest| rest.split_inclusive(')').next().unwrap());
     let mut arguments = Vec::from_iter(arguments.filter(|&text| text != "(self, viewer: Option<Seat>)"));
     arguments.sort();
     assert_eq!(arguments, ["(self.viewer)", "(viewer)"]);
+
+    // So must whatever puts a kit game's steps on the wire.
+    let wire = code(Path::new("src/grpc"));
+    assert_eq!((wire.matches("shown_to").count(), wire.matches(".shown_to(plan, at.viewer)").count()), (1, 1));
 }

@@ -2,6 +2,9 @@
 
 pub mod fuzzing;
 #[cfg(test)]
+mod kit;
+mod kit_games;
+#[cfg(test)]
 mod laws;
 #[cfg(test)]
 mod layers;
@@ -10,4 +13,12 @@ pub mod scripted_store;
 #[cfg(test)]
 mod simulation;
 
+use crate::games::{Options, golf::Golf, hokm::Hokm, kit::Kit, lawful::Lawful, pasur::Pasur};
+
 type Rng = rand::rngs::Xoshiro256PlusPlus;
+
+/// Any table of any game, and its number of players.
+fn random_table(rng: &mut Rng) -> (Options, usize) {
+    let games = [Golf::random_options, Hokm::random_options, Pasur::random_options, Kit::random_options];
+    games[crate::cards::below(games.len(), rng)](rng)
+}

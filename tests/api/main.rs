@@ -8,6 +8,7 @@ mod errors;
 mod hokm;
 mod joining;
 mod keeping;
+mod kit;
 mod limits;
 #[cfg(target_os = "linux")]
 mod memory;

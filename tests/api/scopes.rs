@@ -10,8 +10,8 @@ const TOKENS: &str = "gate name=gateway\nlook\tscope=public  name=lobby\nplain\n
 
 #[tokio::test]
 async fn a_public_token_is_refused_every_call_that_is_not_listed_here() {
-    const ALLOWED: [&str; 6] =
-        ["ListGames", "WatchGames", "WatchResults", "GetState", "WatchGame", "ServerReflectionInfo"];
+    const ALLOWED: [&str; 7] =
+        ["DescribeGames", "ListGames", "WatchGames", "WatchResults", "GetState", "WatchGame", "ServerReflectionInfo"];
     let files = Files::new();
     let channel = channel(serve(&["--token-file", &files.write("tokens", TOKENS)]).await.address);
     let paths = guarded_paths().await;

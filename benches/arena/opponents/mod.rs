@@ -38,7 +38,7 @@ impl Bot {
             Self::Release1 => match view() {
                 View::Golf(view) => Some(Move::Golf(release_1_golf::choose(&view, seat))),
                 View::Hokm(view) => release_1_hokm::choose(&view).map(Move::Hokm),
-                View::Pasur(_) => None,
+                View::Pasur(_) | View::Kit(_) => None,
             },
             Self::Greedy | Self::Cautious => styles::choose(&view(), seat, self == Self::Greedy),
         }

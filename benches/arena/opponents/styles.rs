@@ -17,6 +17,7 @@ pub fn choose(view: &View, seat: Seat, greedy: bool) -> Option<Move> {
         View::Golf(view) => in_golf(view, seat, greedy).map(Move::Golf),
         View::Hokm(view) => in_hokm(view, greedy).map(Move::Hokm),
         View::Pasur(view) => view.legal_moves().into_iter().max_by_key(|play| play.captured.len()).map(Move::Pasur),
+        View::Kit(_) => None,
     }
 }
 

@@ -74,7 +74,7 @@ export async function sameAgain(engine: Engine, last: State): Promise<[Options, 
     last.standings.some(({ playerId, exit }) => playerId === id && exit === "EXIT_LEFT");
   // Only the first version has everybody: somebody who resigns may lose their seat.
   for await (const { state } of engine.watch(last.gameId, "", 0, AbortSignal.timeout(5_000))) {
-    if (!state?.game) break;
+    if (!state?.game || state.game === "kit") break;
     const seats = state.players.map(({ id, name, bot }) =>
       bot === "BOT_UNSPECIFIED" && !hasLeft(id) ? { id, name } : null,
     );

@@ -26,6 +26,9 @@ interface About {
   options: Record<string, Option>;
 }
 
+/** The gateway starts no game on the kit. */
+export const gameOf = ({ game }: { game?: string }): GameName => game as GameName;
+
 export const GAMES: Record<GameName, About> = {
   hokm: {
     title: "Hokm",

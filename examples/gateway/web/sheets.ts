@@ -2,7 +2,7 @@
 
 import { and, cardElement, fan } from "./cards.js";
 import { type Child, button, h, list, sheet, table } from "./dom.js";
-import { GAMES, rulesInForce } from "./options.js";
+import { GAMES, gameOf, rulesInForce } from "./options.js";
 import { type Check, ENGINE_CUTTER } from "./proof.js";
 import type { Layout, Scene } from "./scene.js";
 
@@ -30,7 +30,7 @@ export function standings({ state, who }: Scene): HTMLElement {
 }
 
 export function lastRound({ state, memory: { scored } }: Scene, layout: Layout): Child[] {
-  return scored ? [h("h3", {}, `${GAMES[state.game!].round} ${scored.round}`), ...layout.outcome(scored.events)] : [];
+  return scored ? [h("h3", {}, `${GAMES[gameOf(state)].round} ${scored.round}`), ...layout.outcome(scored.events)] : [];
 }
 
 export function showScores(scene: Scene, layout: Layout): void {
@@ -40,7 +40,7 @@ export function showScores(scene: Scene, layout: Layout): void {
 }
 
 export function showRules({ state }: Scene): void {
-  const game = state.game!;
+  const game = gameOf(state);
   const inForce = list(rulesInForce(game, state[game]?.rules));
   sheet(GAMES[game].title, list(GAMES[game].basics), h("h3", {}, "At this table"), inForce);
 }
@@ -99,7 +99,7 @@ function checkElement(
     h(
       "summary",
       {},
-      `${GAMES[state.game!].round} ${round}: ${faults.length > 0 ? "failed" : followed ? "checked" : "partly checked"}`,
+      `${GAMES[gameOf(state)].round} ${round}: ${faults.length > 0 ? "failed" : followed ? "checked" : "partly checked"}`,
     ),
     list(faults.length > 0 ? faults : findings),
     h("p", {}, cutters ? `Cut by ${cutters}.` : "Nobody cut, so its cards were no secret."),

@@ -3,7 +3,7 @@
 import type { State } from "../src/protocol.js";
 import { type Child, button, h } from "./dom.js";
 import { notice } from "./news.js";
-import { GAMES } from "./options.js";
+import { GAMES, gameOf } from "./options.js";
 import type { Layout, Scene } from "./scene.js";
 import { lastRound, proofMark, showMenu, showRules, showScores, standings } from "./sheets.js";
 
@@ -104,7 +104,7 @@ export function tableElement(scene: Scene, layout: Layout, closeResult?: () => v
     h(
       "div.title",
       {},
-      h("h1", {}, GAMES[state.game!].title),
+      h("h1", {}, GAMES[gameOf(state)].title),
       h("span.quiet", {}, layout.progress, !state.viewerId && " · watching"),
     ),
     notice,

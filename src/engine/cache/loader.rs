@@ -12,6 +12,7 @@ use super::{
 use crate::{
     engine::{Error, error::contain},
     format::{self, Block, Head, Unreadable, Versions},
+    games::kit::Registry,
     store::{Storage, Tail},
     system::clock::Clock,
     table::Ledger,
@@ -26,6 +27,7 @@ pub struct Loader {
     pub cache: Arc<Cache>,
     pub storage: Storage,
     pub clock: Clock,
+    pub games: Arc<Registry>,
 }
 
 impl Loader {
@@ -137,8 +139,8 @@ impl Loader {
             self.cache.set(lock, &mut lock.state.lock(), Content::Empty);
             return Ok(());
         };
-        let id = lock.id.clone();
-        let ledger = decode(blocks, move |blocks| format::restore(&id, blocks, Some(head))).await?;
+        let (id, games) = (lock.id.clone(), self.games.clone());
+        let ledger = decode(blocks, move |blocks| format::restore_to_play(&id, blocks, Some(head), &games)).await?;
         let mut state = lock.state.lock();
         if state.serial == serial && ledger.is_ok() {
             state.rewinds = state.rewinds.wrapping_add(1);

@@ -29,6 +29,7 @@ use self::{
     memory::MemoryBudget,
 };
 use crate::{
+    games::kit::Registry,
     store::Range,
     table::{Change, Event, Ledger, Receipt},
 };
@@ -73,12 +74,12 @@ pub struct Pin {
 }
 
 impl Cache {
-    pub fn new(capacity: Option<Capacity>, max_memory: u64) -> Self {
+    pub fn new(capacity: Option<Capacity>, max_memory: u64, games: &Registry) -> Self {
         Self {
             hasher: RandomState::new(),
             shards: (0..SHARDS).map(|_| Shard::default()).collect(),
             catalog: Mutex::default(),
-            counts: Counts::new(),
+            counts: Counts::new(games),
             memory: MemoryBudget::new(max_memory, capacity.is_some()).into(),
             pinned: 0.into(),
             capacity,

@@ -1,4 +1,4 @@
-//! The blocking threads on which strong bots think.
+//! The blocking threads on which bots think.
 
 use std::{num::NonZero, sync::Arc, thread};
 
@@ -15,6 +15,8 @@ pub struct BotPool {
     /// Hints have threads of their own, so that a person never waits behind tables of bots.
     hints: Arc<Semaphore>,
     hints_waiting: Semaphore,
+    /// So does the clock, in a game whose normal bot searches, since it must not wait behind strong bots.
+    brief: Arc<Semaphore>,
 }
 
 /// The right to use one thread.
@@ -28,6 +30,7 @@ impl BotPool {
             turnstile: Semaphore::new(1),
             hints: Arc::new(Semaphore::new(threads)),
             hints_waiting: Semaphore::new(HINTS_WAITING),
+            brief: Arc::new(Semaphore::new(threads)),
         }
     }
 
@@ -49,6 +52,11 @@ impl BotPool {
         })?;
         let permit = self.hints.clone().acquire_owned().await.map_err(|_| Error::ShuttingDown)?;
         Ok(Thread(permit).think(thought).await)
+    }
+
+    /// `None` if the bot has failed.
+    pub async fn search_briefly(&self, thought: impl FnOnce() -> Option<Move> + Send + 'static) -> Option<Move> {
+        Thread(self.brief.clone().acquire_owned().await.ok()?).think(thought).await
     }
 
     /// Turns away the bots that are waiting.

@@ -29,7 +29,7 @@ pub enum Search {
 pub struct Scanner {
     scheduler: Arc<Scheduler>,
     search: Search,
-    /// The games to skip. Those that this replica cannot read are left to other replicas, and those that are old but
+    /// The games to skip. Those that this replica cannot read or play are left to other replicas, and those that are old but
     /// paused cannot expire until they change.
     passed_over: HashSet<(Time, Serial)>,
     passed_over_since: Time,
@@ -73,8 +73,7 @@ impl Scanner {
         };
         let outcomes: Vec<_> = stream::iter(games).map(attend).buffer_unordered(GAMES_AT_ONCE).collect().await;
         for (game, outcome) in outcomes {
-            let is_paused = cause == Cause::Age && matches!(outcome, Ok(Ok(true)));
-            if is_paused || matches!(outcome, Ok(Err(Error::GameDamaged(..) | Error::NeedsNewerRelease(..)))) {
+            if matches!(outcome, Ok(Ok(true) | Err(Error::GameDamaged(..) | Error::NeedsNewerRelease(..)))) {
                 self.passed_over.insert(self.key(&game));
             }
         }

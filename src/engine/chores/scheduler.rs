@@ -71,12 +71,14 @@ impl Scheduler {
     }
 
     /// Loads a game if need be, does the job that is due, and sets its timer for the next. It must be
-    /// given a task of its own, since it may not be cancelled. Returns whether the game is paused, and so cannot expire.
+    /// given a task of its own, since it may not be cancelled. Returns whether a scan of the store should pass it over.
     pub async fn attend(self: Arc<Self>, id: Arc<str>, cause: Cause) -> Result<bool, Error> {
         let lock = self.loader.cache.lock(&id).await;
         let outcome = self.do_job(&lock, cause).await;
         self.reschedule(&lock, outcome)?;
-        Ok(lock.state.lock().content.ledger(&id).is_ok_and(|ledger| ledger.table().is_paused()))
+        // An old game that is paused cannot expire, and one whose rules are missing is left to other replicas.
+        let is_stuck = |table: &Table| table.missing_rules().is_some() || cause == Cause::Age && table.is_paused();
+        Ok(lock.state.lock().content.ledger(&id).is_ok_and(|ledger| is_stuck(ledger.table())))
     }
 
     async fn do_job(self: &Arc<Self>, lock: &GameLock, cause: Cause) -> Result<(), Error> {
@@ -112,9 +114,16 @@ impl Scheduler {
             Some((_, Job::Chore(chore))) => {
                 // No clock may run out while its player could not have moved.
                 self.loader.storage.health().check()?;
-                self.commit(lock, autoplay::do_chore(self.sources, &table, chore, now)).await
+                let change = match chore {
+                    Chore::Move { seat, skill, actor } if table.searches(skill) => {
+                        let choice = self.thinker.pool.search_briefly((self.sources.bot)(&table, seat, skill)).await;
+                        autoplay::make_move(self.sources, &table, seat, choice, actor, now)
+                    }
+                    _ => autoplay::do_chore(self.sources, &table, chore, now),
+                };
+                self.commit(lock, change).await
             }
-            Some((_, Job::Think(_))) => {
+            Some((_, Job::Think(..))) => {
                 self.loader.storage.health().check()?;
                 let mut state = lock.state.lock();
                 state.thinking = true;

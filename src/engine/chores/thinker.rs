@@ -1,4 +1,4 @@
-//! A strong bot's turn: it thinks during its pause, without the game's lock, and moves as the pause ends. So the
+//! The turn of a bot that searches: it thinks during its pause, without the game's lock, and moves as the pause ends. So the
 //! time of its move does not tell whether it had anything to think about.
 
 use std::sync::Arc;
@@ -22,11 +22,12 @@ pub struct Thinker {
     pub bot: BotFn,
 }
 
-/// A strong bot's move. It stays valid for as long as its seat's view does not change.
+/// Its move. It stays valid for as long as its seat's view does not change.
 pub struct Choice {
     serial: Serial,
     view: View,
     not_before: Time,
+    skill: Skill,
     pub seat: Seat,
     /// `None` if the bot has failed.
     pub play: Option<Move>,
@@ -35,14 +36,16 @@ pub struct Choice {
 impl Choice {
     /// When it is to be played; `None` if it has gone stale.
     pub fn due(&self, serial: Serial, table: &Table) -> Option<Time> {
-        let (at, seat) = strong_bot_to_move(table)?;
-        ((serial, seat) == (self.serial, self.seat) && table.view(Some(seat)) == self.view)
+        let (at, seat, skill) = bot_to_think(table)?;
+        ((serial, seat, skill) == (self.serial, self.seat, self.skill) && table.view(Some(seat)) == self.view)
             .then_some(at.max(self.not_before))
     }
 }
 
-fn strong_bot_to_move(table: &Table) -> Option<(Time, Seat)> {
-    table.chores().find_map(|(at, chore)| if let Job::Think(seat) = chore.into() { Some((at, seat)) } else { None })
+fn bot_to_think(table: &Table) -> Option<(Time, Seat, Skill)> {
+    table.chores().find_map(|(at, chore)| {
+        if let Job::Think(seat, skill) = Job::of(table, chore) { Some((at, seat, skill)) } else { None }
+    })
 }
 
 impl Thinker {
@@ -50,12 +53,12 @@ impl Thinker {
     pub async fn choose(&self, game: &Pin) -> Option<Choice> {
         let thread = self.thread(game).await?;
         let (thought, mut choice) = self.look(game, |serial, table| {
-            let (_, seat) = strong_bot_to_move(table)?;
+            let (_, seat, skill) = bot_to_think(table)?;
             // It may start late in its pause, having waited for a thread, or for the game's own pause to end.
-            let not_before = self.loader.clock.now() + table.bot_delay(Skill::Strong).min(TIME_TO_THINK);
+            let not_before = self.loader.clock.now() + table.bot_delay(skill).min(TIME_TO_THINK);
             Some((
-                (self.bot)(table, seat, Skill::Strong),
-                Choice { serial, view: table.view(Some(seat)), not_before, seat, play: None },
+                (self.bot)(table, seat, skill),
+                Choice { serial, view: table.view(Some(seat)), not_before, skill, seat, play: None },
             ))
         })?;
         choice.play = thread.think(thought).await;

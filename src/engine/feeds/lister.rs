@@ -124,7 +124,7 @@ impl Lister {
 
     /// It does not count as a use, or a list would keep every game in the cache.
     fn cached(&self, id: &str) -> Option<Summary> {
-        let Loader { cache, storage, clock } = &*self.0;
+        let Loader { cache, storage, clock, .. } = &*self.0;
         let game = cache.get(id).filter(|_| storage.shared().is_none())?;
         let Content::Game(ledger) = &mut game.state.lock().content else { return None };
         ledger.allow_for(&storage.health().downtime(), || clock.now());

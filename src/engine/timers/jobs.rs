@@ -2,12 +2,12 @@
 //! stands, so a timer that rings late, or twice, finds nothing to do.
 
 use crate::{
-    games::Skill,
+    games::{Skill, kit::Missing},
     seating::Seat,
-    table::{Chore, Millis, Table, Time},
+    table::{Actor, Chore, Millis, Table, Time},
 };
 
-/// A strong bot starts to think this long before its pause ends, at most, since the game must stay in memory meanwhile.
+/// A bot that searches starts to think this long before its pause ends, at most, since the game must stay in memory meanwhile.
 const THINK_AHEAD: Millis = 1_000;
 
 /// How long a game is kept after its last change; `None` is for ever.
@@ -25,17 +25,17 @@ impl Retention {
 
 #[derive(Clone, Copy)]
 pub enum Job {
-    /// One that takes microseconds.
+    /// One that takes microseconds; or the clock's move, which may take a short search.
     Chore(Chore),
-    /// A strong bot's choice, and then its move.
-    Think(Seat),
+    /// The choice of a bot that searches, and then its move.
+    Think(Seat, Skill),
     Expire,
 }
 
-impl From<Chore> for Job {
-    fn from(chore: Chore) -> Self {
+impl Job {
+    pub fn of(table: &Table, chore: Chore) -> Self {
         match chore {
-            Chore::Move { seat, skill: Skill::Strong, .. } => Self::Think(seat),
+            Chore::Move { seat, skill, actor: Actor::Bot } if table.searches(skill) => Self::Think(seat, skill),
             _ => Self::Chore(chore),
         }
     }
@@ -43,13 +43,16 @@ impl From<Chore> for Job {
 
 /// A game with a chore in prospect is not idle, nor is one that is held. While a bot is `thinking`, only its clock can come next.
 pub fn next_job(table: &Table, thinking: bool, keep: Retention) -> Option<(Time, Job)> {
-    let start = |(at, chore): (Time, Chore)| match Job::from(chore) {
-        job @ Job::Think(_) => (at + -table.bot_delay(Skill::Strong).min(THINK_AHEAD), job),
+    let start = |(at, chore): (Time, Chore)| match Job::of(table, chore) {
+        job @ Job::Think(_, skill) => (at + -table.bot_delay(skill).min(THINK_AHEAD), job),
         job => (at, job),
     };
-    let mut jobs = table.chores().map(start).peekable();
-    if jobs.peek().is_none() && !table.is_held() {
+    // Without the game's rules nothing can be played or dealt. A newer replica may have them, so the game is left to it.
+    let missing = table.missing_rules().filter(|_| !table.is_over());
+    let mut jobs =
+        table.chores().filter(|&(_, chore)| missing.is_none() || chore == Chore::GiveUp).map(start).peekable();
+    if jobs.peek().is_none() && !table.is_held() && missing != Some(Missing::TooNew) {
         return Some((table.idle_since() + keep.of(table.is_over())?, Job::Expire));
     }
-    jobs.filter(|(_, job)| !(thinking && matches!(job, Job::Think(_)))).min_by_key(|&(at, _)| at)
+    jobs.filter(|(_, job)| !(thinking && matches!(job, Job::Think(..)))).min_by_key(|&(at, _)| at)
 }

@@ -9,6 +9,7 @@ mod values;
 
 pub mod golf;
 pub mod hokm;
+mod kit;
 mod pasur;
 mod proof;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use prost::{Message, Oneof};
 
 use super::{
-    golf, hokm, pasur,
+    golf, hokm, kit, pasur,
     values::{Problem, Stored, array, restore},
 };
 use crate::{
@@ -55,7 +55,7 @@ pub struct Setup {
     pub max_pause: Option<i64>,
     #[prost(sint64, optional, tag = 19)]
     pub max_away: Option<i64>,
-    #[prost(oneof = "Options", tags = "30, 31, 32")]
+    #[prost(oneof = "Options", tags = "30, 31, 32, 33")]
     pub options: Option<Options>,
 }
 
@@ -67,6 +67,8 @@ pub enum Options {
     Hokm(hokm::Options),
     #[prost(message, tag = 32)]
     Pasur(pasur::Options),
+    #[prost(message, tag = 33)]
+    Kit(kit::Options),
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -125,6 +127,7 @@ impl Stored for table::Setup {
                 games::Options::Golf(options) => Options::Golf(options.store()),
                 games::Options::Hokm(options) => Options::Hokm(options.store()),
                 games::Options::Pasur(options) => Options::Pasur(options.store()),
+                games::Options::Kit(plan) => Options::Kit(plan.store()),
             }),
         }
     }
@@ -156,9 +159,10 @@ impl Stored for table::Setup {
             Options::Golf(options) => games::Options::Golf(restore(options)?),
             Options::Hokm(options) => games::Options::Hokm(restore(options)?),
             Options::Pasur(options) => games::Options::Pasur(restore(options)?),
+            Options::Kit(plan) => games::Options::Kit(restore(plan)?),
         };
         // A newer release may allow another number of players without adding a tag, so that counts as unknown too.
-        if !Game::new(options, players.len()).players().contains(&players.len()) {
+        if !Game::new(&options, players.len()).players().contains(&players.len()) {
             return Err(Problem::Unknown);
         }
         Ok(Self {

@@ -3,7 +3,7 @@
 use prost::{Message, Oneof};
 
 use super::{
-    golf, hokm, pasur,
+    golf, hokm, kit, pasur,
     proof::{DeckCut, Proof},
     setup::{Player, Setup},
     values::{Problem, SeatCards, Stored, array, decode, restore},
@@ -68,7 +68,7 @@ pub struct Notes {
 
 #[derive(Clone, PartialEq, Message)]
 pub struct Event {
-    #[prost(oneof = "Kind", tags = "1, 2, 3, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30")]
+    #[prost(oneof = "Kind", tags = "1, 2, 3, 4, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30")]
     pub kind: Option<Kind>,
 }
 
@@ -80,6 +80,8 @@ pub enum Kind {
     Hokm(hokm::Event),
     #[prost(message, tag = 3)]
     Pasur(pasur::Event),
+    #[prost(message, tag = 4)]
+    Kit(kit::Event),
     /// Tags up to 15 take one byte, and are kept for games.
     #[prost(message, tag = 16)]
     DealerDrawn(SeatCards),
@@ -227,6 +229,7 @@ impl Stored for table::Event {
             Self::Game(GameEvent::Golf(event)) => Kind::Golf(event.store()),
             Self::Game(GameEvent::Hokm(event)) => Kind::Hokm(event.store()),
             Self::Game(GameEvent::Pasur(event)) => Kind::Pasur(event.store()),
+            Self::Game(GameEvent::Kit(event)) => Kind::Kit(event.store()),
             Self::DealerDrawn { turned } => Kind::DealerDrawn(SeatCards::new(turned.iter().copied())),
             Self::RoundStarted { dealer } => Kind::RoundStarted(dealer.store()),
             Self::PackGathered(pack) => Kind::PackGathered(pack.store()),
@@ -265,6 +268,7 @@ impl Stored for table::Event {
             Kind::Golf(event) => Self::Game(GameEvent::Golf(restore(event)?)),
             Kind::Hokm(event) => Self::Game(GameEvent::Hokm(restore(event)?)),
             Kind::Pasur(event) => Self::Game(GameEvent::Pasur(restore(event)?)),
+            Kind::Kit(event) => Self::Game(GameEvent::Kit(restore(event)?)),
             Kind::DealerDrawn(turned) => Self::DealerDrawn { turned: turned.restore(|seat, card| (seat, card))? },
             Kind::RoundStarted(dealer) => Self::RoundStarted { dealer: restore(dealer)? },
             Kind::PackGathered(pack) => Self::PackGathered(restore(pack)?),

@@ -41,7 +41,12 @@ impl Lawful for Golf {
         Move::all().map(games::Move::Golf).collect()
     }
 
-    fn never_shown(shuffles: &[&[Card]], events: &[&GameEvent], viewer: Option<Seat>) -> Vec<Vec<usize>> {
+    fn never_shown(
+        _: &games::Options,
+        shuffles: &[&[Card]],
+        events: &[&GameEvent],
+        viewer: Option<Seat>,
+    ) -> Vec<Vec<usize>> {
         let mut hidden: Vec<Vec<usize>> = shuffles.iter().map(|cards| (0..cards.len()).collect()).collect();
         let mut show = |(shuffle, place): (usize, usize)| hidden[shuffle].retain(|&other| other != place);
         // Each is a shuffle and a place in it.

@@ -1,6 +1,6 @@
 //! A game of Golf, from round to round.
 
-use std::ops::RangeInclusive;
+use std::{borrow::Cow, ops::RangeInclusive};
 
 use rand::Rng;
 
@@ -30,14 +30,23 @@ impl Rules for Golf {
     type Event = Event;
     type View = View;
 
-    const NAME: &str = "golf";
-    const PLAYERS: RangeInclusive<usize> = 1..=MAX_SEATS;
     const SEATS_CLOSE: bool = true;
-    const LOWEST_WINS: bool = true;
     const DEALT_ON_REQUEST: bool = false;
 
     fn new(options: Options, _: usize) -> Self {
         Self { options, decks: options.decks, scorecard: Scorecard::default(), round: Round::awaiting_deal() }
+    }
+
+    fn name(&self) -> Cow<'static, str> {
+        "golf".into()
+    }
+
+    fn players(&self) -> RangeInclusive<usize> {
+        1..=MAX_SEATS
+    }
+
+    fn lowest_wins(&self) -> bool {
+        true
     }
 
     /// Two flips and some ten turns each, of two moves.

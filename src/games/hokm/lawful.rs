@@ -35,7 +35,12 @@ impl Lawful for Hokm {
         }
     }
 
-    fn never_shown(shuffles: &[&[Card]], events: &[&GameEvent], viewer: Option<Seat>) -> Vec<Vec<usize>> {
+    fn never_shown(
+        _: &games::Options,
+        shuffles: &[&[Card]],
+        events: &[&GameEvent],
+        viewer: Option<Seat>,
+    ) -> Vec<Vec<usize>> {
         let mut shown = CardSet::EMPTY;
         let own = |cards: &[Private]| cards.iter().filter(|it| Some(it.seat) == viewer).map(|it| it.card).collect();
         for event in events {

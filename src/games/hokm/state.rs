@@ -1,6 +1,6 @@
 //! A game of Hokm, from hand to hand.
 
-use std::{mem, ops::RangeInclusive};
+use std::{borrow::Cow, mem, ops::RangeInclusive};
 
 use rand::Rng;
 
@@ -97,15 +97,20 @@ impl Rules for Hokm {
     type Event = Event;
     type View = View;
 
-    const NAME: &str = "hokm";
-    const PLAYERS: RangeInclusive<usize> = Sides::PLAYERS;
     const SEATS_CLOSE: bool = false;
-    const LOWEST_WINS: bool = false;
     const DEALT_ON_REQUEST: bool = true;
 
     fn new(options: Options, players: usize) -> Self {
         let (points, hands, thrown, tricks) = Default::default();
         Self { options, sides: Sides::new(players), points, stage: Stage::AwaitingDeal, hands, thrown, tricks }
+    }
+
+    fn name(&self) -> Cow<'static, str> {
+        "hokm".into()
+    }
+
+    fn players(&self) -> RangeInclusive<usize> {
+        Sides::PLAYERS
     }
 
     /// Every side but the winners falls one point short.

@@ -27,7 +27,12 @@ impl Lawful for Pasur {
         alone.chain(view.hand.into_iter().flat_map(with)).map(games::Move::Pasur).collect()
     }
 
-    fn never_shown(shuffles: &[&[Card]], events: &[&GameEvent], viewer: Option<Seat>) -> Vec<Vec<usize>> {
+    fn never_shown(
+        _: &games::Options,
+        shuffles: &[&[Card]],
+        events: &[&GameEvent],
+        viewer: Option<Seat>,
+    ) -> Vec<Vec<usize>> {
         let (mut shown, mut pool) = (CardSet::EMPTY, 0..0);
         for event in events {
             let GameEvent::Pasur(event) = event else { unreachable!() };

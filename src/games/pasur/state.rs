@@ -1,6 +1,6 @@
 //! A game of Pasur, from round to round.
 
-use std::{ops::RangeInclusive, sync::Arc};
+use std::{borrow::Cow, ops::RangeInclusive, sync::Arc};
 
 use rand::Rng;
 
@@ -77,14 +77,19 @@ impl Rules for Pasur {
     type Event = Event;
     type View = View;
 
-    const NAME: &str = "pasur";
-    const PLAYERS: RangeInclusive<usize> = Sides::PLAYERS;
     const SEATS_CLOSE: bool = false;
-    const LOWEST_WINS: bool = false;
     const DEALT_ON_REQUEST: bool = false;
 
     fn new(options: Options, players: usize) -> Self {
         Self::cleared(options, Sides::new(players), Scorecard::default())
+    }
+
+    fn name(&self) -> Cow<'static, str> {
+        "pasur".into()
+    }
+
+    fn players(&self) -> RangeInclusive<usize> {
+        Sides::PLAYERS
     }
 
     /// The sides share each round's twenty points evenly.

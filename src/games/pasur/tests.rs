@@ -102,8 +102,8 @@ fn a_misdeal_is_followed_by_the_deals_next_shuffle_of_the_starting_order() {
     for key in (0..30).map(Key::from_seed) {
         let shuffle = |nth| Chance { shuffler: &key, deal: 1, seed: None }.reshuffle(nth, cards::deck().collect());
         let (nth, pack) =
-            (0..).map(shuffle).enumerate().find(|(_, pack)| Game::new(options, 3).misdeal(pack).is_none()).unwrap();
-        let game = Fixture::from(Setup { key: key.clone(), ..setup(options, 3, vec![]) });
+            (0..).map(shuffle).enumerate().find(|(_, pack)| Game::new(&options, 3).misdeal(pack).is_none()).unwrap();
+        let game = Fixture::from(Setup { key: key.clone(), ..setup(options.clone(), 3, vec![]) });
         assert_eq!((&view(&game, "a").pool[..], game.events.len()), (&pack[12..16], 4));
         misdeals += nth;
     }
@@ -218,7 +218,7 @@ fn a_side_that_has_resigned_counts_for_neither_the_target_nor_the_lead() {
 #[test]
 fn the_chip_passes_every_round_and_an_abandoned_one_scores_nothing() {
     let mut game = Fixture::from(setup(games::Options::Pasur(Options::default()), 3, vec![]));
-    assert_eq!(game.run(Command::Deal { redeal: true }), Err(Refusal::WrongGame("pasur").into()));
+    assert_eq!(game.run(Command::Deal { redeal: true }), Err(Refusal::WrongGame("pasur".into()).into()));
     game.next_round();
     assert_eq!((game.dealer(), &*game.waiting_for(), game.table.phase()), ("b", "c", Phase::Playing));
     assert_eq!(*view(&game, "a").scorecard.rounds, [BySide::default()]);

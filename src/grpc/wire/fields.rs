@@ -67,6 +67,15 @@ where
     T::try_from(value).ok().filter(|value| range.contains(value)).map(Some).ok_or_else(problem)
 }
 
+pub fn player_count(listed: usize, game: &str, allowed: RangeInclusive<usize>) -> Result<(), Invalid> {
+    let takes = match allowed.clone().into_inner() {
+        _ if allowed.contains(&listed) => return Ok(()),
+        (fewest, most) if fewest == most => most.to_string(),
+        (fewest, most) => format!("{fewest} to {most}"),
+    };
+    Err(Invalid::field("players", format!("lists {listed}; {game} takes {takes}")).because("WRONG_PLAYER_COUNT"))
+}
+
 pub fn count(field: &str, value: i32) -> Result<u32, Invalid> {
     u32::try_from(value).map_err(|_| Invalid::field(field, format!("is {value}; it cannot be negative")))
 }

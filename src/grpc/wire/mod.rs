@@ -17,12 +17,14 @@ mod viewpoint;
 // A file for each game.
 mod golf;
 mod hokm;
+mod kit;
 mod pasur;
 
 // The list of them.
 mod games;
 
 // Whole requests and replies.
+mod descriptions;
 mod open_hands;
 pub mod render;
 pub mod requests;
@@ -32,6 +34,7 @@ mod state;
 
 mod table_views;
 
+pub use descriptions::describe_games;
 pub use encoded::Encoded;
 pub use games::render_move;
 #[cfg(any(test, fuzzing))]

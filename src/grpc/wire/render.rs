@@ -19,12 +19,15 @@ impl Viewpoint<'_> {
     /// `entry` must be the one that made this version of the table.
     pub fn events(self, entry: Option<&Entry>) -> Vec<proto::Event> {
         let Some(entry) = entry else { return Vec::new() };
-        let actor = actor(entry.actor).into();
-        entry.events.iter().map(|event| proto::Event { actor, kind: Some(self.event(event)) }).collect()
+        let (actor, mut events) = (actor(entry.actor).into(), Vec::new());
+        for event in &entry.events {
+            self.event(event, |kind| events.push(proto::Event { actor, kind: Some(kind) }));
+        }
+        events
     }
 
-    fn event(self, event: &Event) -> Kind {
-        match event {
+    fn event(self, event: &Event, mut add: impl FnMut(Kind)) {
+        let kind = match event {
             Event::DealerDrawn { turned } => {
                 Kind::DealerDrawn(proto::DealerDrawn { cards: turned.iter().map(|&up| self.played(up)).collect() })
             }
@@ -34,7 +37,7 @@ impl Viewpoint<'_> {
                 first_player_id: self.id(self.table.seating().next(dealer)),
             }),
             Event::PackGathered(pack) => Kind::PackGathered(proto::PackGathered { card_count: pack.count() as i32 }),
-            Event::Game(event) => games::render_event(self, event),
+            Event::Game(event) => return games::render_events(self, event, add),
             Event::RoundAbandoned => Kind::RoundAbandoned(proto::RoundAbandoned {}),
             &Event::SeatClosed { seat, .. } => Kind::SeatClosed(proto::SeatClosed {
                 player_id: self.id(seat),
@@ -60,7 +63,8 @@ impl Viewpoint<'_> {
             Event::DeckCut { cut: made, .. } => Kind::DeckCut(cut(made)),
             Event::DealThrownIn => Kind::DealThrownIn(proto::DealThrownIn {}),
             Event::DealRevealed(whole) => Kind::DealRevealed(proof(whole)),
-        }
+        };
+        add(kind);
     }
 }
 

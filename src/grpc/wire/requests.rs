@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use aws_lc_rs::hmac;
 use prost::Message;
+use tonic::Status;
 
 use super::{cards, cursor, fields, games, status::Invalid, timing};
 use crate::{
     cards::{Card, Key, same_cards, sha256},
     engine::{Expected, Request},
-    games::{FaceDown, Game, Move, Skill, hokm},
+    games::{FaceDown, Game, Move, Skill, hokm, kit::Registry},
     proto,
     store::ResultCursor,
     table::{Actor, Clocks, Command, Player, Receipt, Setup},
@@ -196,15 +197,19 @@ pub fn after_cursor(text: &str) -> Result<Option<ResultCursor>, Invalid> {
 }
 
 /// `secret` is the store's.
-pub fn start_game(request: &proto::StartGameRequest, secret: &[u8]) -> Result<(Setup, Option<Receipt>), Invalid> {
+pub fn start_game(
+    request: &proto::StartGameRequest,
+    secret: &[u8],
+    games: &Registry,
+) -> Result<(Setup, Option<Receipt>), Status> {
     fields::text("request_id", &request.request_id)?;
     let receipt = receipt("StartGame", &request.request_id, || request.encode_to_vec());
     let id = match request.game_id.as_str() {
         "" => invent_game_id(&request.request_id, secret),
         id => fields::new_id("game_id", id).map(|()| id.into())?,
     };
-    let options = games::parse_rules(request)?;
-    let game = Game::new(options, request.players.len());
+    let options = games::parse_rules(request, games)?;
+    let game = Game::new(&options, request.players.len());
     let clocks = timing::clocks(request)?;
     let setup = Setup {
         id,
@@ -226,7 +231,7 @@ pub fn start_game(request: &proto::StartGameRequest, secret: &[u8]) -> Result<(S
         absence: timing::absence(request.absence.unwrap_or_default(), clocks)?,
         labels: fields::labels(&request.labels)?,
     };
-    let refuse = |problem: &str| Err(Invalid::field("verifiable_deals", problem));
+    let refuse = |problem: &str| Err(Invalid::field("verifiable_deals", problem).into());
     match setup {
         Setup { verifiable_deals: true, fixed_deal: true, .. } => {
             refuse("cannot go with seed or decks, which no cut could change")
@@ -251,11 +256,7 @@ fn invent_game_id(request_id: &str, secret: &[u8]) -> Arc<str> {
 }
 
 fn players(listed: &[proto::Player], game: &Game) -> Result<Vec<Player>, Invalid> {
-    if !game.players().contains(&listed.len()) {
-        let (fewest, most) = game.players().into_inner();
-        let problem = format!("lists {}; {} takes {fewest} to {most}", listed.len(), game.name());
-        return Err(Invalid::field("players", problem).because("WRONG_PLAYER_COUNT"));
-    }
+    fields::player_count(listed.len(), &game.name(), game.players())?;
     let mut seated: Vec<Player> = Vec::with_capacity(listed.len());
     for (nth, player) in listed.iter().enumerate() {
         let within = |invalid: Invalid| invalid.within(format_args!("players[{nth}]"));

@@ -6,7 +6,11 @@ use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
 use super::cursor;
-use crate::{engine::Error, games::Refusal, table::TableRefusal};
+use crate::{
+    engine::Error,
+    games::{Refusal, kit::Missing},
+    table::TableRefusal,
+};
 
 fn details(reason: &str) -> ErrorDetails {
     ErrorDetails::with_error_info(reason, "croupier", HashMap::new())
@@ -88,7 +92,11 @@ fn classify(refusal: &TableRefusal) -> (Code, &'static str) {
         TableRefusal::PlayerExists(_) | TableRefusal::AlreadySeated(_) | TableRefusal::HasResigned(_) => {
             return (Code::AlreadyExists, "PLAYER_EXISTS");
         }
-        TableRefusal::RulesFault(_) => return (Code::Internal, "INTERNAL"),
+        TableRefusal::RulesFault(_) | TableRefusal::Rules(Refusal::Fault(_)) => return (Code::Internal, "INTERNAL"),
+        TableRefusal::Rules(Refusal::RulesMissing(Missing::TooNew)) => {
+            return (Code::Unavailable, "NEEDS_NEWER_RELEASE");
+        }
+        TableRefusal::Rules(Refusal::RulesMissing(Missing::Retired)) => "RULES_RETIRED",
         TableRefusal::GameOver => "GAME_OVER",
         TableRefusal::Paused => "GAME_PAUSED",
         TableRefusal::TableFull(_) => "TABLE_FULL",
@@ -123,7 +131,10 @@ fn advice(refusal: &Refusal) -> Option<&'static str> {
         Refusal::RoundOver => Some("StartNextRound opens the next"),
         Refusal::RoundNotOver => Some("finish it, or set abandon_round"),
         Refusal::NotYourTurn => Some("wait until waiting_for lists you"),
+        Refusal::RulesMissing(Missing::TooNew) => Some("repeat the call on a replica that has them"),
+        Refusal::RulesMissing(Missing::Retired) => Some("EndGame ends it"),
         Refusal::WrongPhase(_)
+        | Refusal::Fault(_)
         | Refusal::CardNotInHand(_)
         | Refusal::MustFollowSuit { .. }
         | Refusal::IllegalMove(_) => None,

@@ -60,24 +60,26 @@ impl Part<'_> {
 /// A spectator's view, and then each person's. `entry` must be the one that made this version of the table.
 pub fn table_views(table: &Table, entry: Option<&Entry>, open_hands: bool) -> Encoded<WatchTableResponse> {
     let events_for = |viewer| encode(&View { state: None, events: Viewpoint { table, viewer }.events(entry) });
-    let is_private = |event: &Event| matches!(event, Event::Game(event) if games::is_private(event));
+    let is_private = |event: &Event| matches!(event, Event::Game(event) if games::is_private(table, event));
     let has_private_events = entry.is_some_and(|entry| entry.events.iter().any(is_private));
     let mut state = Viewpoint { table, viewer: None }.state();
-    let (game_field, game) = state.game.take().map(games::encode_state).unwrap_or_default();
+    let game = state.game.take().map(games::SharedState::new).unwrap_or_default();
     let (state, events) = (encode(&state), events_for(None));
 
-    let mut response = Encoded::with_capacity((1 + table.people().len()) * (state.len() + game.len() + OWN_BYTES));
+    let mut response = Encoded::with_capacity(
+        (1 + table.people().len()) * (state.len() + game.bytes.len() + game.spectators_part().len() + OWN_BYTES),
+    );
     let mut add_view = |own_fields: &[u8], own_cards: &[u8], events: &[u8]| {
-        let game = [Bytes(&game), Bytes(own_cards)];
-        let state = [Bytes(&state), Bytes(own_fields), Field(game_field, &game)];
+        let cards = [Bytes(&game.bytes), Bytes(own_cards)];
+        let state = [Bytes(&state), Bytes(own_fields), Field(game.field, &cards)];
         Field(VIEWS, &[Field(STATE, &state), Bytes(events)]).write(&mut response.0);
     };
-    add_view(&[], &[], &events);
+    add_view(&[], game.spectators_part(), &events);
     for seat in table.people().iter() {
         let (at, view) = (Viewpoint { table, viewer: Some(seat) }, table.view(Some(seat)));
         let own = GameState { viewer_id: at.id(seat), legal_moves: at.legal_moves(&view), ..GameState::default() };
         let own_events = has_private_events.then(|| events_for(Some(seat)));
-        add_view(&encode(&own), &games::encode_own_cards(&view), own_events.as_ref().unwrap_or(&events));
+        add_view(&encode(&own), &game.players_part(at, &view), own_events.as_ref().unwrap_or(&events));
     }
     if open_hands {
         response

@@ -25,10 +25,11 @@ struct Field {
     shape: Option<Shape>,
 }
 
+pub(super) static FILES: LazyLock<FileDescriptorSet> =
+    LazyLock::new(|| FileDescriptorSet::decode(DESCRIPTOR).expect("the build's own descriptors"));
+
 /// The message with a full name such as `.croupier.v1.Player`.
 fn described(name: &str) -> Option<&'static DescriptorProto> {
-    static FILES: LazyLock<FileDescriptorSet> =
-        LazyLock::new(|| FileDescriptorSet::decode(DESCRIPTOR).expect("the build's own descriptors"));
     FILES.file.iter().find_map(|file| {
         let mut names = name.strip_prefix(&format!(".{}.", file.package()))?.split('.');
         let among = |messages: &'static [DescriptorProto], name| messages.iter().find(|each| each.name() == name);
@@ -38,7 +39,7 @@ fn described(name: &str) -> Option<&'static DescriptorProto> {
 }
 
 impl Shape {
-    /// Of the request with this name. No request holds a message of its own kind.
+    /// Of the request with this name.
     pub fn of(request: &str) -> Self {
         Self::new(described(&format!(".croupier.v1.{request}")).expect("a message of the API"))
     }
@@ -48,7 +49,8 @@ impl Shape {
             number: field.number().unsigned_abs(),
             name: field.name().into(),
             is_repeated: field.label() == Label::Repeated,
-            shape: described(field.type_name()).map(Self::new),
+            // A `Struct` can hold itself, so it has no finite shape. Its keys are checked as it is parsed.
+            shape: described(field.type_name()).filter(|message| message.name() != "Struct").map(Self::new),
         });
         Self(fields.collect())
     }

@@ -87,7 +87,7 @@ fn reseat(transaction: &Connection, game: Listed<'_>, name: &str, seats: &Seats)
 pub fn describe(transaction: &Connection, serial: Serial, ledger: &Ledger) -> rusqlite::Result<()> {
     let table = ledger.table();
     let game = Listed { serial, id: table.id(), finished: table.is_over() };
-    reseat(transaction, game, table.game_name(), &Seats::of(table))?;
+    reseat(transaction, game, &table.game_name(), &Seats::of(table))?;
     ledger.departed().try_for_each(|id| game.add(transaction, id, true))?;
     transaction.prepare_cached("UPDATE games SET version = 0 WHERE serial = ?1")?.execute([serial])?;
     advance(transaction, serial, &Entry::at(table), table.is_over())

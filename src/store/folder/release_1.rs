@@ -73,7 +73,7 @@ fn blocks(old: &Connection, seqs: &[i64]) -> rusqlite::Result<Vec<Block>> {
 fn copy_game(new: &Connection, serial: Serial, id: &str, blocks: &[Block], cut_short: bool) -> rusqlite::Result<()> {
     let last = blocks.len() as u32;
     let ledger = format::restore(id, blocks, None).ok().filter(|_| !cut_short);
-    let game = ledger.as_ref().map_or("", |ledger| ledger.table().game_name());
+    let game = &ledger.as_ref().map_or("".into(), |ledger| ledger.table().game_name());
     if games::insert(new, serial, id, game, None)? == WriteOutcome::Done {
         if let Some(ledger) = &ledger {
             games::describe(new, serial, ledger)?;

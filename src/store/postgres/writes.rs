@@ -89,7 +89,7 @@ impl Batched for Append {
                 &[
                     &column(&rows, |row| row.serial),
                     &column(&rows, |row| &*row.id),
-                    &column(&rows, |row| row.game),
+                    &column(&rows, |row| &*row.game),
                     &column(&rows, |row| row.head.version as i32),
                     &column(&rows, |row| row.phase),
                     &column(&rows, |row| row.finished),

@@ -7,6 +7,9 @@ use crate::{
     table::{Cut, Event, Table, TableRefusal, proof::ENGINE_CUTTER},
 };
 
+/// In one change.
+const MOST_REDEALS: usize = 100;
+
 impl Draft<'_> {
     /// On a cleared table.
     pub(super) fn open_deal(&mut self) -> Result<(), TableRefusal> {
@@ -20,6 +23,7 @@ impl Draft<'_> {
 
     pub fn cut(&mut self, seat: Seat, bytes: &[u8], commitment: &[u8]) -> Result<(), TableRefusal> {
         self.table.check_running()?;
+        self.table.check_has_rules()?;
         let deal = self.table.verifiable_deal.as_ref().ok_or(TableRefusal::NotVerifiable)?;
         if self.table.phase() != Phase::AwaitingDeal || deal.shown.commitment != commitment {
             return Err(TableRefusal::CutTooLate);
@@ -39,17 +43,23 @@ impl Draft<'_> {
         self.table.check_in_play()?;
         self.check_game(verifiable || self.table.game.dealt_on_request())?;
         self.table.check_running()?;
+        self.table.check_has_rules()?;
         match self.table.phase() {
             Phase::RoundOver => Err(Refusal::RoundOver.into()),
             Phase::AwaitingDeal => self.deal(),
             _ if !redeal => Err(Refusal::AlreadyDealt.into()),
-            _ if verifiable => {
-                self.push(Event::DealThrownIn);
-                self.reveal();
-                self.open_deal()
-            }
+            _ if verifiable => self.throw_in(),
             _ => self.deal(),
         }
+    }
+
+    pub(super) fn throw_in(&mut self) -> Result<(), TableRefusal> {
+        if self.events.iter().filter(|&event| *event == Event::DealThrownIn).count() >= MOST_REDEALS {
+            return Err(TableRefusal::RulesFault("every deal is thrown in"));
+        }
+        self.push(Event::DealThrownIn);
+        self.reveal();
+        self.open_deal()
     }
 
     /// Every deal starts from a whole pack: the next fixed deck, or else a fresh shuffle.
@@ -59,7 +69,10 @@ impl Draft<'_> {
         let chance = Chance { deal: deals.saturating_add(1), ..self.chance() };
         let pack = setup.decks.get(*deals as usize).cloned().or_else(|| game.shuffled_pack(chance).map(FaceDown::new));
         self.push(Event::PackGathered(pack.ok_or(TableRefusal::RulesFault("every shuffle is a misdeal"))?));
-        Ok(())
+        if let Some(event) = self.table.game.deal(self.table.seating, self.chance())? {
+            self.push(Event::Game(event));
+        }
+        if self.table.game.is_thrown_in() { self.throw_in() } else { Ok(()) }
     }
 
     /// A verifiable deal needs a cut to be secret. The engine makes one from the dealer's seat.

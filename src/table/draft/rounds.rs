@@ -17,6 +17,7 @@ impl Draft<'_> {
     pub fn next_round(&mut self, abandon: bool) -> Result<(), TableRefusal> {
         self.table.check_in_play()?;
         self.table.check_running()?;
+        self.table.check_has_rules()?;
         if self.table.phase() != Phase::RoundOver {
             if !abandon {
                 return Err(Refusal::RoundNotOver.into());
@@ -44,6 +45,9 @@ impl Draft<'_> {
         }
         self.follow_through()?;
         self.table.count_move(self.actor, movers, &self.events[first..]);
+        if self.table.game.is_thrown_in() {
+            self.throw_in()?;
+        }
         if is_own {
             self.after_own_move(seat);
         } else if self.table.timeouts > self.before.timeouts {

@@ -27,7 +27,7 @@ impl<'a> Input<'a> {
 
     /// Any table of any game, and its number of players.
     fn table(&mut self) -> (Options, usize) {
-        Options::random(&mut Rng::seed_from_u64(self.byte().into()))
+        super::random_table(&mut Rng::seed_from_u64(self.byte().into()))
     }
 
     fn one_of<T: Clone>(&mut self, choices: &[T]) -> Option<T> {

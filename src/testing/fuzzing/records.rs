@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Input;
 use crate::{
     cards::Key,
+    engine::built_in_games,
     format::{self, Block},
     games::{Phase, Skill},
     grpc::wire::Viewpoint,
@@ -81,14 +82,17 @@ pub fn records(input: &[u8]) -> bool {
         first,
         bytes: [body, &format::checksum(ID, first, body)[..]].concat(),
     };
-    let Ok(ledger) = format::restore(ID, &Vec::from_iter((1..).zip(&bodies).map(seal)), None) else { return false };
+    let blocks = Vec::from_iter((1..).zip(&bodies).map(seal));
+    let Ok(ledger) = format::restore_to_play(ID, &blocks, None, &built_in_games()) else { return false };
     let mut cursor = ledger.cursor_at(0).unwrap();
     while let Some(entry) = ledger.advance(&mut cursor) {
         Viewpoint { table: cursor.table(), viewer: cursor.table().turn() }.view(Some(&entry));
     }
     assert_eq!(cursor.table().version(), ledger.table().version());
     let table = play_for(ledger.table().clone(), skill, |_| {});
-    a_fresh_round_can_be_played(table);
+    if table.missing_rules().is_none() {
+        a_fresh_round_can_be_played(table);
+    }
     bodies != sound
 }
 

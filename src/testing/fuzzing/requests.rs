@@ -112,7 +112,7 @@ async fn start(service: &Service, input: &mut Input<'_>) -> Result<(), Status> {
     if !request.get_ref().verifiable_deals {
         return service.start_game(request).await.map(drop);
     }
-    let (setup, receipt) = start_game(request.get_ref(), service.engine.storage().secret())?;
+    let (setup, receipt) = start_game(request.get_ref(), service.engine.storage().secret(), service.engine.games())?;
     Ok(service.engine.start_game(Setup { key: Key::from_seed(0), ..setup }, receipt).await.map(drop)?)
 }
 

@@ -16,8 +16,9 @@ use rand::{RngExt, SeedableRng};
 use self::{script::Script, secrecy::Coverage};
 use super::Rng;
 use crate::{
+    engine::built_in_games,
     format::{self, Head},
-    games::{Phase, golf::Golf, hokm::Hokm, lawful::Lawful, pasur::Pasur},
+    games::{Phase, golf::Golf, hokm::Hokm, kit::Kit, lawful::Lawful, pasur::Pasur},
     grpc::wire::{Viewpoint, requests::ChangeRequest, table_views},
     proto,
     seating::Seat,
@@ -29,13 +30,13 @@ const DEALS: usize = 8;
 
 #[test]
 fn golf_keeps_the_laws() {
-    let varied = keeps_the_laws::<Golf>();
+    let varied = keeps_the_laws::<Golf>(GAMES);
     assert!(varied.reshuffles > 10 && varied.jokers > 100, "too little was tried: {varied:?}");
 }
 
 #[test]
 fn hokm_keeps_the_laws() {
-    let varied = keeps_the_laws::<Hokm>();
+    let varied = keeps_the_laws::<Hokm>(GAMES);
     assert!(
         varied.discards > 100 && varied.tables[2..=4].iter().all(|&count| count > 100),
         "too little was tried: {varied:?}"
@@ -44,17 +45,24 @@ fn hokm_keeps_the_laws() {
 
 #[test]
 fn pasur_keeps_the_laws() {
-    let varied = keeps_the_laws::<Pasur>();
+    let varied = keeps_the_laws::<Pasur>(GAMES);
     assert!(
         varied.reshuffles > 100 && varied.tables[2..=4].iter().all(|&count| count > 100),
         "too little was tried: {varied:?}"
     );
 }
 
-fn keeps_the_laws<G: Lawful>() -> Coverage {
+#[test]
+fn hearts_spades_and_shelem_keep_the_laws() {
+    // Few of these end with any card still hidden, so it takes more of them to try that case enough.
+    let varied = keeps_the_laws::<Kit>(GAMES * 3 / 2);
+    assert!(varied.discards > 100, "too little was tried: {varied:?}");
+}
+
+fn keeps_the_laws<G: Lawful>(games: u64) -> Coverage {
     let (mut varied, mut played_out, mut tried) = (Coverage::default(), 0, verdicts::Tried::default());
     let (mut ends_of_deals, mut uncut_deals) = (BTreeSet::new(), 0);
-    for seed in 0..GAMES {
+    for seed in 0..games {
         println!("seed {seed}");
         let rng = &mut Rng::seed_from_u64(seed);
         let mut script = Script::new::<G>(rng);
@@ -158,8 +166,8 @@ fn exactly_the_listed_moves_are_accepted<G: Lawful>(table: &Table) {
 /// Both from the history in memory, and from what a store would hold.
 fn replay_gives_every_state(ledger: &Ledger, changes: &[Change]) {
     let blocks: Vec<_> = changes.iter().map(|change| format::encode(change, None)).collect();
-    let restored =
-        format::restore("game", &[format::merge("game", &blocks).unwrap()], Some(Head::of(ledger.table()))).unwrap();
+    let (merged, end) = ([format::merge("game", &blocks).unwrap()], Some(Head::of(ledger.table())));
+    let restored = format::restore_to_play("game", &merged, end, &built_in_games()).unwrap();
     assert_eq!(format!("{:?}", restored.table().setup()), format!("{:?}", ledger.table().setup()));
     for ledger in [ledger, &restored] {
         let mut cursor = ledger.cursor_at(0).unwrap();

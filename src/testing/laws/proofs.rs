@@ -18,7 +18,7 @@ pub fn every_deal_is_revealed_when_it_is_over(changes: &[Change], endings: &mut 
     for Change { table, entry } in changes.iter().chain(&verdict) {
         let view = Viewpoint { table, viewer: None }.view(Some(entry));
         let (state, mut ended_by) = (view.state.unwrap(), "a score");
-        for (event, shown) in entry.events.iter().zip(view.events) {
+        for shown in view.events {
             match shown.kind.unwrap() {
                 Kind::DealCommitted(new) => {
                     assert!(open.is_none() && revealed.iter().all(|old| old.commitment != new.commitment));
@@ -46,7 +46,10 @@ pub fn every_deal_is_revealed_when_it_is_over(changes: &[Change], endings: &mut 
                     });
                     revealed.push(*proof);
                 }
-                _ => assert!(open.is_some() || !event.starts_turn(), "play goes on after the revelation"),
+                Kind::CardsDealt(_) | Kind::Golf(_) | Kind::Hokm(_) | Kind::Pasur(_) | Kind::Kit(_) => {
+                    assert!(open.is_some(), "play goes on after the revelation");
+                }
+                _ => {}
             }
         }
         assert_eq!(open.is_none(), matches!(state.phase(), Phase::RoundOver | Phase::GameOver), "{entry:?}");

@@ -7,7 +7,7 @@ use rand::RngExt;
 
 use super::script::{Script, actor_of, any, random_command};
 use crate::{
-    engine::{Engine, Error, Expected, Limits, Request, Sources, WatchOptions},
+    engine::{Engine, Error, Expected, Limits, Request, Sources, WatchOptions, built_in_games},
     games::lawful::Lawful,
     store::{Inventory, Storage},
     system::clock::Clock,
@@ -26,7 +26,8 @@ pub fn refusals_leave_no_trace<G: Lawful>(script: &Script, changes: &[Change], r
         let limits = Limits { cache_games: rng.random_range(0..2), ..Limits::NONE };
         // It must deal as the script did.
         let sources = Sources { shuffler: |setup| &setup.key, ..Sources::REAL };
-        let engine = Engine::start_with(sources, storage, Inventory::default(), Clock::start(), limits);
+        let engine =
+            Engine::start_with(sources, built_in_games(), storage, Inventory::default(), Clock::start(), limits);
         engine.start_game(script.setup(), None).await.unwrap();
         let mut watch = if limits.cache_games > 0 {
             engine.watch("game", WatchOptions { after: Some(1), ..Default::default() }).await.ok()

@@ -14,7 +14,7 @@ use crate::{
 #[derive(Clone)]
 pub struct Script {
     pub key: Key,
-    options: Options,
+    pub options: Options,
     players: usize,
     draw_for_dealer: bool,
     absence: Absence,
@@ -58,7 +58,7 @@ impl Script {
         };
         let deck = |deal| {
             let chance = Chance { shuffler: &Key::new(rng.random()), deal, seed: None };
-            ((deal, 0), Game::new(options, players).shuffled_pack(chance).unwrap())
+            ((deal, 0), Game::new(&options, players).shuffled_pack(chance).unwrap())
         };
         let shuffles = RefCell::new((1..=fixed_decks).map(deck).collect());
         let (key, draw_for_dealer) = (Key::new(rng.random()), rng.random());
@@ -94,7 +94,7 @@ impl Script {
             verifiable_deals: self.verifiable_deals,
             // No time passes in a script, so no clock or bot moves unless the script says so.
             clocks: Clocks { turn_timeout: Some(1_000), bot_delay: Some(1_000), ..Clocks::default() },
-            ..setup(self.options, self.players, decks)
+            ..setup(self.options.clone(), self.players, decks)
         }
     }
 

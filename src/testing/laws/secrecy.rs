@@ -128,7 +128,8 @@ fn exchanged<G: Lawful>(
         let mut of_deal: Vec<&mut Vec<Card>> =
             shuffles.range_mut((deal, 0)..(deal + 1, 0)).map(|(_, cards)| cards).collect();
         let events = events.get(deal as usize - 1).map_or(&[][..], Vec::as_slice);
-        let hidden = G::never_shown(&Vec::from_iter(of_deal.iter().map(|cards| &cards[..])), events, viewer);
+        let hidden =
+            G::never_shown(&script.options, &Vec::from_iter(of_deal.iter().map(|cards| &cards[..])), events, viewer);
         for (cards, mut places) in of_deal.iter_mut().zip(hidden) {
             let mut moved: Vec<Card> = places.iter().map(|&place| cards[place]).collect();
             shuffle(&mut moved, rng);

@@ -29,6 +29,7 @@ pub struct Call {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a test makes few of them")]
 pub enum Asked {
     Read,
     Change { command: Command, receipt: Receipt, expected: Expected },

@@ -13,7 +13,7 @@ use tokio::time::sleep;
 use super::clients::table;
 use crate::{
     cards::{Card, Suit},
-    engine::{BotFn, Engine, Limits, Request, Sources},
+    engine::{BotFn, Engine, Limits, Request, Sources, built_in_games},
     games::{GameEvent, Move, Skill, hokm},
     seating::Seat,
     store::{Append, Inventory, Storage, Store},
@@ -32,6 +32,7 @@ async fn a_bot_that_panics_or_cheats_or_gives_up_is_played_for() {
     for (nth, bot) in bots.into_iter().enumerate() {
         let engine = Engine::start_with(
             Sources { bot, ..Sources::REAL },
+            built_in_games(),
             Storage::memory(u64::MAX),
             Inventory::default(),
             Clock::start(),
@@ -80,8 +81,14 @@ async fn a_chore_that_cannot_be_done_is_tried_less_and_less_often() {
         Box::new(table.thought(seat, skill))
     };
     let inventory = database.lock().inventory();
-    let engine =
-        Engine::start_with(Sources { bot, ..Sources::REAL }, Storage::Exclusive(store), inventory, clock, Limits::NONE);
+    let engine = Engine::start_with(
+        Sources { bot, ..Sources::REAL },
+        built_in_games(),
+        Storage::Exclusive(store),
+        inventory,
+        clock,
+        Limits::NONE,
+    );
     sleep(Duration::from_secs(600)).await;
     // After 1, 2, 4 and so on up to 64 seconds, and then every 64.
     assert_eq!(TRIES.load(Relaxed), 15);

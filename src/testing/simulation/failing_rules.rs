@@ -7,7 +7,7 @@ use tonic_types::StatusExt;
 
 use crate::{
     cards::{Card, Key, Rank, Seed, Suit},
-    engine::{Engine, Error, Limits, Request, Sources},
+    engine::{Engine, Error, Limits, Request, Sources, built_in_games},
     games::{Move, Options, Shuffler, golf, hokm, pasur},
     store::{Inventory, Storage},
     system::clock::Clock,
@@ -37,8 +37,9 @@ const PANICS: Spoilt = Spoilt(|| std::panic::resume_unwind(Box::new("a rule's bu
 /// One on the memory store, where a write runs in its caller's task, and one where it has a task of its own.
 fn engines(shuffler: fn(&Setup) -> &dyn Shuffler) -> [Arc<Engine>; 2] {
     let sources = Sources { shuffler, ..Sources::REAL };
-    [Storage::memory(u64::MAX), Storage::Exclusive(Arc::new(ScriptedStore::new(&Database::new(0))))]
-        .map(|storage| Engine::start_with(sources, storage, Inventory::default(), Clock::start(), Limits::NONE))
+    [Storage::memory(u64::MAX), Storage::Exclusive(Arc::new(ScriptedStore::new(&Database::new(0))))].map(|storage| {
+        Engine::start_with(sources, built_in_games(), storage, Inventory::default(), Clock::start(), Limits::NONE)
+    })
 }
 
 async fn change(engine: &Engine, command: Command) -> Result<u32, Error> {
@@ -48,7 +49,7 @@ async fn change(engine: &Engine, command: Command) -> Result<u32, Error> {
 
 /// The message with which the second deal fails, on the way to its first card.
 async fn second_deal_fails(engine: &Engine, options: Options) -> String {
-    let mut version = engine.start_game(setup(options, 4, vec![]), None).await.unwrap().table.version();
+    let mut version = engine.start_game(setup(options.clone(), 4, vec![]), None).await.unwrap().table.version();
     let trump = Move::Hokm(hokm::Move::SelectTrump(hokm::Trump::Suit(Suit::Clubs)));
     let mut steps = match options {
         Options::Hokm(_) => vec![

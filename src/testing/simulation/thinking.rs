@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use tokio::time::sleep;
 
 use crate::{
-    engine::{BotFn, Engine, Limits, Request, Sources},
+    engine::{BotFn, Engine, Limits, Request, Sources, built_in_games},
     games::{Options, Skill, pasur},
     store::{Inventory, Storage},
     system::clock::Clock,
@@ -22,6 +22,7 @@ use crate::{
 fn engine(bot: BotFn) -> Arc<Engine> {
     Engine::start_with(
         Sources { bot, ..Sources::REAL },
+        built_in_games(),
         Storage::memory(u64::MAX),
         Inventory::default(),
         Clock::start(),

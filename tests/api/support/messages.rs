@@ -160,3 +160,19 @@ pub fn stacked(top: &str, request: StartGameRequest) -> StartGameRequest {
     let rest = pack().into_iter().filter(|card| !cards(top).contains(card));
     StartGameRequest { decks: vec![Deck { cards: cards(top).into_iter().chain(rest).collect() }], ..request }
 }
+
+/// For the first so many of [`FOUR`].
+pub fn kit(game: &str, players: usize, options: &[(&str, prost_types::Value)]) -> StartGameRequest {
+    let fields = options.iter().map(|(name, value)| (name.to_string(), value.clone())).collect();
+    let rules = Rules::Kit(KitRules { game: game.into(), options: Some(prost_types::Struct { fields }) });
+    StartGameRequest { rules: Some(rules), ..hokm_for(players, HokmRules::default()) }
+}
+
+pub fn kit_move(action: &str, held: &str, choice: &str) -> Move {
+    Move { game: Some(r#move::Game::Kit(KitMove { action: action.into(), cards: cards(held), choice: choice.into() })) }
+}
+
+pub fn kit_of(state: &GameState) -> &KitState {
+    let Some(game_state::Game::Kit(kit)) = &state.game else { panic!("not on the kit: {state:?}") };
+    kit
+}

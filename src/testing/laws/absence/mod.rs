@@ -57,7 +57,7 @@ fn nobody_gains_by_being_away_or_loses_to_an_outage() {
 
 /// One time in three, as a request with no `absence` gives it.
 fn random_setup(rng: &mut Rng) -> Setup {
-    let (options, players) = match Options::random(rng) {
+    let (options, players) = match crate::testing::random_table(rng) {
         (Options::Golf(options), players) => {
             (Options::Golf(golf::Options { rounds: rng.random_range(1..=4), ..options }), players)
         }
