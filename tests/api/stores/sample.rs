@@ -43,6 +43,14 @@ fn describe(state: &GameState) -> String {
             let teams = Vec::from_iter(teams.iter().map(|team| (team.captured_count, team.surs, &team.round_scores)));
             format!("{:?} {teams:?} {deck_count}", (r.target_points(), r.sur_limit(), r.surs_stand))
         }
+        Some(game_state::Game::Kit(KitState { game, edition, stage, piles, tallies, sides, .. })) => {
+            let counts = Vec::from_iter(piles.iter().map(|pile| pile.count));
+            let tallies = Vec::from_iter(tallies.iter().map(|tally| (&tally.name, &tally.value)));
+            let tallies = crc32fast::hash(format!("{tallies:?}").as_bytes());
+            let scores = Vec::from_iter(sides.iter().map(|side| &side.round_scores));
+            let banks = Vec::from_iter(state.time_banks.iter().map(|bank| bank.seconds));
+            format!("{game} {edition} {stage:?} {counts:?} {tallies:08x} {scores:?} {banks:?}")
+        }
         other => panic!("{other:?}"),
     };
     let GameState { version, round, dealer_id, waiting_for, winner_ids, .. } = state;
@@ -125,8 +133,18 @@ async fn opens_whole_and_plays_on(place: Place, format: u32) {
 
 /// Format 2 with results, verdicts, pauses, verifiable deals, Pasur and the other forms of Hokm.
 async fn schema_3_opens_whole_and_plays_on(place: Place) {
-    const SAMPLE: &str = "2-schema-3";
-    install(&place, SAMPLE).await;
+    opens_with_its_results_and_plays_on(place, "2-schema-3").await;
+}
+
+/// Hearts, Spades and Shelem, a resignation and a time bank. So a change to one of those games' layouts fails here,
+/// unless its first edition is kept. A database holds the same records as a folder.
+#[tokio::test(flavor = "multi_thread")]
+async fn games_on_the_kit_open_whole_and_play_on() {
+    opens_with_its_results_and_plays_on(Place::folder().await, "2-schema-4").await;
+}
+
+async fn opens_with_its_results_and_plays_on(place: Place, format: &str) {
+    install(&place, format).await;
     let keep = ["--keep-idle", "forever", "--keep-finished", "forever", "--keep-results", "forever"];
     let client = serve(&[&["--store", &place.store][..], &keep].concat()).await.client;
 
@@ -148,6 +166,6 @@ async fn schema_3_opens_whole_and_plays_on(place: Place) {
         game.resume().await.ok();
         assert_eq!(game.finish().await.phase(), Phase::GameOver);
     }
-    let expected = sample(SAMPLE, if place.is_postgres() { "postgres.txt" } else { "folder.txt" });
+    let expected = sample(format, if place.is_postgres() { "postgres.txt" } else { "folder.txt" });
     assert_eq!(found, fs::read_to_string(expected).unwrap());
 }
