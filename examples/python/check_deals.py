@@ -5,19 +5,26 @@ import json
 import struct
 import sys
 from base64 import b64decode
-from collections import defaultdict
+from collections import Counter, defaultdict
 from hashlib import sha256
 from typing import Any
 
 Step = tuple[str, Any, Any]  # An event's kind, its fields, and the state after its change.
 RANKS = "TWO THREE FOUR FIVE SIX SEVEN EIGHT NINE TEN JACK QUEEN KING ACE".split()
 DECK = [{"rank": f"RANK_{r}", "suit": f"SUIT_{s}"} for s in ("CLUBS", "DIAMONDS", "HEARTS", "SPADES") for r in RANKS]
+BUILT_IN = ("hearts", "spades", "shelem")
+DEALING = ("cardsDealt", "cardsMoved")
 GIVEN_UP = {"dealThrownIn": "and was thrown in", "roundAbandoned": "and was abandoned"}
 
 
 def require(holds: object, complaint: str) -> None:
     if not holds:
         sys.exit(f"Rejected: {complaint}")
+
+
+def skip(what: str) -> None:
+    print(f"{what}, and that has NOT been checked.")
+    skipped.append(what)
 
 
 def shuffled(cards: list[Any], seed: bytes, nth: int) -> list[Any]:
@@ -30,6 +37,12 @@ def shuffled(cards: list[Any], seed: bytes, nth: int) -> list[Any]:
 
 
 def pack_of(state: dict[str, Any], seed: bytes) -> list[Any]:
+    if "kit" in state:
+        is_usual = state["kit"]["pack"] == DECK
+        require(is_usual or state["kit"]["game"] not in BUILT_IN, "the pack is not one deck")
+        if not is_usual:
+            print("The pack is said to be:", *map(short, state["kit"]["pack"]))
+        return shuffled(state["kit"]["pack"], seed, 0)
     rules, players = state.get("golf", {}).get("rules", {"decks": 1}), len(state["players"])
     jokers = {"JOKERS_STANDARD": 2 * rules["decks"], "JOKERS_LUCKY_SWING": 1}.get(rules.get("jokers"), 0)
     cards = DECK * rules["decks"] + [{"rank": "RANK_JOKER"}] * jokers
@@ -37,6 +50,10 @@ def pack_of(state: dict[str, Any], seed: bytes) -> list[Any]:
         cards.remove({"rank": "RANK_TWO", "suit": "SUIT_HEARTS"})
     packs = (shuffled(cards, seed, nth) for nth in itertools.count())
     return next(pack for pack in packs if "pasur" not in state or not is_misdeal(pack[4 * players :][:4]))
+
+
+def short(card: dict[str, str]) -> str:
+    return "23456789TJQKA"[RANKS.index(card["rank"][5:])] + card["suit"][5] if "suit" in card else "XX"
 
 
 def is_misdeal(pool: list[Any]) -> bool:
@@ -109,18 +126,105 @@ def check_cards(steps: list[Step], pack: list[Any], seed: bytes) -> None:
             hands[event["successor"]["id"]], grids[event["successor"]["id"]] = hands[who], grids[who]
 
 
+class KitTable:
+    """The piles of a kit game, each from its bottom card. A card is the set of those that it may be."""
+
+    def __init__(self, pack: list[Any], seed: bytes) -> None:
+        self.piles: dict[tuple[str, int], list[set[str]]] = defaultdict(list)
+        self.piles["stock", -1] = [{short(card)} for card in reversed(pack)]
+        self.copies, self.seed, self.shuffles = Counter(map(short, pack)), seed, itertools.count(1)
+
+    def pile(self, state: dict[str, Any], name: str, owner: str) -> list[set[str]]:
+        """Ids change with a seat's holder, so a pile goes by the number of its first seat."""
+        if any(pile.get("ofSide") for pile in state["kit"]["piles"] if pile["name"] == name):
+            owner = next(side["playerIds"][0] for side in state["kit"]["sides"] if owner in side["playerIds"])
+        return self.piles[name, [player["id"] for player in state["players"]].index(owner) if owner else -1]
+
+    def take(self, pile: list[set[str]], shown: dict[str, str] | None, from_top: bool) -> set[str]:
+        require(pile, "a card went astray")
+        if not shown:
+            pile[:] = pile if from_top else [set().union(*pile) for _ in pile]
+            return pile.pop()
+        card = short(shown)
+        places = [place for place in range(len(pile))[-1 if from_top else 0 :] if card in pile[place]]
+        require(places, "a card taken is not the pack's")
+        # Of the cards that it may have been, the best known is taken, and the others may now be what that one could.
+        taken = min(reversed(places), key=lambda place: len(pile[place]))
+        for place in places:
+            pile[place] = pile[place] | pile[taken]
+        del pile[taken]
+        if self.copies[card] == 1:
+            for other in itertools.chain(*self.piles.values()):
+                other.discard(card)
+        return {card}
+
+    def shuffle(self, pile: list[set[str]]) -> None:
+        nth, seen = next(self.shuffles), Counter[str]()
+        if any(len(card) != 1 for card in pile):
+            skip("Cards that this player has not seen were reshuffled")
+            pile[:] = [set().union(*pile) for _ in pile]
+            return
+        order = [*map(short, DECK), "XX"]
+        copies = []
+        for (card,) in pile:
+            seen[card] += 1
+            copies.append((card == "XX", seen[card], order.index(card)))
+        pile[:] = [{order[place]} for *_, place in reversed(shuffled(sorted(copies), self.seed, nth))]
+
+    def follow(self, kind: str, event: dict[str, Any], state: dict[str, Any]) -> None:
+        source, target = (
+            self.pile(state, event[end]["name"], event[end].get("ownerId", ""))
+            if isinstance(event.get(end), dict)
+            else []
+            for end in ("from" if "from" in event else "pile", "to")
+        )
+        if kind == "cardsDealt":
+            ids = [player["id"] for player in state["players"]]
+            require(len(event.get("cards", [])) % len(ids) == 0, "a card went astray")
+            for nth, flight in enumerate(event.get("cards", [])):
+                require(flight["playerId"] == ids[(state["dealerIdx"] + 1 + nth) % len(ids)], "a card went astray")
+                card = self.take(self.piles["stock", -1], flight.get("card"), from_top=True)
+                self.pile(state, event["pile"], flight["playerId"]).append(card)
+        elif kind == "cardsMoved":
+            if event["from"]["name"] == "stock":
+                is_widow = event.get("fromTop") and event["to"]["name"] == "widow"
+                require(is_widow or state["kit"]["game"] not in BUILT_IN, "a card went astray")
+                if not event.get("fromTop"):
+                    skip("The rules picked cards out of the stock")
+            for shown in event.get("cards") or [None] * event["count"]:
+                target.append(self.take(source, shown, event.get("fromTop", False)))
+        elif kind == "cardsShown":
+            require(
+                all(short(card) in set().union(*source) for card in event.get("cards", [])),
+                "a card shown is not the pack's",
+            )
+        elif kind == "holdingTold":
+            among = set(map(short, event.get("among", [])))
+            is_so = any(card & among for card in source) if event.get("holds") else all(card - among for card in source)
+            require(is_so, "what was told of a pile is not the pack's")
+        elif kind == "pileShuffled":
+            self.shuffle(source)
+
+
+def check_piles(steps: list[Step], pack: list[Any], seed: bytes) -> None:
+    table = KitTable(pack, seed)
+    for step in steps:
+        table.follow(*step)
+
+
 def check_deal(steps: list[Step], proof: dict[str, Any]) -> None:
-    key, state, dealt = b64decode(proof["key"]), steps[0][2], any(kind == "cardsDealt" for kind, _, _ in steps)
+    key, state, dealt = b64decode(proof["key"]), steps[0][2], any(kind in DEALING for kind, _, _ in steps)
     commitments = {b64decode(shown["commitment"]) for shown in (steps[0][1], state["dealProof"])}
     require(commitments == {sha256(key).digest()}, "the key is not the one committed to")
-    cuts = [cut for kind, cut, _ in itertools.takewhile(lambda s: s[0] != "cardsDealt", steps) if kind == "deckCut"]
+    cuts = [cut for kind, cut, _ in itertools.takewhile(lambda s: s[0] not in DEALING, steps) if kind == "deckCut"]
     require(cuts == proof.get("cuts", []), "the cuts are not those made before the deal")
     require(len({cut["playerId"] for cut in cuts}) == len(cuts), "somebody cut twice")
     require(len(cuts) == 1 or all(cut["playerId"] != "croupier:cut" for cut in cuts), "the engine cut after a player")
     seed = sha256(key + b"".join(sha256(b64decode(cut["cut"])).digest() for cut in cuts)).digest()
-    pack = pack_of(state, seed)
-    require(not dealt or proof.get("pack") == pack, "the pack is not the one that the key and the cuts give")
-    check_cards(steps, pack, seed)
+    if dealt or "kit" not in state:
+        pack = pack_of(state, seed)
+        require(not dealt or proof.get("pack") == pack, "the pack is not the one that the key and the cuts give")
+        (check_piles if "kit" in state else check_cards)(steps, pack, seed)
     given_up = "".join(f", {note}" for kind, _, _ in steps if (note := GIVEN_UP.get(kind)))
     print(f"Round {state['round']} is as committed{given_up}. Cuts:", [(cut["playerId"], cut["cut"]) for cut in cuts])
     if dealt and not cuts:
@@ -132,13 +236,14 @@ def without_defaults(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 deal: list[Step] = []
+skipped: list[str] = []
 checked = 0
 for version in json.loads("[" + sys.stdin.read().replace("}\n{", "},{") + "]", object_hook=without_defaults):
     # All of a change's events name a seat by its new holder, so a change of seats is followed first.
     for outer in sorted(version.get("events", []), key=lambda outer: "playerReplaced" not in outer):
-        inner = outer.get("golf") or outer.get("hokm") or outer.get("pasur") or outer
+        inner = outer.get("golf") or outer.get("hokm") or outer.get("pasur") or outer.get("kit") or outer
         kind, event = next(item for item in inner.items() if item[0] != "actor")
-        require(kind not in (("dealCommitted", "gameEnded") if deal else ("cardsDealt",)), "a deal has no proof")
+        require(kind not in (("dealCommitted", "gameEnded") if deal else DEALING), "a deal has no proof")
         if kind == "dealRevealed":
             check_deal(deal, event)
             deal, checked = [], checked + 1
@@ -146,5 +251,5 @@ for version in json.loads("[" + sys.stdin.read().replace("}\n{", "},{") + "]", o
             deal.append((kind, event, version["state"]))
 require(checked, "no deal in this replay has been revealed")
 if deal:
-    print(f"Round {deal[0][2]['round']} has a deal that is not revealed in this replay, and has NOT been checked.")
-    sys.exit(2)
+    skip(f"Round {deal[0][2]['round']} has a deal that is not revealed in this replay")
+sys.exit(2 if skipped else 0)

@@ -1,4 +1,4 @@
-"""Gives the checker whole games as grpcurl prints them, true and altered. Needs an engine at CROUPIER_ADDRESS."""
+"""Gives the checker whole games as grpcurl prints them, true and altered. Needs an engine with Crazy Eights."""
 
 import base64
 import copy
@@ -66,7 +66,9 @@ def check(text):
 
 def events(versions, *kinds):
     outers = (outer for version in versions for outer in version["events"])
-    inners = (outer.get("golf") or outer.get("hokm") or outer.get("pasur") or outer for outer in outers)
+    inners = (
+        outer.get("golf") or outer.get("hokm") or outer.get("pasur") or outer.get("kit") or outer for outer in outers
+    )
     return [body for inner in inners for kind, body in inner.items() if kind in kinds]
 
 
@@ -189,7 +191,70 @@ OF_ONE_GAME = {
 }
 
 
+def play_a_card_of_another_seat(versions):
+    plays = [move for move in events(versions, "cardsMoved") if move["from"]["name"] == "hand" and "cards" in move]
+    theirs = next(move for move in reversed(plays) if move["from"]["ownerId"] != "p1")
+    theirs["cards"] = next(move for move in reversed(plays) if move["from"]["ownerId"] == "p1")["cards"]
+
+
+def alter_a_card_after_a_shuffle(versions):
+    after = next(nth for nth, version in enumerate(versions) if events([version], "pileShuffled"))
+    draws = [move for move in events(versions[after:], "cardsMoved") if move["from"]["name"] == "stock"]
+    another_card(next(draw for draw in draws if "cards" in draw)["cards"][0])
+
+
+def pick_a_hand_out_of_the_stock(versions):
+    events_of_deal = next(version for version in versions if events([version], "cardsDealt"))["events"]
+    at = next(nth for nth, event in enumerate(events_of_deal) if "cardsDealt" in event.get("kit", {}))
+    move = {"from": {"name": "stock"}, "to": {"name": "hand", "ownerId": "p0"}, "count": 1}
+    events_of_deal.insert(at, {"kit": {"cardsMoved": move}})
+
+
+def deny_the_two_of_clubs(versions):
+    for told in events(versions, "holdingTold"):
+        told["holds"] = not told.get("holds")
+
+
+OF_ONE_KIT_GAME = {
+    "crazy_eights": [("not the pack's", alter_a_card_after_a_shuffle)],
+    "hearts": [("what was told", deny_the_two_of_clubs)],
+    "spades": [("went astray", pick_a_hand_out_of_the_stock)],
+}
+KIT_GAMES = {"hearts": (4, 30), "spades": (4, 100), "shelem": (4, 400), "crazy_eights": (2, 600)}
+KIT_FORGERIES = [
+    ("not the pack's", alter_a_card_dealt),
+    ("went astray", exchange_two_flights),
+    ("not the pack's", play_a_card_of_another_seat),
+    ("the pack is not", lambda versions: another_card(versions[0]["state"]["kit"]["pack"][5])),
+    ("the pack is not", alter_a_cut_everywhere),
+    ("has no proof", drop_the_last_proof),
+]
+
+
 class Checker(unittest.TestCase):
+    def test_games_on_the_kit_pass_and_altered_ones_do_not(self):
+        for game, (players, target) in KIT_GAMES.items():
+            end = play(players, {"kit": {"game": game, "options": {"target_points": target}}})
+            text = replay(end.game_id)
+            for printed in (text, replay(end.game_id, "-emit-defaults")):
+                with self.subTest(game):
+                    verdict = check(printed)
+                    self.assertEqual((verdict.returncode, verdict.stderr), (0, ""))
+                    self.assertGreater(verdict.stdout.count("is as committed"), end.round)
+                    self.assertNotIn("NOT", verdict.stdout)
+
+            true = json.loads("[" + text.replace("}\n{", "},{") + "]")
+            if game == "crazy_eights":
+                for draw in events(picked := copy.deepcopy(true), "cardsMoved"):
+                    draw.pop("fromTop", None)
+                self.assertEqual(check(json.dumps(picked)[1:-1]).returncode, 2)
+            for nth, (complaint, forge) in enumerate(KIT_FORGERIES + OF_ONE_KIT_GAME.get(game, [])):
+                with self.subTest(game, forgery=nth):
+                    forge(versions := copy.deepcopy(true))
+                    verdict = check("\n".join(json.dumps(version, indent=2) for version in versions))
+                    self.assertEqual(verdict.returncode, 1)
+                    self.assertIn(complaint, verdict.stderr)
+
     def test_true_games_pass_and_altered_ones_do_not(self):
         for name, (players, rules) in GAMES.items():
             end = play(players, rules)
@@ -209,6 +274,14 @@ class Checker(unittest.TestCase):
                     verdict = check("\n".join(json.dumps(version, indent=2) for version in versions))
                     self.assertEqual(verdict.returncode, 1)
                     self.assertIn(complaint, verdict.stderr)
+
+    def test_a_kit_game_that_ends_as_its_deal_is_committed_to_passes(self):
+        text = replay(play(4, {"kit": {"game": "hearts", "options": {"target_points": 1}}}).game_id)
+        true = json.loads("[" + text.replace("}\n{", "},{") + "]")
+        proof = {**events(true, "dealRevealed")[0], "cuts": [], "pack": []}
+        state = {**true[-1]["state"], "dealProof": proof}
+        ending = {"state": state, "events": [{"dealCommitted": proof}, {"dealRevealed": proof}, {"gameEnded": {}}]}
+        self.assertEqual(check(json.dumps(ending)).returncode, 0)
 
     def test_the_engines_own_cut_is_accepted(self):
         for name, (players, rules) in GAMES.items():
