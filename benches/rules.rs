@@ -1,5 +1,8 @@
 //! Micro-benchmarks of the pure core: `cargo bench --bench rules`.
 
+// The games on the kit are then built on this copy of it.
+extern crate self as croupier;
+
 #[path = "support/pure.rs"]
 mod pure;
 
@@ -7,10 +10,13 @@ use std::{hint::black_box, time::Instant};
 
 use cards::{Card, Key, Suit};
 use games::{Chance, Options, Phase, Skill, golf, hokm};
-use pure::{cards, games, seating, table};
+use pure::{cards, games, kit, kit_games, seating, table};
 use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
 use seating::{BySeat, Seat, Sides};
 use table::{Actor, Command, Ledger, Time};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Repeats `work`, which returns how many of `unit` it did, and prints the median of nine fifths of a second.
 fn measure(name: &str, unit: &str, mut work: impl FnMut() -> usize) {
@@ -58,10 +64,23 @@ fn main() {
         deals.iter().zip(Suit::ALL.iter().cycle()).map(play_out).sum()
     });
 
-    let mut seeds = 0..;
-    measure("Hokm, whole hands, checked", "card", || {
-        let options = Options::Hokm(hokm::Options::default());
-        let (mut table, mut cards) = (pure::start(options, seeds.next().unwrap_or(0), &[Skill::Easy; 4]).table, 0);
+    // The fourth round of Hearts has no pass, and so is like the yardstick's.
+    let hearts = |seed: i64| {
+        let first = pure::start(pure::on_the_kit::<kit_games::Hearts>(4), seed, &[Skill::Easy; 4]).table;
+        let abandon = Command::NextRound { abandon: true };
+        (0..3).fold(first, |table, _| table.decide(&abandon, Actor::Gateway, Time(0)).expect("a new round").table)
+    };
+    let dealt = Vec::from_iter((0..100).map(hearts));
+    measure("Hearts, unchecked playouts", "card", || {
+        let play_out = |table: &table::Table| match table.game() {
+            games::Game::Kit(hearts) => games::kit::bot::playout::play_out(hearts.board(), &mut rng),
+            _ => unreachable!(),
+        };
+        dealt.iter().map(play_out).sum()
+    });
+
+    let mut play_checked = |mut table: table::Table| {
+        let mut cards = 0;
         while table.phase() != Phase::RoundOver {
             cards += usize::from(table.phase() == Phase::Playing);
             let command = table.waiting_for().iter().next().map_or(Command::Deal { redeal: false }, |seat| {
@@ -71,7 +90,13 @@ fn main() {
             table = table.decide(&command, Actor::Player, Time(0)).expect("a legal move").table;
         }
         cards
+    };
+    let mut seeds = 0..;
+    measure("Hokm, whole hands, checked", "card", || {
+        let options = Options::Hokm(hokm::Options::default());
+        play_checked(pure::start(options, seeds.next().unwrap_or(0), &[Skill::Easy; 4]).table)
     });
+    measure("Hearts, dealt hands, checked", "card", || dealt.iter().cloned().map(&mut play_checked).sum());
 
     for (name, options) in
         [("Hokm", Options::Hokm(hokm::Options::default())), ("Golf", Options::Golf(golf::Options::standard(4)))]

@@ -8,7 +8,7 @@ use crate::{
 
 /// A form, a pairing, the number of seeded deals, and the percentage of them that the first bot must win. Each floor is
 /// about two standard errors under what the bot wins, so that a change of luck alone seldom fails.
-const FLOORS: [(&str, Bot, Bot, i64, f64); 7] = [
+const FLOORS: [(&str, Bot, Bot, i64, f64); 13] = [
     ("hokm-4", Normal, Release1, 4_000, 54.5),
     ("hokm-4", Strong, Release1, 100, 53.0),
     ("hokm-2", Strong, Normal, 100, 61.5),
@@ -16,6 +16,12 @@ const FLOORS: [(&str, Bot, Bot, i64, f64); 7] = [
     ("golf-2", Strong, Normal, 400, 58.0),
     ("pasur-2", Normal, Greedy, 4_000, 62.6),
     ("pasur-2", Strong, Normal, 100, 64.5),
+    ("hearts-4", Normal, Easy, 500, 61.8),
+    ("hearts-4", Strong, Normal, 25, 27.2),
+    ("spades-4", Normal, Easy, 500, 94.6),
+    ("spades-4", Strong, Normal, 30, 65.3),
+    ("shelem-4", Normal, Easy, 500, 99.0),
+    ("shelem-4", Strong, Normal, 100, 56.0),
 ];
 
 pub fn check() {

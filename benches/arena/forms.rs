@@ -1,8 +1,11 @@
 //! The games that the arena plays, and who meets whom in each.
 
 use crate::{
+    crazy_eights::CrazyEights,
     games::{Options, golf, hokm, pasur},
+    kit_games::{Hearts, Shelem, Spades},
     opponents::Bot::{self, *},
+    pure,
 };
 
 pub struct Form {
@@ -24,7 +27,11 @@ impl Form {
 
     /// Of four players, those opposite each other are on one side. In Golf their scores are averaged.
     pub fn sides(&self) -> usize {
-        if self.players == 3 { 3 } else { 2 }
+        match &self.options {
+            Options::Kit(plan) => plan.sides,
+            _ if self.players == 3 => 3,
+            _ => 2,
+        }
     }
 }
 
@@ -75,6 +82,13 @@ pub fn all() -> Vec<Form> {
     forms.extend((2..=3).map(|players| Form::new("hokm", Options::Hokm(hokm), players, 250, &since_release_1)));
     forms.push(Form::new("house-hokm", house_hokm, 4, 250, &since_release_1[..3]));
     let pasur = Options::Pasur(pasur::Options::default());
-    forms.extend((2..=4).map(|players| Form::new("pasur", pasur, players, 250, &since_release_1)));
+    forms.extend((2..=4).map(|players| Form::new("pasur", pasur.clone(), players, 250, &since_release_1)));
+    let on_the_kit = [(Normal, Easy), (Strong, Normal)];
+    forms.extend([
+        Form::new("hearts", pure::on_the_kit::<Hearts>(4), 4, 500, &on_the_kit),
+        Form::new("spades", pure::on_the_kit::<Spades>(4), 4, 1_000, &on_the_kit),
+        Form::new("shelem", pure::on_the_kit::<Shelem>(4), 4, 1_000, &on_the_kit),
+        Form::new("eights", pure::on_the_kit::<CrazyEights>(2), 2, 1_000, &[(Strong, Easy)]),
+    ]);
     forms
 }

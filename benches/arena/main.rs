@@ -3,6 +3,11 @@
 //! Each deal is played once for each side, which one bot takes against the other bot in all the other seats, so
 //! that the luck of the cards cancels. The plays of a deal count as one observation in the 95% intervals.
 
+// The games on the kit are then built on this copy of it.
+extern crate self as croupier;
+
+#[path = "../../examples/own-game/src/crazy_eights.rs"]
+mod crazy_eights;
 mod floors;
 mod follies;
 mod forms;
@@ -15,7 +20,10 @@ use forms::Form;
 use indicatif::{ProgressBar, ProgressIterator};
 use opponents::Bot;
 use play::{Conduct, Outcome};
-use pure::{cards, games, seating, table};
+use pure::{cards, games, kit, kit_games, seating, table};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn mean_and_interval(values: impl Iterator<Item = f64> + Clone) -> String {
     let count = values.clone().count() as f64;

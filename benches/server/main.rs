@@ -22,9 +22,10 @@ use croupier::proto;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const BY_DEFAULT: [&str; 13] = [
+const BY_DEFAULT: [&str; 14] = [
     "calls",
     "watches",
+    "kit",
     "memory",
     "watchers",
     "many",
@@ -56,6 +57,7 @@ fn main() {
             match name.as_str() {
                 "calls" => scenarios::calls().await,
                 "watches" => watches::watches().await,
+                "kit" => watches::kit().await,
                 "memory" => scenarios::memory().await,
                 "watchers" => watches::memory().await,
                 "many" => scenarios::many_games().await,

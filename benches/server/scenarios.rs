@@ -11,7 +11,7 @@ use crate::{
     load::{Cost, Work, prepare, start_tables},
     process::Process,
     proto::{game_engine_client::GameEngineClient, start_game_request::Rules, *},
-    script::{Script, Step, Table, golf, hokm, pasur},
+    script::{Script, Step, Table, golf, hearts, hokm, pasur},
 };
 
 pub const GAMES: usize = 1_000;
@@ -24,7 +24,7 @@ pub const STEPS: usize = TURNS * CALLS;
 const FIXED_RATE: u32 = 5_000;
 
 pub async fn scripts(rules: Rules, steps: usize) -> Vec<Arc<Script>> {
-    join_all((1..=8).map(|seed| Script::record(rules, seed, steps))).await
+    join_all((1..=8).map(|seed| Script::record(rules.clone(), seed, steps))).await
 }
 
 pub fn each_game() -> [(&'static str, Rules); 3] {
@@ -115,24 +115,22 @@ async fn play_out(server: &Process, mut tables: Vec<Table>) {
 
 pub async fn memory() {
     for (name, rules, games, steps) in [
-        ("a fresh Hokm game", hokm(7), 100_000, 0),
-        ("a fresh Golf game", golf(9), 100_000, 0),
-        ("a fresh Pasur game", pasur(62), 100_000, 0),
-        ("a finished Hokm match", hokm(7), 3_000, usize::MAX),
+        ("a Hokm game in play", hokm(7), 50_000, 4),
+        ("a Golf game in play", golf(9), 50_000, 4),
+        ("a Pasur game in play", pasur(62), 50_000, 4),
+        ("a Hearts game in play", hearts(100), 50_000, 4),
+        ("a finished Hokm match", hokm(7), 2_000, usize::MAX),
     ] {
         let (scripts, server) = (scripts(rules, steps).await, Process::engine(&[]).await);
         // The first batch brings the server's buffers to their working size.
         play_out(&server, start_tables(&server, &scripts, games / 10).await).await;
         let before = server.resident_bytes();
-        let each = || (server.resident_bytes() - before) / games as f64;
-        let tables = start_tables(&server, &scripts, games).await;
-        if steps == 0 {
-            println!("{name}: {:.0} bytes resident", each());
-        } else {
-            play_out(&server, tables).await;
-            let versions = 1 + scripts.iter().map(|script| script.steps.len()).sum::<usize>() / scripts.len();
-            println!("{name}, at version {versions}: {:.0} bytes resident", each());
-        }
+        play_out(&server, start_tables(&server, &scripts, games).await).await;
+        let versions = 1 + scripts.iter().map(|script| script.steps.len()).sum::<usize>() / scripts.len();
+        println!(
+            "{name}, at version {versions}: {:.0} bytes resident",
+            (server.resident_bytes() - before) / games as f64
+        );
     }
 }
 
@@ -176,7 +174,7 @@ pub async fn beside_bots() {
     for _ in 0..5 {
         idle.paced(&side.server, &mut side.tables, Work::Look, 1_000).await;
         let mut ids = Vec::new();
-        for rules in [hokm(99), golf(99)].repeat(100) {
+        for rules in [hokm(99), golf(99)].into_iter().cycle().take(200) {
             let mut request = Table::new(scripts[0].clone()).start_request();
             request.players.iter_mut().for_each(|player| player.set_bot(Bot::Strong));
             ids.push(request.game_id.clone());

@@ -25,6 +25,11 @@ pub fn golf(rounds: i32) -> Rules {
     Rules::Golf(GolfRules { rounds: Some(rounds), ..Default::default() })
 }
 
+pub fn hearts(target_points: i32) -> Rules {
+    let options = prost_types::Struct { fields: [("target_points".into(), target_points.into())].into() };
+    Rules::Kit(KitRules { game: "hearts".into(), options: Some(options) })
+}
+
 pub fn pasur(target_points: i32) -> Rules {
     Rules::Pasur(PasurRules { target_points: Some(target_points), ..Default::default() })
 }
@@ -50,8 +55,8 @@ impl Script {
         let server = Process::engine(&[]).await;
         let mut client = GameEngineClient::new(server.channel.clone());
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed.unsigned_abs());
-        let mut script = Self { rules, seed, steps: Vec::new(), replies: Vec::new() };
-        let mut table = Table::new(Arc::new(Self { steps: Vec::new(), replies: Vec::new(), ..script }));
+        let empty = || Self { rules: rules.clone(), seed, steps: Vec::new(), replies: Vec::new() };
+        let (mut script, mut table) = (empty(), Table::new(Arc::new(empty())));
         let mut state =
             client.start_game(table.start_request()).await.expect("a game").into_inner().state.expect("a state");
         while state.phase() != Phase::GameOver && script.steps.len() < most {
@@ -130,7 +135,7 @@ impl Table {
             game_id: self.id(),
             request_id: self.id(),
             players: (0..4).map(|seat| Player { id: self.player(seat), ..Default::default() }).collect(),
-            rules: Some(self.script.rules),
+            rules: Some(self.script.rules.clone()),
             seed: Some(self.script.seed),
             ..Default::default()
         }

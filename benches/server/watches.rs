@@ -14,7 +14,7 @@ use crate::{
     process::Process,
     proto::{game_engine_client::GameEngineClient, multiplex_command::Kind, *},
     scenarios::{GAMES, Side, each_game, mean_size, replies, report, scripts},
-    script::{Script, Table, golf, hokm, pasur},
+    script::{Script, Table, golf, hearts, hokm, pasur},
 };
 
 const TURNS: usize = 22;
@@ -111,6 +111,23 @@ pub async fn watches() {
         }
         report("with one call in flight", &mut sides[2..]);
     }
+}
+
+/// A game on the kit beside one with messages of its own.
+pub async fn kit() {
+    let mut sides = Vec::new();
+    for (name, rules) in [("Hokm", hokm(99)), ("Hearts", hearts(10_000))] {
+        let mut side =
+            Side::new(name, Process::engine(&[]).await, &scripts(rules, 3 * TURNS * CALLS).await, GAMES).await;
+        multiplex(&side.server, &mut side.tables, true).await;
+        sides.push(side);
+    }
+    for _ in 0..3 * TURNS {
+        for Side { server, tables, cost, .. } in &mut sides {
+            cost.flat_out(server, tables, Work::Move, CALLS).await;
+        }
+    }
+    report("a move delivered to four players on Multiplex", &mut sides);
 }
 
 pub async fn memory() {
