@@ -132,8 +132,10 @@ class Deploy(unittest.TestCase):
 
     def test_the_dockerfile_copies_all_that_the_build_needs(self):
         context = self.folder()
-        for copied in (line.split()[:-1] for line in instructions("COPY") if "--from" not in line):
-            subprocess.run(["cp", "--recursive", *copied, context], cwd=ROOT, check=True)
+        for *copied, destination in (line.split() for line in instructions("COPY") if "--from" not in line):
+            target = Path(context, destination)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            subprocess.run(["cp", "--recursive", *copied, target], cwd=ROOT, check=True)
         check = ["cargo", "check", "--quiet", "--locked", "--offline", "--target-dir", ROOT / "target"]
         subprocess.run(check, cwd=context, check=True)
 
