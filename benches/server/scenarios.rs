@@ -115,7 +115,9 @@ async fn play_out(server: &Process, mut tables: Vec<Table>) {
 
 pub async fn memory() {
     for (name, rules, games, steps) in [
+        ("a new Hokm game", hokm(7), 50_000, 0),
         ("a Hokm game in play", hokm(7), 50_000, 4),
+        ("a Hokm game in its second hand", hokm(7), 10_000, 70),
         ("a Golf game in play", golf(9), 50_000, 4),
         ("a Pasur game in play", pasur(62), 50_000, 4),
         ("a Hearts game in play", hearts(100), 50_000, 4),

@@ -96,7 +96,12 @@ impl SeatSet {
 
     /// In order of play, from the host's side of the table.
     pub fn iter(self) -> impl Iterator<Item = Seat> + Clone {
-        (0..MAX_SEATS as u8).map(Seat).filter(move |&seat| self.contains(seat))
+        let mut left = self.0;
+        (0..self.len()).map(move |_| {
+            let lowest = Seat(left.trailing_zeros() as u8);
+            left &= left - 1;
+            lowest
+        })
     }
 
     /// The number that `seat` gets when these seats close ranks, if it is one of them.

@@ -55,14 +55,14 @@ pub trait SharedStore: Store {
     /// What follows `version` of the game with this `serial`; if another game has taken the id, all of that one.
     async fn load_after(&self, id: &Arc<str>, serial: Serial, version: u32) -> Result<Option<Tail>, Unavailable>;
 
-    /// Games by the time at which their next chore fell due.
+    /// Games by the time at which their next chore fell due. A store may give an earlier time, and so a game that is not yet due.
     async fn overdue(&self, scan: Scan) -> Result<Vec<Found>, Unavailable>;
 
     /// Of these games, returns those still overdue since `before`, and marks them as due only `now`,
     /// which keeps other replicas off them for a while.
     async fn claim(&self, serials: &[Serial], before: Time, now: Time) -> Result<Vec<Serial>, Unavailable>;
 
-    /// Says that a game, if it is still at `version`, is not due until `wake`: an outage has moved its deadline.
+    /// Says that a game, if it is still at `version`, is not due until `wake`, as after an outage has moved its deadline.
     async fn postpone(&self, serial: Serial, version: u32, wake: Time) -> Result<(), Unavailable>;
 
     /// Waits for the next notice; `None` if there will be no more.

@@ -115,7 +115,11 @@ impl Database {
         self.notify(&append.id, if append.finished { Notice::Ended } else { Notice::Changed });
         append.result.iter().for_each(|result| self.results.push(result.clone()));
         let game = self.games.entry(append.id.clone()).or_insert(StoredGame { appends: Vec::new(), wake: None });
-        game.wake = append.wake;
+        // As PostgreSQL does, it keeps an earlier time that is still far enough off.
+        let is_near = |kept: &Time| {
+            append.wake.is_some_and(|due| ((append.head.updated.0 + due.0) / 2..=due.0).contains(&kept.0))
+        };
+        game.wake = game.wake.filter(is_near).or(append.wake);
         game.appends.push(append);
         WriteOutcome::Done
     }

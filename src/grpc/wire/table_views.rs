@@ -75,9 +75,10 @@ pub fn table_views(table: &Table, entry: Option<&Entry>, open_hands: bool) -> En
         Field(VIEWS, &[Field(STATE, &state), Bytes(events)]).write(&mut response.0);
     };
     add_view(&[], game.spectators_part(), &events);
+    let mut own = GameState::default();
     for seat in table.people().iter() {
         let (at, view) = (Viewpoint { table, viewer: Some(seat) }, table.view(Some(seat)));
-        let own = GameState { viewer_id: at.id(seat), legal_moves: at.legal_moves(&view), ..GameState::default() };
+        (own.viewer_id, own.legal_moves) = (at.id(seat), at.legal_moves(&view));
         let own_events = has_private_events.then(|| events_for(Some(seat)));
         add_view(&encode(&own), &game.players_part(at, &view), own_events.as_ref().unwrap_or(&events));
     }

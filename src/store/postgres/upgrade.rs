@@ -51,7 +51,7 @@ async fn describe(
         )
         UPDATE croupier_games AS game SET roster = new.roster, status = new.status
         FROM unnest($1::int8[], $2::bytea[], $3::bytea[]) AS new (serial, roster, status)
-        WHERE game.serial = new.serial AND game.serial = ANY ($1)";
+        WHERE game.serial = ANY (ARRAY[new.serial])";
     let mut blocks: BTreeMap<Serial, Vec<Block>> = BTreeMap::new();
     for row in transaction.query(RECORDS, &[&serials]).await? {
         let block = Block { first: row.try_get::<_, i32>(1)? as u32, bytes: row.try_get(2)? };

@@ -1,4 +1,7 @@
 //! The statements that write.
+//!
+//! A batch is joined to its games by `serial = ANY (ARRAY[…])`, which leaves the planner one choice: to look up each row. Given a
+//! plain `=`, it may read a whole index that was empty when it made the plan. `wake + 0` keeps it off that column's index likewise.
 
 use super::{batch::Batched, failure::Failure, pool::Database};
 use crate::{
@@ -13,8 +16,11 @@ const LONGEST_PAYLOAD: usize = 7_900;
 /// Returns the serials of those that won, and of the starts that were made before. Its one notification costs far less than one for each game.
 ///
 /// The time of the version before is checked with its number: after a failover that lost writes, a
-/// cache may hold another version of that number. `changed` is that time in seconds, rounded up; it
-/// is indexed, and moves within one second need not touch the index.
+/// cache may hold another version of that number.
+///
+/// An update that changes no indexed column costs far less, and two are indexed. `changed` is the time in seconds, rounded up,
+/// and matters only while there is no `wake`. `wake` stays as it is while that is at least half as far off as the true time:
+/// a replica that looks too early finds nothing due, and postpones it.
 const APPEND: &str = r"
     WITH batch AS MATERIALIZED (
         SELECT *, (updated + 999) / 1000 AS changed, string_to_array(lines, E'\n') AS terms
@@ -34,11 +40,11 @@ const APPEND: &str = r"
     ), moved AS (
         UPDATE croupier_games AS stored
         SET version = batch.version, updated_at = batch.updated, phase = batch.phase, over = batch.over,
-            changed = batch.changed, wake = batch.wake, status = batch.status,
+            changed = CASE WHEN batch.wake IS NULL THEN batch.changed ELSE stored.changed END, status = batch.status,
+            wake = CASE WHEN stored.wake BETWEEN (updated + batch.wake) / 2 AND batch.wake THEN stored.wake ELSE batch.wake END,
             roster = coalesce(batch.roster, stored.roster), terms = coalesce(batch.terms, stored.terms)
         FROM batch
-        WHERE stored.serial = batch.serial AND stored.serial = ANY ($1)
-          AND stored.version = batch.version - 1 AND stored.updated_at = batch.previous
+        WHERE stored.serial = ANY (ARRAY[batch.serial]) AND stored.version = batch.version - 1 AND stored.updated_at = batch.previous
         RETURNING stored.serial
     ), won AS MATERIALIZED (
         SELECT ARRAY(SELECT serial FROM started UNION ALL SELECT serial FROM moved) AS serials
@@ -136,7 +142,7 @@ impl Batched for Deletion {
                 DELETE FROM croupier_games AS game
                 USING unnest($1::int8[], $2::int4[], $3::int8[], $4::bytea[], $5::bytea[])
                     AS doomed (serial, version, ended, result, start)
-                WHERE game.serial = doomed.serial AND game.serial = ANY ($1) AND game.version = doomed.version
+                WHERE game.serial = ANY (ARRAY[doomed.serial]) AND game.version = doomed.version
                 RETURNING doomed.serial, result, coalesce(ended, updated_at) AS ended, coalesce(start, start_key) AS start
             ), ended AS (
                 INSERT INTO croupier_endings (ended, game, result) SELECT ended, serial, result FROM deleted WHERE result IS NOT NULL
@@ -173,7 +179,7 @@ impl Batched for Postponement {
         const POSTPONE: &str = "
             UPDATE croupier_games AS game SET wake = later.wake
             FROM unnest($1::int8[], $2::int4[], $3::int8[]) AS later (serial, version, wake)
-            WHERE game.serial = later.serial AND game.serial = ANY ($1) AND game.version = later.version AND game.wake IS NOT NULL";
+            WHERE game.serial = ANY (ARRAY[later.serial]) AND game.version = later.version AND game.wake + 0 IS NOT NULL";
         let (serials, versions) = (column(batch, |row| row.serial), column(batch, |row| row.version as i32));
         database.try_query(POSTPONE, &[&serials, &versions, &column(batch, |row| row.wake.0)]).await?;
         Ok(vec![(); batch.len()])

@@ -100,6 +100,42 @@ async fn another_replica_runs_the_clocks_and_bots_of_one_that_is_killed() {
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PostgreSQL"]
+async fn a_prompt_move_writes_to_no_index_of_the_games() {
+    const GAMES: i64 = 200;
+    let place = Place::postgres().await;
+    let mut replica = place.run(&[]).await;
+    let clocked = || StartGameRequest { turn_timeout: millis(3_600_000), ..golf_in_play() };
+    let games = join_all((0..GAMES).map(|_| Game::start(&replica.client, clocked()))).await;
+    for play in [draw(), discard()] {
+        let replies = race(games.iter().map(|game| (game.clone(), game.move_request("b", play.clone())))).await;
+        assert!(replies.iter().all(Result::is_ok));
+    }
+    replica.stop("TERM").await;
+    // The statistics are complete once the replica's connections have closed.
+    let others = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()";
+    eventually("the connections to close", async || (place.count(others).await == 0).then_some(())).await;
+    let in_place = place.count("SELECT n_tup_hot_upd FROM pg_stat_user_tables WHERE relname = 'croupier_games'").await;
+    assert!(in_place > 2 * GAMES * 9 / 10, "only {in_place} rows were updated in place");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_replica_that_looks_too_early_costs_the_turn_no_time() {
+    let place = Place::postgres().await;
+    let (mut doomed, heir) = two(&place).await;
+    let request = StartGameRequest { turn_timeout: millis(8_000), ..never_pausing(golf_in_play()) };
+    let game = Game::start(&doomed.client, request).await;
+    wait(3_000).await;
+    let deadline = instant(game.play("b", take_discard(0)).await.unwrap().state().turn_deadline);
+    doomed.stop("KILL").await;
+    assert!(place.count("SELECT wake FROM croupier_games").await <= deadline);
+    let by_clock = game.on(&heir).watch("", Some(2)).await.unwrap().one().await;
+    assert_eq!(by_clock.actor(), Actor::Clock);
+    assert!(instant(by_clock.state().update_time) >= deadline);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
 async fn a_watch_catches_up_when_no_notice_comes() {
     let place = Place::postgres().await;
     let replica = place.run(&[]).await;
