@@ -84,7 +84,7 @@ pub async fn overload() {
     let mut tables = start_tables(&server, &scripts, 1_024).await;
     crate::load::prepare(&server, &mut tables, Work::Move, 2).await;
     flood("SuggestMove", &server, &mut tables, async |table, channel| {
-        let request = SuggestMoveRequest { game_id: table.id(), player_id: table.player(1) };
+        let request = SuggestMoveRequest { game_id: table.id(), player_id: table.player(1), ..Default::default() };
         call(channel, "/croupier.v1.GameEngine/SuggestMove", request).await
     })
     .await;

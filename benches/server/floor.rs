@@ -120,6 +120,8 @@ floor! {
         select_trump(SelectTrumpRequest) -> SelectTrumpResponse,
         remove_player(RemovePlayerRequest) -> RemovePlayerResponse,
         replace_player(ReplacePlayerRequest) -> ReplacePlayerResponse,
+        export_game(ExportGameRequest) -> ExportGameResponse,
+        import_game(ImportGameRequest) -> ImportGameResponse,
         cut_deck(CutDeckRequest) -> CutDeckResponse,
         add_player(AddPlayerRequest) -> AddPlayerResponse,
         resign(ResignRequest) -> ResignResponse,

@@ -66,6 +66,7 @@ fn main() {
                 "stores" => stores::stores().await,
                 "restart" => stores::restart().await,
                 "archive" => stores::archive().await,
+                "copy" => stores::copy().await,
                 "crowd" => crowd::crowd().await,
                 "baseline" => stores::against_baseline().await,
                 "summaries" => feeds::summaries().await,
@@ -74,7 +75,7 @@ fn main() {
                 "neighbours" => abuse::neighbours().await,
                 "overload" => abuse::overload().await,
                 "soak" => abuse::soak().await,
-                _ => panic!("choose from {BY_DEFAULT:?}, crowd, baseline, neighbours, overload and soak"),
+                _ => panic!("choose from {BY_DEFAULT:?}, copy, crowd, baseline, neighbours, overload and soak"),
             }
         }
     });

@@ -69,11 +69,27 @@ impl Process {
     }
 
     fn status(&self, key: &str) -> f64 {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id())).expect("/proc");
-        let kib =
-            status.lines().find_map(|line| line.strip_prefix(key)?.trim_end_matches("kB").trim().parse::<f64>().ok());
-        1_024.0 * kib.expect("a live process")
+        status(&self.child, key).expect("a live process")
     }
+}
+
+/// In bytes.
+fn status(child: &Child, key: &str) -> Option<f64> {
+    let status = fs::read_to_string(format!("/proc/{}/status", child.id())).ok()?;
+    let kib = status.lines().find_map(|line| line.strip_prefix(key)?.trim_end_matches("kB").trim().parse::<f64>().ok());
+    Some(1_024.0 * kib?)
+}
+
+/// Runs the program to its end, and returns the most bytes that it was seen to have resident.
+pub async fn run(arguments: &[&str]) -> f64 {
+    let (mut child, mut peak) =
+        (Command::new(ENGINE).args(arguments).env("RUST_LOG", "warn").spawn().expect("the program"), 0.0);
+    while child.try_wait().expect("its status").is_none() {
+        peak = status(&child, "VmHWM:").unwrap_or(peak);
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+    assert!(child.wait().expect("its status").success());
+    peak
 }
 
 impl Drop for Process {

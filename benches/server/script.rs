@@ -64,8 +64,13 @@ impl Script {
                 None if state.phase() == Phase::AwaitingDeal => Step::Deal,
                 None => Step::NextRound,
                 Some(mover) => {
-                    let view =
-                        client.get_state(GetStateRequest { game_id: table.id(), player_id: mover.clone() }).await;
+                    let view = client
+                        .get_state(GetStateRequest {
+                            game_id: table.id(),
+                            player_id: mover.clone(),
+                            ..Default::default()
+                        })
+                        .await;
                     let moves = view.expect("a view").into_inner().state.expect("a state").legal_moves;
                     let seat = state.players.iter().position(|player| player.id == *mover).expect("a seat");
                     Step::Move(seat, moves.choose(&mut rng).expect("a move").clone())
@@ -160,7 +165,7 @@ impl Table {
 
     pub fn look_request(&self) -> GetStateRequest {
         let seat = if let Some(&Step::Move(seat, _)) = self.script.steps.get(self.played) { seat } else { 0 };
-        GetStateRequest { game_id: self.id(), player_id: self.player(seat) }
+        GetStateRequest { game_id: self.id(), player_id: self.player(seat), ..Default::default() }
     }
 
     /// The `game_id`, `request_id` and `expected_version` of the next step.

@@ -1,6 +1,9 @@
 //! What is measured with a store, and beside an earlier release: `CROUPIER_BASELINE` is the path of its program.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use futures_util::{StreamExt, stream};
 use tempfile::TempDir;
@@ -10,7 +13,7 @@ use crate::{
     process::{self, Process},
     proto::{game_engine_client::GameEngineClient, *},
     scenarios::{GAMES, STEPS, Side, report, scripts, take_turns},
-    script::{Table, hokm},
+    script::{Script, Table, hokm},
     watches,
 };
 
@@ -205,4 +208,52 @@ async fn play_out_with_bots(server: &Process, table: &Table) {
     {
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
+}
+
+/// `croupier copy`, of finished matches: from a folder to PostgreSQL if there is one, and on from there to a folder.
+pub async fn copy() {
+    let scripts = scripts(hokm(7), usize::MAX).await;
+    let versions = 1 + scripts.iter().map(|script| script.steps.len()).sum::<usize>() / scripts.len();
+    let exports = exports_of(&scripts).await;
+    for count in [10_000, 100_000] {
+        let (source, last) = (Stopped::new(process::ENGINE), process::folder());
+        let server = source.start().await;
+        let import = async |nth: usize| {
+            let (game, game_id) = (exports[nth % exports.len()].clone(), format!("{:032x}", rand::random::<u128>()));
+            let request = ImportGameRequest { game, game_id, ..Default::default() };
+            GameEngineClient::new(server.channel.clone()).import_game(request).await.expect("an import");
+        };
+        let began = Instant::now();
+        stream::iter(0..count).for_each_concurrent(16, import).await;
+        println!("{count} matches of {versions} versions, imported in {:.0?}", began.elapsed());
+        drop(server);
+
+        let mut from = ("folder", source.folder.path().display().to_string());
+        for to in process::stores(&last).await.into_iter().skip(1).rev() {
+            let (began, peak) = (Instant::now(), process::run(&["copy", &from.1, &to.1]).await);
+            println!("  {} to {}: {:.1?}, at most {:.0} MB resident", from.0, to.0, began.elapsed(), peak / 1e6);
+            from = to;
+        }
+    }
+}
+
+async fn exports_of(scripts: &[Arc<Script>]) -> Vec<Vec<u8>> {
+    let (server, mut exports) = (Process::engine(&[]).await, Vec::new());
+    for script in scripts {
+        let mut table = Table::new(script.clone());
+        table.start(&server.channel).await.expect("a game");
+        while !table.is_over() {
+            table.step(&server.channel).await.expect("a move");
+        }
+        let request = ExportGameRequest { game_id: table.id() };
+        exports.push(
+            GameEngineClient::new(server.channel.clone())
+                .export_game(request)
+                .await
+                .expect("an export")
+                .into_inner()
+                .game,
+        );
+    }
+    exports
 }

@@ -33,13 +33,16 @@ pub fn start(options: Options, seed: i64, bots: &[Skill]) -> Change {
         players: bots.iter().enumerate().map(player).collect(),
         options,
         draw_for_dealer: false,
+        starting_scores: Box::default(),
         key: cards::Key::from_seed(seed),
+        is_seeded: true,
         fixed_deal: true,
         decks: Vec::new(),
         verifiable_deals: false,
         clocks: Clocks::default(),
         absence: Default::default(),
         labels: Default::default(),
+        imported: None,
     };
     Table::start(setup.into(), Time(0))
 }

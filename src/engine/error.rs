@@ -9,7 +9,7 @@ use futures_util::FutureExt;
 use tokio::task::JoinError;
 
 use crate::{
-    format::Unreadable,
+    format::{BadExport, Unreadable},
     games::kit::Fault,
     store::{ResultCursor, Unavailable},
     table::TableRefusal,
@@ -21,7 +21,9 @@ pub enum Error {
     GameNotFound(Arc<str>),
     #[error("there is already a game {0:?}; choose another id, or leave it empty")]
     GameExists(Arc<str>),
-    #[error("this request_id has already started the game {0:?}, which has since been deleted or has expired")]
+    #[error(
+        "this request_id has already started or imported the game {0:?}, which has since been deleted or has expired"
+    )]
     GameStartedBefore(Arc<str>),
     #[error("the stored game {0:?} is damaged: {1}; restore it from a backup, or delete it")]
     GameDamaged(Arc<str>, Unreadable),
@@ -36,6 +38,14 @@ pub enum Error {
     ResultsDamaged { count: usize, last: ResultCursor },
     #[error("the next result was stored by a newer release; resume on a replica that runs one")]
     ResultNeedsNewerRelease,
+    #[error("the export {0}")]
+    BadExport(#[from] BadExport),
+    #[error(
+        "the game {0:?} is still being played here, and a copy would show its cards; end it, or import into another engine"
+    )]
+    OriginalInPlay(Arc<str>),
+    #[error("this game's rules have recorded more than an export can hold")]
+    TooLargeToExport,
     #[error(transparent)]
     Refused(#[from] TableRefusal),
     #[error("{0}")]

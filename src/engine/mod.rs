@@ -6,6 +6,9 @@ mod error;
 mod cache;
 mod sources;
 
+mod replay;
+
+mod export;
 mod feeds;
 mod timers;
 mod watch;
@@ -14,6 +17,8 @@ mod commit;
 mod replication;
 
 mod chores;
+
+mod hints;
 
 #[cfg(test)]
 mod tests;
@@ -25,10 +30,12 @@ use tokio_util::sync::CancellationToken;
 pub use cache::memory::{Charge, MemoryBudget};
 pub use commit::{
     counters::Counters,
+    import::Import,
     request::{Expected, Request},
 };
 pub use error::{Error, contain, contain_call};
 pub use feeds::{GamesWatch, News, ResultsWatch, lister::Filter};
+pub use hints::Hint;
 #[cfg(test)]
 pub use sources::BotFn;
 pub use sources::Sources;
@@ -52,11 +59,11 @@ use self::{
     watch::Watchers,
 };
 use crate::{
-    games::{Move, Refusal, Skill, kit::Registry},
+    games::kit::Registry,
     kit_games::{Hearts, Shelem, Spades},
     store::{Inventory, ResultCursor, Storage},
     system::clock::Clock,
-    table::{Change, Labels, Millis, Receipt, Setup, Summary, Table, TableRefusal},
+    table::{Change, Labels, Millis, Receipt, Setup, Summary, Table},
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -209,6 +216,25 @@ impl Engine {
         self.loader.read(id, |game, state| look(self.loader.ledger(game, state)?.table())).await
     }
 
+    /// The table at `version`, as a replay gives it. A `viewer` must have held a seat at some time.
+    pub async fn table_at(&self, id: &str, version: u32, viewer: Option<&str>) -> Result<Table, Error> {
+        let look = self.loader.read(id, |game, state| {
+            let ledger = self.loader.ledger(game, state)?;
+            viewer.map_or(Ok(()), |viewer| ledger.check_has_seated(viewer))?;
+            Ok(ledger.replay_to(version)?.table().clone())
+        });
+        look.await
+    }
+
+    /// With what its bytes take of the memory.
+    pub async fn export(&self, id: &str) -> Result<(Vec<u8>, Charge), Error> {
+        export::export(&self.loader, id).await
+    }
+
+    pub async fn import(&self, import: Import) -> Result<Table, Error> {
+        self.committer.import(import).await
+    }
+
     pub async fn watch(&self, id: &str, options: WatchOptions) -> Result<Watch, Error> {
         self.committer.check_open()?;
         self.watchers.open(id, options).await
@@ -219,17 +245,9 @@ impl Engine {
         self.committer.check_open().map(|()| self.stop.clone().cancelled_owned())
     }
 
-    /// The strong bot's move for `player`, and the version that it is for.
-    pub async fn suggest(&self, id: &str, player: &str) -> Result<(Move, u32), Error> {
-        let (seat, table) = self.read(id, |table| Ok((table.seat_to_move(player)?, table.clone()))).await?;
-        let thinker = &self.scheduler.thinker;
-        let hint = thinker.pool.hint((thinker.bot)(&table, seat, Skill::Strong)).await?;
-        let hint = hint.or_else(|| {
-            tracing::error!(game = ?id, version = table.version(), "a bot has failed; any legal move is suggested in its place");
-            table.view(Some(seat)).legal_moves().first().copied()
-        });
-        let stuck = TableRefusal::from(Refusal::IllegalMove("no move can be made; abandon the round"));
-        Ok((hint.ok_or(stuck)?, table.version()))
+    /// With no `version`, for the latest.
+    pub async fn suggest(&self, id: &str, player: &str, version: Option<u32>) -> Result<Hint, Error> {
+        hints::hint(&self.scheduler.thinker, id, player, version).await
     }
 
     /// The first `limit` games whose ids sort after `after`.

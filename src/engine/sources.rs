@@ -27,8 +27,7 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub const REAL: Self =
-        Self { bot: think, shuffler: |setup| if setup.key.is_from_seed() { &setup.key } else { &Fresh } };
+    pub const REAL: Self = Self { bot: think, shuffler: |setup| if setup.is_seeded { &setup.key } else { &Fresh } };
 
     pub(super) fn start(self, setup: &Arc<Setup>, now: Time) -> Result<Box<Change>, Error> {
         ask_rules(&setup.id, || Table::start_with((self.shuffler)(setup), setup.clone(), now))

@@ -13,11 +13,12 @@ use parking_lot::Mutex;
 
 use super::{
     Error,
-    cache::{Pin, game::CachedGame, loader::Loader, memory},
+    cache::{game::CachedGame, loader::Loader, memory},
+    replay::Replay,
 };
 use crate::{
-    store::{Serial, Unavailable},
-    table::{Cursor, Entry, Table, TableRefusal, Time},
+    store::Serial,
+    table::{Entry, Table, TableRefusal, Time},
 };
 
 const WATCHES_PER_GAME: usize = 10_000;
@@ -28,6 +29,8 @@ pub struct WatchOptions {
     pub viewer: Option<String>,
     /// The version to go on from; without one, the present is sent first.
     pub after: Option<u32>,
+    /// When the reader's copy of that version was made.
+    pub after_time: Option<Time>,
     /// Whether to send the present again when an outage has moved its deadline.
     pub deadline_updates: bool,
     /// A stream and its buffers take far more memory than the watch itself.
@@ -47,33 +50,26 @@ impl Watchers {
     }
 
     pub async fn open(self: &Arc<Self>, id: &str, options: WatchOptions) -> Result<Watch, Error> {
-        let (WatchOptions { viewer, after, deadline_updates, has_own_stream }, loader) = (options, &self.loader);
+        let (WatchOptions { viewer, after, after_time, deadline_updates, has_own_stream }, loader) =
+            (options, &self.loader);
         let cost = if has_own_stream { memory::WATCH } else { memory::MULTIPLEXED_WATCH };
         loader.cache.memory().admit()?;
         let open = loader.read(id, |game, state| {
-            let (serial, rewinds) = (state.serial, state.rewinds);
+            let serial = state.serial;
             let ledger = loader.ledger(game, state)?;
             let may_watch = |id: &str| ledger.table().find(id).is_some() || after.is_some() && ledger.has_seated(id);
             if let Some(stranger) = viewer.as_ref().filter(|id| !may_watch(id)) {
                 return Err(TableRefusal::PlayerNotFound(stranger.clone()).into());
             }
             let cursor = ledger.cursor_at(after.unwrap_or(ledger.table().version()))?;
+            if after_time.is_some_and(|time| time != cursor.table().updated()) {
+                return Err(TableRefusal::HistoryChanged(cursor.table().version()).into());
+            }
             self.join(serial, game, cost)?;
-            let game = loader.cache.pin(game, state);
             let opening = after.is_none();
             let known_deadline = if opening { cursor.table().deadline() } else { cursor.table().recorded_deadline() };
-            Ok(Watch {
-                watchers: self.clone(),
-                game,
-                serial,
-                rewinds,
-                cost,
-                cursor,
-                viewer,
-                opening,
-                deadline_updates,
-                known_deadline,
-            })
+            let replay = Replay::new(loader, game, state, cursor);
+            Ok(Watch { watchers: self.clone(), replay, cost, viewer, opening, deadline_updates, known_deadline })
         });
         open.await
     }
@@ -120,13 +116,9 @@ impl Watchers {
 
 pub struct Watch {
     watchers: Arc<Watchers>,
-    game: Pin,
-    /// Which history this is a position in. While both stay the same, it only grows.
-    serial: Serial,
-    rewinds: u32,
+    replay: Replay,
     /// What it is charged against the memory limit.
     cost: usize,
-    cursor: Cursor,
     viewer: Option<String>,
     /// Whether the version at the cursor is itself still to be sent.
     opening: bool,
@@ -156,7 +148,7 @@ impl Watch {
 
     /// The table at the version that [`Self::next`] last reached.
     pub fn table(&self) -> &Table {
-        self.cursor.table()
+        self.replay.table()
     }
 
     /// Waits until there is something to send. `Ok(None)` is the end.
@@ -166,29 +158,25 @@ impl Watch {
         }
         // A replay has always more to give, and must let other tasks run.
         tokio::task::coop::consume_budget().await;
+        let game = Arc::clone(&self.replay.game);
         loop {
             // Listening starts before looking, so that no change can slip between the two.
-            let changed = self.game.changed.notified();
+            let changed = game.changed.notified();
             let closed = self.watchers.closed.load(Ordering::SeqCst);
-            {
-                let mut state = self.game.state.lock();
-                if state.serial != self.serial {
-                    return Err(Error::GameNotFound(self.game.id.clone()));
+            let update = self.replay.with_ledger(&self.watchers.loader, |ledger, cursor| {
+                let entry = ledger.advance(cursor);
+                let has_moved =
+                    entry.is_none() && self.deadline_updates && self.known_deadline != ledger.table().deadline();
+                if has_moved {
+                    *cursor = ledger.latest();
                 }
-                if state.rewinds != self.rewinds {
-                    return Err(Unavailable.into());
-                }
-                let ledger = self.watchers.loader.ledger(&self.game, &mut state)?;
-                if let Some(entry) = ledger.advance(&mut self.cursor) {
-                    self.known_deadline = self.cursor.table().deadline();
-                    return Ok(Some(Update::Version(entry)));
-                }
-                if self.deadline_updates && self.known_deadline != ledger.table().deadline() {
-                    (self.cursor, self.known_deadline) = (ledger.latest(), ledger.table().deadline());
-                    return Ok(Some(Update::State));
-                }
+                entry.map(Update::Version).or(has_moved.then_some(Update::State))
+            });
+            let table = self.replay.table();
+            if let Some(update) = update? {
+                self.known_deadline = table.deadline();
+                return Ok(Some(update));
             }
-            let table = self.cursor.table();
             if table.is_over() || self.viewer.as_ref().is_some_and(|viewer| table.find(viewer).is_none()) {
                 return Ok(None);
             }
@@ -202,6 +190,6 @@ impl Watch {
 
 impl Drop for Watch {
     fn drop(&mut self) {
-        self.watchers.leave(self.serial, self.cost);
+        self.watchers.leave(self.replay.serial, self.cost);
     }
 }

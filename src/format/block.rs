@@ -8,7 +8,7 @@ use crate::table::{Change, RECEIPTS_REMEMBERED, Receipt};
 /// The newest format that this release reads, and the one that it writes.
 pub const FORMAT: u8 = 2;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Hash, PartialEq)]
 pub struct Block {
     /// The first version that it holds.
     pub first: u32,

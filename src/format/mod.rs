@@ -5,6 +5,7 @@ mod v2;
 
 mod block;
 
+mod export;
 mod game;
 mod result;
 mod summary;
@@ -12,6 +13,9 @@ mod summary;
 mod tests;
 
 pub use block::{Block, FORMAT, Unreadable, checksum, encode, merge};
+#[cfg(any(test, fuzzing))]
+pub use export::forge_export;
+pub use export::{BadExport, Export, ExportWriter, LARGEST_EXPORT};
 pub use game::{Head, Versions, restore, restore_to_play};
 pub use result::{decode_result, encode_result};
 pub use summary::{

@@ -83,6 +83,13 @@ macro_rules! games {
                 }
             }
 
+            pub fn move_of(&self, event: &GameEvent) -> Option<Move> {
+                match (self, event) {
+                    $((Self::$game(rules), GameEvent::$game(event)) => rules.move_of(event).map(Move::$game),)+
+                    _ => None,
+                }
+            }
+
             pub fn view(&self, seating: Seating, viewer: Option<Seat>) -> View {
                 match self { $(Self::$game(rules) => View::$game(rules.view(seating, viewer))),+ }
             }
@@ -100,6 +107,10 @@ macro_rules! games {
             pub fn mover(&self) -> Option<Seat> {
                 match self { $(Self::$game(event) => $module::$game::mover(event)),+ }
             }
+
+            pub fn reshuffles(&self) -> Vec<FaceDown> {
+                match self { $(Self::$game(event) => $module::$game::reshuffles(event)),+ }
+            }
         }
 
         impl View {
@@ -111,6 +122,15 @@ macro_rules! games {
 
             pub fn choose(&self, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
                 match self { $(Self::$game(view) => $module::$game::choose(view, skill, rng).map(Move::$game)),+ }
+            }
+
+            pub fn win_chances(&self, moves: &[Move], rng: &mut impl Rng) -> Option<Vec<f32>> {
+                match self {
+                    $(Self::$game(view) => {
+                        let own = |play: &Move| if let Move::$game(play) = *play { Some(play) } else { None };
+                        $module::$game::win_chances(view, &moves.iter().map(own).collect::<Option<Vec<_>>>()?, rng)
+                    })+
+                }
             }
         }
     };
@@ -153,6 +173,27 @@ impl Game {
 
     pub fn length(&self, players: usize) -> u32 {
         each!(self, rules => rules.length(players))
+    }
+
+    pub fn footprint(&self) -> usize {
+        each!(self, rules => rules.footprint())
+    }
+
+    /// The first seat of each side, at a table of so many `players`.
+    pub fn sides(&self, players: usize) -> impl Iterator<Item = Seat> {
+        SeatSet::first(players).iter().filter(|&seat| self.side(seat).lowest() == Some(seat))
+    }
+
+    pub fn starting_scores(&self) -> RangeInclusive<i32> {
+        each!(self, rules => rules.starting_scores())
+    }
+
+    /// Before the first round. `scores` are by side, and may be empty.
+    pub fn starting_on(mut self, players: usize, scores: &[i32]) -> Self {
+        for (seat, &score) in Vec::from_iter(self.sides(players).zip(scores)) {
+            each!(&mut self, rules => rules.start_on(seat, score));
+        }
+        self
     }
 
     pub fn misdeal(&self, pack: &[Card]) -> Option<&'static str> {

@@ -1,8 +1,11 @@
 //! Which stream of a key each use of chance takes. Deals do not depend on the play before
 //! them, so one seed gives duplicate deals. The shuffles' streams are fixed for good.
 
+use std::collections::BTreeMap;
+
 use rand::{Rng, RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
+use super::FaceDown;
 use crate::{
     cards::{Card, Key, Seed, shuffle},
     seating::Seat,
@@ -38,6 +41,32 @@ impl Shuffler for Key {
 
     fn cut(&self, version: u32) -> [u8; 32] {
         self.stream(CUTS | u64::from(version)).random()
+    }
+}
+
+/// How some shuffles came out, by their deals and their numbers.
+pub type Shuffles = BTreeMap<(u32, u32), FaceDown>;
+
+/// Repeats the shuffles of another game, for as long as the same cards are being shuffled. A verifiable deal is left to its seed.
+pub struct Rerun<'a> {
+    pub shuffles: &'a Shuffles,
+    pub otherwise: &'a dyn Shuffler,
+}
+
+impl Shuffler for Rerun<'_> {
+    fn shuffle(&self, deal: u32, seed: Option<Seed>, nth: u32, cards: Vec<Card>) -> Vec<Card> {
+        match self.shuffles.get(&(deal, nth)) {
+            Some(order) if seed.is_none() && order.is_order_of(&cards) => order.0.to_vec(),
+            _ => self.otherwise.shuffle(deal, seed, nth, cards),
+        }
+    }
+
+    fn deal_key(&self, version: u32) -> Key {
+        self.otherwise.deal_key(version)
+    }
+
+    fn cut(&self, version: u32) -> [u8; 32] {
+        self.otherwise.cut(version)
     }
 }
 

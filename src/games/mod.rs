@@ -1,5 +1,6 @@
 //! The games. Each implements [`Rules`] in a folder of its own, and they meet in [`Game`].
 
+mod advice;
 mod any;
 mod batch;
 mod chance;
@@ -14,9 +15,10 @@ mod rules;
 mod search;
 mod secret;
 
+pub use advice::Choice;
 pub use any::{Game, GameEvent, Move, Options, View};
 pub use batch::{Batch, Hands};
-pub use chance::{Chance, Shuffler, bot_generator};
+pub use chance::{Chance, Rerun, Shuffler, Shuffles, bot_generator};
 pub use refusal::Refusal;
-pub use rules::{Phase, Rules, Skill, Slate};
+pub use rules::{MOST_POINTS, Phase, Rules, Skill, Slate};
 pub use secret::{FaceDown, HiddenCards, Private};

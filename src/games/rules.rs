@@ -5,11 +5,14 @@ use std::{borrow::Cow, ops::RangeInclusive};
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::{Chance, HiddenCards, Refusal, kit::Missing};
+use super::{Chance, FaceDown, HiddenCards, Refusal, kit::Missing};
 use crate::{
     cards::Card,
     seating::{Seat, SeatSet, Seating},
 };
+
+/// The largest score, above or below zero, that a gateway may give a side.
+pub const MOST_POINTS: i32 = 1_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
@@ -74,6 +77,15 @@ pub trait Rules {
         None
     }
 
+    /// The scores that a side may start the game on.
+    fn starting_scores(&self) -> RangeInclusive<i32> {
+        -MOST_POINTS..=MOST_POINTS
+    }
+    /// Before the first round: gives the side of `seat` one of those.
+    fn start_on(&mut self, seat: Seat, score: i32);
+
+    /// About how many bytes it holds in lists that grow with play.
+    fn footprint(&self) -> usize;
     /// About how many moves a long game takes under these options. Memory is set aside for them.
     fn length(&self, players: usize) -> u32;
 
@@ -123,6 +135,13 @@ pub trait Rules {
         None
     }
 
+    /// The move that begins with `event`, if one does.
+    fn move_of(&self, event: &Self::Event) -> Option<Self::Move>;
+    /// How each reshuffle in `event` came out, in order.
+    fn reshuffles(_event: &Self::Event) -> Vec<FaceDown> {
+        Vec::new()
+    }
+
     fn evolve(&mut self, seating: Seating, event: &Self::Event);
     /// Clears the table, which is then at [`Phase::AwaitingDeal`].
     fn open_round(&mut self);
@@ -156,4 +175,6 @@ pub trait Rules {
     fn legal_moves(view: &Self::View) -> Vec<Self::Move>;
     /// A bot's choice among them; `None` if there are none.
     fn choose(view: &Self::View, skill: Skill, rng: &mut impl Rng) -> Option<Self::Move>;
+    /// The viewer's chance of winning the game after each of these legal `moves`. `None` if the view makes no sense.
+    fn win_chances(view: &Self::View, moves: &[Self::Move], rng: &mut impl Rng) -> Option<Vec<f32>>;
 }

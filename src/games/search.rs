@@ -6,8 +6,8 @@ const STAGES: usize = 4;
 const CONVINCING: f32 = 1.0;
 /// A challenger that is this many standard errors behind habit is tried no more.
 const HOPELESS: f32 = 3.0;
-/// What a point of lead is worth beside the whole game. It decides only once the game is as good as won or lost.
-pub const POINT: f32 = 0.0005;
+/// What a point of lead is worth beside the whole game.
+const POINT: f32 = 0.0005;
 
 /// The chance of ending ahead of every rival, given a lead over each and the standard deviation of what may yet be
 /// added to a lead. When nothing may, it is 1 or 0, with a tie shared.
@@ -15,6 +15,22 @@ pub fn chance_of_winning(leads: impl IntoIterator<Item = f32>, deviation: f32) -
     // At this scale a logistic curve is within 1% of a normal distribution.
     let scale = (deviation / 1.7).max(0.05);
     1.0 / (1.0 + leads.into_iter().map(|lead| (-lead / scale).exp()).sum::<f32>())
+}
+
+/// What a playout is scored by.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Measure {
+    /// What a bot plays for: the game above all, but with some regard for the margin.
+    Worth,
+    /// The chance of winning the game, and nothing else.
+    WinChance,
+}
+
+impl Measure {
+    /// What a lead of so many `points` adds to the chance of winning. It decides only once the game is as good as won or lost.
+    pub fn margin(self, points: f32) -> f32 {
+        if self == Self::Worth { POINT * points } else { 0.0 }
+    }
 }
 
 /// A position with hidden cards, which can be guessed and then played out.
@@ -69,6 +85,17 @@ pub fn choose<P: Playouts>(
         challengers.retain(|challenger| challenger.bound(HOPELESS, guesses) > 0.0);
     }
     challengers.iter().find(|challenger| challenger.bound(-CONVINCING, guesses) > 0.0).map_or(habit, |best| best.play)
+}
+
+/// What each of `moves` comes to on average, under the same guesses.
+pub fn means<P: Playouts>(playouts: &mut P, moves: &[P::Move], budget: usize) -> Vec<f32> {
+    let (mut sums, mut guesses) = (vec![0.0; moves.len()], 0.0);
+    while guesses == 0.0 || playouts.effort() < budget {
+        playouts.guess();
+        guesses += 1.0;
+        sums.iter_mut().zip(moves).for_each(|(sum, &play)| *sum += playouts.worth(play));
+    }
+    sums.into_iter().map(|sum| sum / guesses).collect()
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Hands;
 use crate::{
-    cards::Card,
+    cards::{Card, same_cards},
     seating::{Seat, Seating},
 };
 
@@ -49,6 +49,11 @@ impl FaceDown {
 
     pub fn expose(&self) -> &[Card] {
         &self.0
+    }
+
+    /// Whether it has just these cards, in whatever order.
+    pub fn is_order_of(&self, cards: &[Card]) -> bool {
+        same_cards(&self.0, cards)
     }
 
     pub fn count(&self) -> usize {

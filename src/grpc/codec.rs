@@ -13,10 +13,12 @@ use tonic::{
 };
 use tonic_prost::ProstEncoder;
 
-use super::wire::Shape;
-use crate::proto;
+use super::{method::Method, wire::Shape};
+use crate::{format::LARGEST_EXPORT, proto};
 
 pub const MAX_REQUEST: usize = 256 * 1024;
+/// With room to spare, so that an export which is a little too large is refused by name.
+pub const MAX_IMPORT: usize = LARGEST_EXPORT + (4 << 20);
 /// How much of a replay is gathered before it is handed to the connection.
 const CHUNK: usize = 3 * 1024;
 
@@ -36,9 +38,9 @@ pub fn too_large(most: usize) -> Status {
 
 /// tonic refuses a request that unzips to too much with `RESOURCE_EXHAUSTED`, which gateways would retry. This changes that
 /// code. The engine's own refusals are told apart by their details.
-pub fn as_documented(status: Status) -> Status {
+pub fn as_documented(method: Method, status: Status) -> Status {
     if status.code() == Code::ResourceExhausted && status.details().is_empty() {
-        too_large(MAX_REQUEST)
+        too_large(if method == Method::ImportGame { MAX_IMPORT } else { MAX_REQUEST })
     } else {
         status
     }
@@ -61,7 +63,7 @@ macro_rules! strict {
 strict! {
     StartGameRequest, CutDeckRequest, DealFirstBatchRequest, SelectTrumpRequest, MakeMoveRequest, StartNextRoundRequest,
     RemovePlayerRequest, ReplacePlayerRequest, AddPlayerRequest, ResignRequest, EndGameRequest, PauseGameRequest,
-    ResumeGameRequest, DeleteGameRequest
+    ResumeGameRequest, DeleteGameRequest, ImportGameRequest
 }
 
 /// One that only looks is answered as far as it is understood, as is usual in protobuf.
@@ -77,7 +79,7 @@ macro_rules! tolerant {
 
 tolerant! {
     GetStateRequest, WatchGameRequest, WatchTableRequest, SuggestMoveRequest, ListGamesRequest, WatchGamesRequest,
-    WatchResultsRequest, DescribeGamesRequest
+    WatchResultsRequest, DescribeGamesRequest, ExportGameRequest
 }
 
 pub struct Codec<Reply, Request>(PhantomData<(Reply, Request)>);

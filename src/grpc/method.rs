@@ -39,7 +39,7 @@ macro_rules! methods {
 methods! {
     StartGame, CutDeck, DealFirstBatch, SelectTrump, MakeMove, StartNextRound, RemovePlayer, ReplacePlayer, AddPlayer, Resign,
     EndGame, PauseGame, ResumeGame, GetState, WatchGame, WatchTable, Multiplex, SuggestMove, ListGames, WatchGames,
-    WatchResults, DeleteGame, DescribeGames
+    WatchResults, DeleteGame, DescribeGames, ExportGame, ImportGame
 }
 
 impl Method {
@@ -67,7 +67,7 @@ mod tests {
     fn every_call_in_the_proto_files_is_known_for_what_it_is() {
         let files = prost_types::FileDescriptorSet::decode(DESCRIPTOR).unwrap().file;
         let calls = Vec::from_iter(files.iter().flat_map(|file| &file.service).flat_map(|service| &service.method));
-        assert_eq!(calls.len(), 23);
+        assert_eq!(calls.len(), 25);
         for call in calls {
             let method = Method::of_path(&format!("/croupier.v1.GameEngine/{}", call.name()));
             assert_eq!(

@@ -2,10 +2,11 @@
 
 pub mod wire;
 
-mod codec;
 mod health;
 mod method;
 mod watching;
+
+mod codec;
 
 mod scope;
 

@@ -7,6 +7,7 @@ use futures_util::{
     stream::{self, BoxStream, StreamExt},
 };
 use prost::Message;
+use tokio::task::spawn_blocking;
 use tonic::{Request, Response, Status, Streaming};
 
 use super::{
@@ -18,13 +19,13 @@ use super::{
         Viewpoint, cursor, describe_games,
         fields::{self, game_id, traced},
         paging::Page,
-        render, render_move,
+        render,
         requests::{self, ChangeRequest},
     },
 };
 use crate::{
-    engine::{Engine, News, Update, contain},
-    table::{Change, Command},
+    engine::{Engine, Error, News, Update, contain},
+    table::{Change, Command, Table},
     telemetry::{Caller, Metrics, trace_id},
 };
 
@@ -190,11 +191,19 @@ impl GameEngine for Service {
     async fn get_state(&self, request: Request<GetStateRequest>) -> Reply<GetStateResponse> {
         let request = request.into_inner();
         let (id, viewer) = (game_id(&request.game_id)?, fields::optional_id("player_id", request.player_id)?);
-        let state = self.engine.read(id, |table| {
-            let viewer = viewer.map(|id| table.seat_of(&id)).transpose()?;
-            Ok(Viewpoint { table, viewer }.state())
-        });
-        Ok(Response::new(GetStateResponse { state: Some(state.await?) }))
+        let state = match fields::past_version(request.version)? {
+            Some(version) => {
+                let table = Box::pin(self.engine.table_at(id, version, viewer.as_deref())).await?;
+                Viewpoint::new(&table, viewer.as_deref()).state()
+            }
+            None => {
+                let look = |table: &Table| {
+                    Ok(Viewpoint { table, viewer: viewer.map(|id| table.seat_of(&id)).transpose()? }.state())
+                };
+                self.engine.read(id, look).await?
+            }
+        };
+        Ok(Response::new(GetStateResponse { state: Some(state) }))
     }
 
     async fn watch_game(&self, request: Request<WatchGameRequest>) -> Reply<Self::WatchGameStream> {
@@ -214,8 +223,25 @@ impl GameEngine for Service {
         let request = request.get_ref();
         let id = game_id(&request.game_id)?;
         fields::id("player_id", &request.player_id)?;
-        let (play, version) = self.engine.suggest(id, &request.player_id).await?;
-        Ok(Response::new(SuggestMoveResponse { r#move: Some(render_move(play)), version: version as i32 }))
+        let hint = self.engine.suggest(id, &request.player_id, fields::past_version(request.version)?).await?;
+        Ok(Response::new(render::hint(hint)))
+    }
+
+    async fn export_game(&self, request: Request<ExportGameRequest>) -> Reply<ExportGameResponse> {
+        let id = game_id(&request.get_ref().game_id)?;
+        let (game, charge) = caller(&request).audit("ExportGame", id, self.engine.export(id).err_into()).await?;
+        let mut reply = Response::new(ExportGameResponse { game });
+        // The gate holds it until the reply has been sent.
+        reply.extensions_mut().insert(Arc::new(charge));
+        Ok(reply)
+    }
+
+    async fn import_game(&self, request: Request<ImportGameRequest>) -> Reply<ImportGameResponse> {
+        let caller = caller(&request);
+        let import = spawn_blocking(|| requests::import_game(request.into_inner())).await.map_err(Error::from)??;
+        let id = import.id.clone();
+        let table = caller.audit("ImportGame", traced(&id), self.engine.import(import).err_into()).await?;
+        Ok(Response::new(ImportGameResponse { state: Some(Viewpoint::new(&table, None).state()) }))
     }
 
     async fn describe_games(&self, _: Request<DescribeGamesRequest>) -> Reply<DescribeGamesResponse> {

@@ -21,8 +21,9 @@ impl Watching {
     pub async fn game(engine: &Engine, request: WatchGameRequest, has_own_stream: bool) -> Result<Self, Status> {
         let id = fields::game_id(&request.game_id)?;
         let viewer = fields::optional_id("player_id", request.player_id)?;
-        let after = fields::version("after_version", request.after_version)?;
-        let options = WatchOptions { viewer, after, deadline_updates: request.deadline_updates, has_own_stream };
+        let (after, after_time) = fields::resumption(request.after_version, request.after_update_time)?;
+        let options =
+            WatchOptions { viewer, after, after_time, deadline_updates: request.deadline_updates, has_own_stream };
         Ok(Self { watch: engine.watch(id, options).await?, is_of_table: false, open_hands: false })
     }
 
@@ -33,8 +34,14 @@ impl Watching {
         has_own_stream: bool,
     ) -> Result<Self, Status> {
         let id = fields::game_id(&request.game_id)?;
-        let after = fields::version("after_version", request.after_version)?;
-        let options = WatchOptions { viewer: None, after, deadline_updates: request.deadline_updates, has_own_stream };
+        let (after, after_time) = fields::resumption(request.after_version, request.after_update_time)?;
+        let options = WatchOptions {
+            viewer: None,
+            after,
+            after_time,
+            deadline_updates: request.deadline_updates,
+            has_own_stream,
+        };
         let (opening, open_hands) = (engine.watch(id, options).err_into(), request.open_hands);
         let watch = if open_hands { caller.audit("WatchTable.open_hands", id, opening).await } else { opening.await };
         Ok(Self { watch: watch?, is_of_table: true, open_hands })

@@ -152,9 +152,9 @@ impl<'a> Trial<'a> {
         }
         let skill = if self.by_habit && self.rng.random_ratio(9, 10) { Skill::Normal } else { Skill::Easy };
         if self.rng.random_ratio(1, READING_EVERY) {
-            contain(|| bot::read_hands(&self.game.kit.sight_with_memory(seat))).map_err(|Fault(cause)| {
-                format!("as a bot asked for the moves of a hand with cards left out, {cause}")
-            })?;
+            contain(|| bot::read_hands(&self.game.kit.sight_with_memory(self.game.seating, seat))).map_err(
+                |Fault(cause)| format!("as a bot asked for the moves of a hand with cards left out, {cause}"),
+            )?;
         }
         if self.rng.random_ratio(1, STRONG_EVERY) {
             self.ask_bot(seat, Skill::Strong, &moves)?;

@@ -2,13 +2,42 @@
 
 use std::{ffi::OsString, io, process::ExitCode, time::Duration};
 
-use tokio::sync::watch;
+use clap::{Parser, Subcommand, builder::NonEmptyStringValueParser};
+use tokio::{runtime::Runtime, sync::watch};
 
 use super::{
     Server, ServerError,
     config::{self, Config},
 };
-use crate::{engine::built_in_games, games::kit::Registry, kit::Game, telemetry};
+use crate::{engine::built_in_games, games::kit::Registry, kit::Game, store, telemetry};
+
+/// An authoritative card-game engine behind gRPC. With no arguments it serves on loopback, from memory.
+#[derive(Parser)]
+#[command(
+    name = "croupier",
+    version,
+    args_conflicts_with_subcommands = true,
+    after_help = "CROUPIER_TOKEN sets a bearer token, and RUST_LOG the log's levels. Token and TLS files are read again when they change, and on SIGHUP."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    job: Option<Job>,
+    #[command(flatten)]
+    config: Config,
+}
+
+#[derive(Subcommand)]
+enum Job {
+    /// Copy a stopped store into an empty one. Each is a folder's path or a postgres:// URL
+    Copy {
+        /// It is left as it is
+        #[arg(value_parser = NonEmptyStringValueParser::new())]
+        from: String,
+        /// It cannot be served until the copy has finished
+        #[arg(value_parser = NonEmptyStringValueParser::new())]
+        to: String,
+    },
+}
 
 /// The `croupier` program, to which you can add [games of your own](crate::kit).
 #[derive(Clone, Debug)]
@@ -36,8 +65,8 @@ impl Program {
 
     /// Runs the whole program, with its flags, its log and a runtime of its own, until SIGTERM or Ctrl-C.
     pub fn run(self) -> ExitCode {
-        let (cause, code) = match Config::from_process() {
-            Ok(config) => match serve(&config, self.games) {
+        let (cause, code) = match Arguments::try_parse() {
+            Ok(arguments) => match self.carry_out(arguments) {
                 Ok(()) => return ExitCode::SUCCESS,
                 Err(cause) => (cause, 1),
             },
@@ -46,6 +75,18 @@ impl Program {
         };
         eprintln!("croupier: {cause}");
         ExitCode::from(code)
+    }
+
+    fn carry_out(self, Arguments { job, config }: Arguments) -> Result<(), String> {
+        let config = config.with_environment();
+        telemetry::start_logging(config.log_format)?;
+        let runtime = Runtime::new().map_err(|error| format!("threads cannot be started: {error}"))?;
+        let outcome = match job {
+            None => runtime.block_on(serve(&config, self.games)),
+            Some(Job::Copy { from, to }) => runtime.block_on(copy(&from, &to, &config)),
+        };
+        runtime.shutdown_timeout(Duration::from_millis(500));
+        outcome
     }
 
     /// Like [`Server::bind`], with this program's games.
@@ -63,21 +104,27 @@ pub fn run() -> ExitCode {
     Program::new().run()
 }
 
-fn serve(config: &Config, games: Registry) -> Result<(), String> {
-    telemetry::start_logging(config.log_format)?;
-    let runtime = tokio::runtime::Runtime::new().map_err(|error| format!("threads cannot be started: {error}"))?;
-    let outcome = runtime.block_on(async {
-        let signals = stop_signal().and_then(|stop| Ok((stop, reload_signal()?)));
-        let (stop, reload) = signals.map_err(|error| format!("signals cannot be handled: {error}"))?;
-        let mut stop = std::pin::pin!(stop);
-        let server = tokio::select! {
-            opened = Server::open(config, games, reload) => opened?,
-            () = &mut stop => return Ok(()),
-        };
-        server.serve(stop).await.map_err(|error| error.0)
-    });
-    runtime.shutdown_timeout(Duration::from_millis(500));
-    outcome
+async fn serve(config: &Config, games: Registry) -> Result<(), String> {
+    let signals = stop_signal().and_then(|stop| Ok((stop, reload_signal()?)));
+    let (stop, reload) = signals.map_err(|error| format!("signals cannot be handled: {error}"))?;
+    let mut stop = std::pin::pin!(stop);
+    let server = tokio::select! {
+        opened = Server::open(config, games, reload) => opened?,
+        () = &mut stop => return Ok(()),
+    };
+    server.serve(stop).await.map_err(|error| error.0)
+}
+
+async fn copy(from: &str, to: &str, config: &Config) -> Result<(), String> {
+    let copied = store::copy(from, to, &|name| config.variable(name)).await?;
+    if copied.damaged_games > 0 {
+        tracing::warn!(
+            games = copied.damaged_games,
+            "some games are damaged in the source, and have been copied as they are"
+        );
+    }
+    tracing::info!(games = copied.games, results = copied.results, "the copy is whole, and can be served");
+    Ok(())
 }
 
 #[cfg(unix)]

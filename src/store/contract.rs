@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     format::{self, Block, Head},
-    table::{Actor, Change, Event, Receipt, Status, Summary, Time},
+    table::{Actor, Change, Event, Ledger, Receipt, Status, Summary, Time},
 };
 
 /// A durable store. Its `Display` tells an operator where games are kept, and never holds a password.
@@ -30,6 +30,9 @@ pub trait Store: ResultLog + Display {
     /// Makes a version durable, provided that it is the game's next. A process has at most one write
     /// under way for a game.
     async fn append(&self, append: Append) -> Result<WriteOutcome, Unavailable>;
+
+    /// Makes a whole game durable, provided that its id is free.
+    async fn insert(&self, game: WholeGame) -> Result<WriteOutcome, Unavailable>;
 
     async fn delete(&self, deletion: Deletion) -> Result<WriteOutcome, Unavailable>;
 
@@ -142,6 +145,52 @@ impl Append {
     }
 }
 
+/// All that a store holds of a game, in the form that every store has it in.
+#[derive(Clone, Debug, Hash)]
+pub struct WholeGame {
+    pub id: Arc<str>,
+    pub serial: Serial,
+    pub game: String,
+    pub head: Head,
+    pub phase: String,
+    pub finished: bool,
+    pub wake: Option<Time>,
+    pub status: Vec<u8>,
+    pub seats: Seats,
+    /// The ids that have held a seat and hold none now, in order.
+    pub departed: Vec<String>,
+    pub start: Option<StartKey>,
+    pub blocks: Vec<Block>,
+}
+
+impl WholeGame {
+    pub fn new(serial: Serial, ledger: &Ledger, blocks: Vec<Block>) -> Self {
+        let table = ledger.table();
+        let mut departed = Vec::from_iter(ledger.departed().map(|id| id.to_string()));
+        departed.sort_unstable();
+        Self {
+            id: table.id().clone(),
+            serial,
+            game: table.game_name().into(),
+            head: Head::of(table),
+            phase: format::phase_name(table.phase()).into(),
+            finished: table.is_over(),
+            wake: table.next_chore_time(),
+            status: format::encode_status(table.status()),
+            seats: Seats::of(table),
+            departed,
+            start: ledger.first_receipt().map(|receipt| StartKey::new(table.id(), receipt)),
+            blocks,
+        }
+    }
+
+    /// About how many bytes it takes in a store.
+    pub fn size(&self) -> usize {
+        let listings = self.departed.iter().map(|id| id.len() + self.id.len());
+        1_024 + listings.chain(self.blocks.iter().map(|block| block.bytes.len())).sum::<usize>()
+    }
+}
+
 /// It is made only if no other replica has taken the game past `version`, since `result` would then be wrong.
 #[derive(Clone, Debug)]
 pub struct Deletion {
@@ -202,6 +251,9 @@ pub enum Notice {
     /// Some notices are known to have been lost.
     Missed,
 }
+
+pub const UNFINISHED_COPY: &str =
+    "holds a copy that has not finished; run the same `croupier copy` again, or wait for it";
 
 /// Why a store cannot be opened by this release.
 pub fn too_new(what: &str, found: i64, known: i64) -> String {

@@ -48,7 +48,7 @@ impl Range {
 }
 
 /// What changes only with a game's seats.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Seats {
     pub roster: Vec<u8>,
     /// Its [`terms`], a line each. None holds a line break.

@@ -9,6 +9,8 @@ mod results;
 
 mod contract;
 
+mod copy;
+
 mod folder;
 mod postgres;
 
@@ -19,4 +21,4 @@ pub use health::{StoreHealth, Unavailable};
 pub use lists::{EVERY_GAME, Range, Seats, label_terms, summary, terms};
 pub use postgres::Environment;
 pub use results::{Logged, MemoryResults, NewResult, PastStart, ResultCursor, ResultLog, StartKey};
-pub use storage::{MEMORY, Storage};
+pub use storage::{MEMORY, Storage, copy};

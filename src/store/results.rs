@@ -27,14 +27,14 @@ pub trait ResultLog: Send + Sync {
 /// The most that one call drops.
 pub const DROPPED_AT_ONCE: i64 = 5_000;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Hash, PartialEq)]
 pub struct ResultCursor {
     pub number: i64,
     /// Random. A store that has been restored gives out the same numbers again, but never with the same tokens.
     pub token: i64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Logged {
     pub cursor: ResultCursor,
     /// Empty for the marker.
@@ -72,7 +72,7 @@ impl StartKey {
 }
 
 /// What is kept of a deleted game for as long as its result is, so that a late retry cannot start it again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PastStart {
     /// The time of its result.
     pub ended: Time,

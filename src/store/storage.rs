@@ -1,13 +1,11 @@
 //! What `--store` chose.
 
-use std::{
-    fmt,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{fmt, path::Path, sync::Arc};
 
 use super::{
-    Environment, Inventory, MemoryResults, ResultLog, SharedStore, Store, StoreHealth, Unavailable, folder, postgres,
+    Environment, Inventory, MemoryResults, ResultLog, SharedStore, Store, StoreHealth, Unavailable,
+    copy::{Outcome, Source, Target, Totals},
+    folder, postgres,
     pulse::Pulse,
 };
 use crate::{system::clock::Clock, table::Time};
@@ -33,6 +31,60 @@ fn looks_like_a_connection_string(name: &str) -> bool {
         && (name.contains(['=', '@', '$']) || name.split('/').next().is_some_and(|host| host.contains(':')))
 }
 
+/// What a store's name stands for. Its `Display` never holds a password.
+#[derive(Clone, Copy)]
+enum Location<'a> {
+    Memory,
+    Folder(&'a Path),
+    Postgres(&'a str),
+}
+
+impl<'a> Location<'a> {
+    fn of(name: &'a str) -> Result<Self, &'static str> {
+        if name == MEMORY {
+            Ok(Self::Memory)
+        } else if name.starts_with("postgres://") || name.starts_with("postgresql://") {
+            Ok(Self::Postgres(name))
+        } else if looks_like_a_connection_string(name) {
+            // It is not quoted, since it may hold a password.
+            Err(
+                "it looks like a connection string; give memory, a URL that begins postgres://, or a folder's path, such as ./games",
+            )
+        } else {
+            Ok(Self::Folder(Path::new(name)))
+        }
+    }
+}
+
+impl fmt::Display for Location<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Memory => f.write_str("the memory store"),
+            Self::Folder(path) => write!(f, "the folder {path:?}"),
+            Self::Postgres(_) => f.write_str("PostgreSQL"),
+        }
+    }
+}
+
+/// Copies a stopped store into an empty one. It blocks its thread for much of the time.
+pub async fn copy(from: &str, to: &str, environment: Environment<'_>) -> Result<Totals, String> {
+    const NOT_DURABLE: &str = "ends with its process; give a folder's path or a postgres:// URL";
+    let from = Location::of(from).map_err(|problem| format!("FROM: {problem}"))?;
+    let to = Location::of(to).map_err(|problem| format!("TO: {problem}"))?;
+    let source: Outcome<Box<dyn Source>> = match from {
+        Location::Memory => Err(NOT_DURABLE.into()),
+        Location::Folder(path) => folder::Reader::open(path).map(|reader| Box::new(reader) as _),
+        Location::Postgres(url) => postgres::Reader::open(url, environment).await.map(|reader| Box::new(reader) as _),
+    };
+    let source = source.map_err(|problem| format!("FROM: {from} {problem}"))?;
+    let target: Outcome<Box<dyn Target>> = match to {
+        Location::Memory => Err(NOT_DURABLE.into()),
+        Location::Folder(path) => folder::Writer::open(path).map(|writer| Box::new(writer) as _),
+        Location::Postgres(url) => postgres::Writer::open(url, environment).await.map(|writer| Box::new(writer) as _),
+    };
+    super::copy::run(&*source, target.map_err(|problem| format!("TO: {to} {problem}"))?).await
+}
+
 impl Storage {
     /// It does not watch for freezes, since a test's paused clock would look like one.
     #[cfg(any(test, fuzzing))]
@@ -51,26 +103,27 @@ impl Storage {
         clock: Clock,
         max_memory: u64,
     ) -> Result<(Self, Inventory), String> {
-        if name == MEMORY {
-            let health = Arc::new(StoreHealth::working());
-            let pulse =
-                Pulse::start(health.clone(), clock).map_err(|error| format!("a thread cannot be started: {error}"))?;
-            Ok((Self::memory_with(health, Some(pulse), max_memory), Inventory::default()))
-        } else if name.starts_with("postgres://") || name.starts_with("postgresql://") {
-            let store = postgres::Postgres::open(name, environment, clock)
-                .await
-                .map_err(|problem| format!("PostgreSQL {problem}"))?;
-            Ok((Self::Shared(Arc::new(store)), Inventory::default()))
-        } else if looks_like_a_connection_string(name) {
-            // It is not quoted, since it may hold a password.
-            Err("it looks like a connection string; give memory, a URL that begins postgres://, or a folder's path, such as ./games".into())
-        } else {
-            let path = PathBuf::from(name);
-            let opened = tokio::task::spawn_blocking(move || folder::Folder::open(&path, clock, max_memory)).await;
-            let (store, inventory) = opened
-                .map_err(|error| error.to_string())?
-                .map_err(|problem| format!("the folder {name:?} {problem}"))?;
-            Ok((Self::Exclusive(Arc::new(store)), inventory))
+        match Location::of(name)? {
+            Location::Memory => {
+                let health = Arc::new(StoreHealth::working());
+                let pulse = Pulse::start(health.clone(), clock)
+                    .map_err(|error| format!("a thread cannot be started: {error}"))?;
+                Ok((Self::memory_with(health, Some(pulse), max_memory), Inventory::default()))
+            }
+            location @ Location::Postgres(url) => {
+                let store = postgres::Postgres::open(url, environment, clock).await;
+                Ok((
+                    Self::Shared(Arc::new(store.map_err(|problem| format!("{location} {problem}"))?)),
+                    Inventory::default(),
+                ))
+            }
+            location @ Location::Folder(path) => {
+                let path = path.to_owned();
+                let opened = tokio::task::spawn_blocking(move || folder::Folder::open(&path, clock, max_memory)).await;
+                let (store, inventory) =
+                    opened.map_err(|error| error.to_string())?.map_err(|problem| format!("{location} {problem}"))?;
+                Ok((Self::Exclusive(Arc::new(store)), inventory))
+            }
         }
     }
 

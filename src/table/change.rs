@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Actor, Entry, Event, Player, Setup, Table, TableRefusal, Time, draft::Draft};
 use crate::{
-    games::{Move, Phase, Refusal, Shuffler},
+    games::{Move, Phase, Refusal, Rerun, Shuffler},
     seating::Seat,
 };
 
@@ -80,7 +80,9 @@ impl Table {
         actor: Actor,
         now: Time,
     ) -> Result<Change, TableRefusal> {
-        let mut draft = Draft::on(self, shuffler, actor, now);
+        let rerun =
+            self.setup.imported.as_ref().map(|imported| Rerun { shuffles: &imported.shuffles, otherwise: shuffler });
+        let mut draft = Draft::on(self, rerun.as_ref().map_or(shuffler, |rerun| rerun), actor, now);
         match command {
             &Command::Deal { redeal } => draft.deal_on_request(redeal)?,
             Command::Cut { player, bytes, commitment } => draft.cut(self.seat_in_play(player)?, bytes, commitment)?,

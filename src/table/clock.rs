@@ -26,8 +26,8 @@ pub(super) struct Clock {
     pub reading: Millis,
     /// What was then left of `turn_timeout`, if a turn is being timed. It is below zero once banks are being spent.
     pub turn_left: Option<Millis>,
-    /// The time that the system's clock has been put back to since, if it has.
-    pub put_back_to: Option<Time>,
+    /// When it was started afresh since: the time that the system's clock was put back to, or that the game was imported at.
+    pub restarted: Option<Time>,
     pub stoppage: Stoppage,
 }
 
@@ -50,13 +50,13 @@ impl Clock {
     /// Takes note that the system's clock was put back, if that was after the latest version.
     pub fn put_back(&mut self, setback: Outage, now: Time) {
         if self.counts_from().since(now) > TOLERANCE {
-            self.put_back_to = Some(setback.to);
+            self.restarted = Some(setback.to);
         }
     }
 
     /// The time from which outages have yet to be allowed for.
     pub fn counts_from(&self) -> Time {
-        self.put_back_to.unwrap_or(self.updated)
+        self.restarted.unwrap_or(self.updated)
     }
 
     /// Works the stoppage out afresh, so every replica that knows the same `outages` arrives at the same one. `turn` is
@@ -71,7 +71,7 @@ impl Clock {
             }
         };
         self.stoppage = Stoppage { length: from.since(self.updated), added: 0 };
-        if self.put_back_to.is_some() {
+        if self.restarted.is_some() {
             start_turn_afresh(self, from);
         }
         for outage in outages {

@@ -31,14 +31,15 @@ impl Table {
         self.clock.running_since()
     }
 
-    /// Stops the clock for the store's outages, and for this game's own failed writes.
+    /// Stops the clock for the store's outages, and for this game's own failed writes. An imported game's starts as it arrives.
     pub fn allow_for(&mut self, downtime: &Downtime, now: impl FnOnce() -> Time) {
+        self.clock.restarted = self.clock.restarted.or(self.just_imported().map(|imported| imported.time));
         if let Some(setback) = downtime.setback() {
             self.clock.put_back(setback, now());
         }
         let with_own = self.failed_writes.as_ref().map(|own| downtime.with(own));
         let outages = with_own.as_ref().unwrap_or(downtime).since(self.clock.counts_from());
-        if !outages.is_empty() || self.clock.put_back_to.is_some() {
+        if !outages.is_empty() || self.clock.restarted.is_some() {
             let bank = self.first_to_run_out().map(|seat| self.bank(seat));
             self.clock.stop_for(outages, self.setup.clocks.turn_timeout.zip(bank));
         }

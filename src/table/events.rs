@@ -24,6 +24,15 @@ pub struct Entry {
     pub events: Vec<Event>,
 }
 
+impl Entry {
+    /// Its events in three parts: the end of a pause, which a move may begin with; the move, if it is one; and the rest.
+    pub(super) fn parts(&self) -> [&[Event]; 3] {
+        let (resuming, events) = self.events.split_at(usize::from(self.events.first() == Some(&Event::Resumed)));
+        let (play, rest) = events.split_at(events.iter().take_while(|event| matches!(event, Event::Game(_))).count());
+        [resuming, play, rest]
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Actor {
     Gateway,

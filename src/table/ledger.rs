@@ -49,7 +49,8 @@ impl Footprint {
     fn of(table: &Table) -> Self {
         let setup = &table.setup;
         let texts = setup.players.iter().map(|player| player.id.len() + 2 * player.name.len());
-        let decks = setup.decks.iter().map(|deck| 3 * deck.count() / 2 + Self::ALLOCATION);
+        let shuffles = setup.imported.iter().flat_map(|imported| imported.shuffles.values());
+        let decks = setup.decks.iter().chain(shuffles).map(|deck| 3 * deck.count() / 2 + Self::ALLOCATION);
         let labels = setup.labels.iter().map(|(key, value)| 2 * (key.len() + value.len()) + Self::LABEL);
         let contents: usize = texts.chain(decks).chain(labels).sum();
         Self { setup: (Self::GAME + 2 * setup.id.len() + contents) as u32, play: 0 }
@@ -102,9 +103,14 @@ impl Ledger {
         &self.table
     }
 
-    /// Of the request that started the game.
+    /// Of the request that put the game in this engine.
     pub fn first_receipt(&self) -> Option<Receipt> {
-        self.receipts.start()
+        self.table.setup.imported.as_ref().and_then(|imported| imported.receipt).or(self.receipts.start())
+    }
+
+    /// Those that it remembers, in order, each with the version that it made.
+    pub fn receipts(&self) -> impl Iterator<Item = (Receipt, u32)> {
+        self.receipts.all()
     }
 
     pub fn footprint(&self) -> Footprint {
@@ -125,7 +131,7 @@ impl Ledger {
         self.footprint.grow(self.history.push(entry));
         if self.table.version.is_multiple_of(CHECKPOINT_EVERY) {
             self.checkpoints.push(self.latest());
-            self.footprint.grow(Footprint::CHECKPOINT);
+            self.footprint.grow(Footprint::CHECKPOINT + self.table.footprint());
         }
         if let Some(receipt) = receipt {
             self.footprint.grow(self.receipts.add(receipt, self.table.version));
@@ -150,22 +156,33 @@ impl Ledger {
         Ok(self.advance(&mut cursor).map(|entry| Change { table: cursor.table, entry }))
     }
 
-    pub fn latest(&self) -> Cursor {
-        Cursor { table: self.table.clone(), mark: self.history.end() }
+    /// The table as it arrived, if this request imported it.
+    pub fn repeat_import(&self, receipt: Option<Receipt>) -> Result<Option<Table>, TableRefusal> {
+        let Some(imported) = &self.table.setup.imported else { return Ok(None) };
+        let Some((receipt, known)) = receipt.zip(imported.receipt) else { return Ok(None) };
+        let mut table = self.replay_to(imported.version)?.table;
+        table.allow_for(&Downtime::default(), || imported.time);
+        Ok(receipt.repeats(known)?.then_some(table))
     }
 
-    pub fn cursor_at(&self, version: u32) -> Result<Cursor, TableRefusal> {
+    /// Like [`Self::cursor_at`], but even the latest version is as it was made, with no later outage allowed for.
+    pub fn replay_to(&self, version: u32) -> Result<Cursor, TableRefusal> {
         if version > self.table.version {
-            return Err(TableRefusal::VersionAhead { after: version, actual: self.table.version });
-        }
-        if version == self.table.version {
-            return Ok(self.latest());
+            return Err(TableRefusal::VersionAhead { asked: version, actual: self.table.version });
         }
         let mut cursor = self.checkpoint_before(version);
         for _ in cursor.table.version..version {
             self.advance(&mut cursor);
         }
         Ok(cursor)
+    }
+
+    pub fn latest(&self) -> Cursor {
+        Cursor { table: self.table.clone(), mark: self.history.end() }
+    }
+
+    pub fn cursor_at(&self, version: u32) -> Result<Cursor, TableRefusal> {
+        if version == self.table.version { Ok(self.latest()) } else { self.replay_to(version) }
     }
 
     pub(super) fn checkpoint_before(&self, version: u32) -> Cursor {
@@ -184,6 +201,11 @@ impl Ledger {
             cursor.table.game = game.clone();
         }
         Some(entry)
+    }
+
+    /// Refuses an id that has never held a seat.
+    pub fn check_has_seated(&self, id: &str) -> Result<(), TableRefusal> {
+        if self.has_seated(id) { Ok(()) } else { Err(TableRefusal::PlayerNotFound(id.into())) }
     }
 
     pub fn has_seated(&self, id: &str) -> bool {

@@ -231,6 +231,10 @@ impl Players {
         self.holder_mut(seat).record.exit = Exit::Resigned;
     }
 
+    pub fn footprint(&self) -> usize {
+        size_of_val(&self.former[..]) + size_of_val(&self.departed[..])
+    }
+
     pub fn has_former(&self) -> bool {
         !self.former.is_empty()
     }

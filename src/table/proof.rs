@@ -19,6 +19,11 @@ pub struct Cut {
     pub bytes: Box<[u8]>,
 }
 
+impl Cut {
+    /// In bytes.
+    pub const LONGEST: usize = 64;
+}
+
 /// What everybody has been shown of a deal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Proof {

@@ -14,6 +14,15 @@ pub struct Receipt {
     pub content: [u8; 8],
 }
 
+impl Receipt {
+    pub fn repeats(&self, known: Self) -> Result<bool, TableRefusal> {
+        match self.request == known.request {
+            true if self.content != known.content => Err(TableRefusal::RequestIdReused),
+            is_same => Ok(is_same),
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Receipts {
     start: Option<Receipt>,
@@ -24,6 +33,11 @@ pub(super) struct Receipts {
 impl Receipts {
     pub fn start(&self) -> Option<Receipt> {
         self.start
+    }
+
+    /// In order, each with the version that it made.
+    pub fn all(&self) -> impl Iterator<Item = (Receipt, u32)> {
+        self.start.map(|start| (start, 1)).into_iter().chain(self.recent.iter().copied())
     }
 
     /// Returns how many bytes it had to allocate.
@@ -42,10 +56,11 @@ impl Receipts {
 
     /// The version that this request made, if it has been accepted before.
     pub fn version_of(&self, receipt: &Receipt) -> Result<Option<u32>, TableRefusal> {
-        let mut known = self.start.map(|start| (start, 1)).into_iter().chain(self.recent.iter().copied());
-        match known.find(|(known, _)| known.request == receipt.request) {
-            Some((known, _)) if known.content != receipt.content => Err(TableRefusal::RequestIdReused),
-            found => Ok(found.map(|(_, version)| version)),
+        for (known, version) in self.all() {
+            if receipt.repeats(known)? {
+                return Ok(Some(version));
+            }
         }
+        Ok(None)
     }
 }

@@ -11,8 +11,12 @@ pub enum TableRefusal {
     VersionMismatch { expected: u32, actual: u32 },
     #[error("the game is in turn {actual}, not {expected}; look at its state and choose again")]
     TurnPassed { expected: u32, actual: u32 },
-    #[error("the game is at version {actual}, so nothing follows {after}; watch from {actual} or earlier")]
-    VersionAhead { after: u32, actual: u32 },
+    #[error("the game is at version {actual}, and has no version {asked}; ask for {actual} or earlier")]
+    VersionAhead { asked: u32, actual: u32 },
+    #[error(
+        "version {0} was made at another time, so the game has gone another way, as after a restore; watch it afresh"
+    )]
+    HistoryChanged(u32),
     #[error("player {0:?} is not seated at this game; name one of its players")]
     PlayerNotFound(String),
     #[error(

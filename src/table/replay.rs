@@ -15,9 +15,8 @@ impl Table {
     pub fn apply(&mut self, entry: &Entry) {
         self.pass_time(entry.elapsed, entry.stoppage.unwrap_or_default());
         let movers = self.to_move();
-        // A move may begin by resuming the game, and is counted before any change of seats that it brings about.
-        let (resuming, events) = entry.events.split_at(usize::from(entry.events.first() == Some(&Event::Resumed)));
-        let (play, rest) = events.split_at(events.iter().take_while(|event| matches!(event, Event::Game(_))).count());
+        // A move is counted before any change of seats that it brings about.
+        let [resuming, play, rest] = entry.parts();
         resuming.iter().chain(play).for_each(|event| self.evolve(event));
         self.count_move(entry.actor, movers, play);
         rest.iter().for_each(|event| self.evolve(event));

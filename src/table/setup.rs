@@ -2,11 +2,15 @@
 
 use std::{collections::BTreeMap, num::NonZeroU32, sync::Arc};
 
-use super::{Millis, Player};
+use super::{Millis, Player, Receipt, Time};
 use crate::{
     cards::Key,
-    games::{FaceDown, Options},
+    games::{FaceDown, Options, Shuffles, kit::Registry},
 };
+
+/// Of an id, a name or a label, in bytes.
+pub const LONGEST_TEXT: usize = 128;
+pub const MOST_LABELS: usize = 16;
 
 #[derive(Debug)]
 pub struct Setup {
@@ -15,9 +19,12 @@ pub struct Setup {
     pub players: Vec<Player>,
     pub options: Options,
     pub draw_for_dealer: bool,
+    /// By side. Empty if all start on zero.
+    pub starting_scores: Box<[i32]>,
     /// The bots' chance comes from it, and in a seeded game the shuffles' too.
     pub key: Key,
-    /// Whether the caller chose the key or a deck.
+    pub is_seeded: bool,
+    /// Whether the caller chose the key or a deck, or the game is a copy of another.
     pub fixed_deal: bool,
     /// The packs of the first deals.
     pub decks: Vec<FaceDown>,
@@ -25,6 +32,18 @@ pub struct Setup {
     pub clocks: Clocks,
     pub absence: Absence,
     pub labels: Labels,
+    pub imported: Option<Box<Imported>>,
+}
+
+/// How a game came to this engine, if it was not started here.
+#[derive(Debug)]
+pub struct Imported {
+    /// The version that it came at. Its clock was stopped from then until `time`.
+    pub version: u32,
+    pub time: Time,
+    pub receipt: Option<Receipt>,
+    /// Of a game that was cut back: those that came next in the original.
+    pub shuffles: Shuffles,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -51,6 +70,14 @@ pub struct Absence {
 }
 
 impl Setup {
+    /// A kit game is stored without its rules. This gives it them again, if they are among `games`.
+    pub fn with_rules_from(mut self, games: &Registry) -> Self {
+        if let Options::Kit(plan) = &mut self.options {
+            *plan = games.reunite(plan);
+        }
+        self
+    }
+
     /// How long an empty table waits.
     pub fn max_pause(&self) -> Millis {
         const A_DAY: Millis = 24 * 60 * 60 * 1_000;

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, sync::Arc};
 
 use super::{
-    Downtime, Ending, Millis, Pause, Player, Proof, Setup, TableRefusal, Time,
+    Downtime, Ending, Imported, Millis, Pause, Player, Proof, Setup, TableRefusal, Time,
     attendance::Register,
     clock::Clock,
     players::{Chair, Players},
@@ -52,7 +52,8 @@ impl Table {
             players: Arc::new(Players::new(&setup.players)),
             register: Register::new(setup.players.len(), setup.clocks.time_bank.unwrap_or(0)),
             seating: Seating::new(setup.players.len()),
-            game: Game::new(&setup.options, setup.players.len()),
+            game: Game::new(&setup.options, setup.players.len())
+                .starting_on(setup.players.len(), &setup.starting_scores),
             setup,
             version: 0,
             round: 0,
@@ -205,6 +206,16 @@ impl Table {
     #[cfg(test)]
     pub fn game(&self) -> &Game {
         &self.game
+    }
+
+    /// How it was imported, if nothing has happened since.
+    pub fn just_imported(&self) -> Option<&Imported> {
+        self.setup.imported.as_deref().filter(|imported| imported.version == self.version)
+    }
+
+    /// About how many bytes it holds in lists that grow with play.
+    pub fn footprint(&self) -> usize {
+        self.game.footprint() + self.players.footprint()
     }
 
     /// Whether this release's game can be played at the seats that are open.

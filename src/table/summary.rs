@@ -33,6 +33,8 @@ pub struct Status {
     pub waiting_for: SeatSet,
     /// How long after the latest version the turn clock runs out.
     pub clock: Option<Millis>,
+    /// When the game was imported, if that is the last thing that happened to it.
+    pub imported: Option<Time>,
     pub paused: bool,
     pub winners: SeatSet,
     pub end_reason: Option<EndReason>,
@@ -59,7 +61,8 @@ impl Summary {
 
     /// Gives a stored summary the deadline that its table would show.
     pub fn allow_for(&mut self, downtime: &Downtime, now: Time) {
-        let mut clock = Clock { updated: self.updated, turn_left: self.status.clock, ..Clock::default() };
+        let updated = self.status.imported.unwrap_or(self.updated);
+        let mut clock = Clock { updated, turn_left: self.deadline().map(|at| at.since(updated)), ..Clock::default() };
         if let Some(setback) = downtime.setback() {
             clock.put_back(setback, now);
         }
@@ -95,6 +98,7 @@ impl Table {
             round: self.round,
             waiting_for: places(self.waiting_for()),
             clock: self.deadline().map(|deadline| deadline.since(self.updated())),
+            imported: self.just_imported().map(|imported| imported.time),
             paused: self.is_paused(),
             winners: self.ending().map_or(SeatSet::EMPTY, |ending| places(ending.winners)),
             end_reason: self.ending().map(|ending| ending.reason),

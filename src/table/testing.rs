@@ -31,13 +31,16 @@ pub fn setup(options: Options, players: usize, decks: Vec<Vec<Card>>) -> Setup {
         players: ["a", "b", "c", "d", "e", "f"][..players].iter().map(|id| person(id)).collect(),
         options,
         draw_for_dealer: false,
+        starting_scores: Box::default(),
         key: Key::from_seed(1),
+        is_seeded: true,
         fixed_deal: true,
         decks: decks.into_iter().map(FaceDown::new).collect(),
         verifiable_deals: false,
         clocks: Clocks::default(),
         absence: Absence::default(),
         labels: Labels::default(),
+        imported: None,
     }
 }
 

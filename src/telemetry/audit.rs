@@ -1,4 +1,4 @@
-//! The calls that an auditor asks about: those that overrule play, destroy a game or show its hidden cards.
+//! The calls that an auditor asks about: those that overrule play, bring in or destroy a game, or show its hidden cards.
 
 use std::sync::Arc;
 

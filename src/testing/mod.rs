@@ -2,6 +2,8 @@
 
 pub mod fuzzing;
 #[cfg(test)]
+mod imports;
+#[cfg(test)]
 mod kit;
 mod kit_games;
 #[cfg(test)]

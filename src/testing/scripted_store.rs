@@ -108,7 +108,7 @@ impl Database {
         if append.start.is_some_and(|key| self.results.has_started(key)) {
             return WriteOutcome::StartedBefore;
         }
-        if !self.games.get(&append.id).map_or(append.head.version == 1, follows) {
+        if !self.games.get(&append.id).map_or(append.block.first == 1, follows) {
             self.conflicts += 1;
             return WriteOutcome::Conflict;
         }
@@ -139,12 +139,9 @@ impl Database {
     fn tail(&self, id: &str, known: Option<(Serial, u32)>) -> Option<Tail> {
         let game = self.games.get(id)?;
         let Append { serial, head, .. } = *game.latest();
-        let skipped = known.filter(|&(known, _)| known == serial).map_or(0, |(_, version)| version as usize);
-        Some(Tail {
-            serial,
-            head,
-            blocks: game.appends.iter().skip(skipped).map(|append| append.block.clone()).collect(),
-        })
+        let skipped = known.filter(|&(known, _)| known == serial).map_or(0, |(_, version)| version);
+        let blocks = game.appends.iter().map(|append| &append.block).filter(|block| block.first > skipped);
+        Some(Tail { serial, head, blocks: blocks.cloned().collect() })
     }
 
     fn scan(&self, scan: Scan, time: impl Fn(&StoredGame) -> Option<Time>) -> Vec<Found> {
@@ -226,6 +223,31 @@ impl Store for ScriptedStore {
 
     async fn append(&self, append: Append) -> Result<WriteOutcome, Unavailable> {
         self.call(move |database| database.append(append)).await
+    }
+
+    async fn insert(&self, game: WholeGame) -> Result<WriteOutcome, Unavailable> {
+        let WholeGame { id, serial, game, head, phase, finished, wake, status, seats, start, mut blocks, .. } = game;
+        let (phase, status) =
+            (format::phase_name(format::parse_phase(&phase)), format::decode_status(&status).unwrap());
+        let (game, seats, block, previous) = (game.into(), Some(seats), blocks.remove(0), Time(0));
+        let (not_after, result) = (None, None);
+        self.append(Append {
+            id,
+            serial,
+            game,
+            head,
+            previous,
+            phase,
+            finished,
+            wake,
+            not_after,
+            status,
+            seats,
+            start,
+            result,
+            block,
+        })
+        .await
     }
 
     async fn delete(&self, deletion: Deletion) -> Result<WriteOutcome, Unavailable> {

@@ -186,7 +186,14 @@ async fn a_suggestion_is_the_strong_bots_move_and_changes_nothing() {
     let client = serve(&[]).await.client;
     let game = Game::start(&client, StartGameRequest { seed: Some(3), ..hokm(1) }).await;
     let suggest = async |player: &str| {
-        client.clone().suggest_move(SuggestMoveRequest { game_id: game.id.clone(), player_id: player.into() }).await
+        client
+            .clone()
+            .suggest_move(SuggestMoveRequest {
+                game_id: game.id.clone(),
+                player_id: player.into(),
+                ..Default::default()
+            })
+            .await
     };
     assert_eq!(reason(suggest("b").await), "WRONG_PHASE");
     game.deal(false).await.unwrap();

@@ -61,7 +61,7 @@ async fn past_ten_thousand_calls_at_once_more_are_refused_but_health_answers() {
 async fn a_crowd_of_suggestions_is_refused_and_holds_up_no_move() {
     let game = start(hokm(1)).await;
     game.deal(false).await.unwrap();
-    let request = SuggestMoveRequest { game_id: game.id.clone(), player_id: "b".into() };
+    let request = SuggestMoveRequest { game_id: game.id.clone(), player_id: "b".into(), ..Default::default() };
     let mut calls: FuturesUnordered<_> =
         (0..2_000).map(async |_| game.client.clone().suggest_move(request.clone()).await).collect();
     let refused = loop {

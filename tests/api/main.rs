@@ -10,6 +10,7 @@ mod joining;
 mod keeping;
 mod kit;
 mod limits;
+mod looking_back;
 #[cfg(target_os = "linux")]
 mod memory;
 mod multiplex;
@@ -24,6 +25,7 @@ mod reloading;
 mod retries;
 mod scopes;
 mod security;
+mod starting;
 mod stores;
 mod support;
 mod unknown_fields;

@@ -154,7 +154,10 @@ async fn the_most_verbose_log_traces_each_call_and_holds_no_card_seed_or_token()
     };
     client.start_game(request).await.unwrap();
     client.deal_first_batch(DealFirstBatchRequest { game_id: game_id.clone(), ..Default::default() }).await.unwrap();
-    client.get_state(GetStateRequest { game_id: game_id.clone(), player_id: "b".into() }).await.unwrap();
+    client
+        .get_state(GetStateRequest { game_id: game_id.clone(), player_id: "b".into(), ..Default::default() })
+        .await
+        .unwrap();
     let early = Some(hokm_move(hokm_move::Kind::PlayCard(pack()[0])));
     client
         .make_move(MakeMoveRequest {

@@ -61,8 +61,11 @@ async fn play_is_refused_during_a_pause_after_the_player_and_the_kind_of_game() 
     let game = start(hokm(7)).await;
     assert_eq!(reason(game.resume().await), "WRONG_PHASE");
     game.pause().await.unwrap();
-    let hint =
-        game.client.clone().suggest_move(SuggestMoveRequest { game_id: game.id.clone(), player_id: "b".into() }).await;
+    let hint = game
+        .client
+        .clone()
+        .suggest_move(SuggestMoveRequest { game_id: game.id.clone(), player_id: "b".into(), ..Default::default() })
+        .await;
     let refused = [game.deal(false).await, game.next_round(true).await, game.select_trump("a", Suit::Clubs).await];
     assert_eq!((refused.map(reason), reason(hint)), (["GAME_PAUSED"; 3].map(String::from), "GAME_PAUSED".into()));
     let others = [game.pause().await, game.play("a", draw()).await, game.select_trump("z", Suit::Clubs).await];

@@ -36,7 +36,7 @@ async fn a_public_token_looks_only_as_a_spectator() {
     let files = Files::new();
     let mut client = serve(&["--token-file", &files.write("tokens", TOKENS)]).await.client;
     client.start_game(signed("gate", StartGameRequest { game_id: "g".into(), ..pasur(2, 1) })).await.unwrap();
-    let look = |player: &str| GetStateRequest { game_id: "g".into(), player_id: player.into() };
+    let look = |player: &str| GetStateRequest { game_id: "g".into(), player_id: player.into(), ..Default::default() };
     let watch = |player: &str| WatchGameRequest { game_id: "g".into(), player_id: player.into(), ..Default::default() };
     let spectators = client.get_state(signed("gate", look(""))).await.unwrap().into_inner().state;
     for mut client in [client.clone(), client.clone().send_compressed(Gzip)] {

@@ -46,7 +46,10 @@ impl BotPool {
     }
 
     /// `None` if the bot has failed.
-    pub async fn hint(&self, thought: impl FnOnce() -> Option<Move> + Send + 'static) -> Result<Option<Move>, Error> {
+    pub async fn hint<T: Send + 'static>(
+        &self,
+        thought: impl FnOnce() -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>, Error> {
         let _waiting = self.hints_waiting.try_acquire().map_err(|_| {
             Error::LimitReached(format!("{HINTS_WAITING} suggestions are already waiting; ask again in a moment"))
         })?;
@@ -67,7 +70,7 @@ impl BotPool {
 
 impl Thread {
     /// The thread itself keeps the permit, so that a caller who gives up cannot start more than are allowed.
-    pub async fn think(self, thought: impl FnOnce() -> Option<Move> + Send + 'static) -> Option<Move> {
+    pub async fn think<T: Send + 'static>(self, thought: impl FnOnce() -> Option<T> + Send + 'static) -> Option<T> {
         let thinking = tokio::task::spawn_blocking(move || {
             let Self(_permit) = self;
             thought()

@@ -38,7 +38,7 @@ const DOUBLINGS: u8 = 6;
 pub enum Cause {
     /// This process set a timer for it.
     Timer,
-    /// This replica has claimed its overdue chores.
+    /// This replica has claimed its chores, which the store has as overdue.
     Takeover,
     /// The store finds it old enough to expire.
     Age,
@@ -76,8 +76,9 @@ impl Scheduler {
         let lock = self.loader.cache.lock(&id).await;
         let outcome = self.do_job(&lock, cause).await;
         self.reschedule(&lock, outcome)?;
-        // An old game that is paused cannot expire, and one whose rules are missing is left to other replicas.
-        let is_stuck = |table: &Table| table.missing_rules().is_some() || cause == Cause::Age && table.is_paused();
+        // A game whose rules are missing is left to other replicas. An old one may be paused, or have been imported only lately.
+        let is_kept = |table: &Table| table.is_paused() || table.just_imported().is_some();
+        let is_stuck = |table: &Table| table.missing_rules().is_some() || cause == Cause::Age && is_kept(table);
         Ok(lock.state.lock().content.ledger(&id).is_ok_and(|ledger| is_stuck(ledger.table())))
     }
 
@@ -87,7 +88,7 @@ impl Scheduler {
         // been evicted since its timer was set must be loaded, and its chores still belong to this replica.
         if cause != Cause::Timer || lock.state.lock().timer.is_none() {
             self.loader.make_current(lock).await?;
-            lock.state.lock().standby &= cause == Cause::Age;
+            lock.state.lock().standby &= cause != Cause::Timer;
         }
         // Checked first, so that the table below has allowed for every outage up to this time.
         let now = self.now();
@@ -98,8 +99,12 @@ impl Scheduler {
             let table = self.loader.ledger(lock, &mut state)?.table();
             // An empty table that an earlier release paused has no time in the store, and is found by its age.
             let is_anybodys = |job: &Job| matches!(job, Job::Expire | Job::Chore(Chore::GiveUp));
-            let next = next_job(table, thinking, self.keep).filter(|(_, job)| !standby || is_anybodys(job));
-            (serial, table.clone(), next)
+            let next = next_job(table, thinking, self.keep)
+                .filter(|(_, job)| !standby || cause == Cause::Takeover || is_anybodys(job));
+            let table = table.clone();
+            // A claim that comes early leaves the game to its own replica, which alone can give back the time of a failed write.
+            state.standby &= cause != Cause::Takeover || next.is_some_and(|(at, _)| at > now);
+            (serial, table, next)
         };
         match next {
             Some((at, _)) if at > now => match self.loader.storage.shared() {

@@ -1,6 +1,7 @@
 //! The one path by which a game changes, for callers, bots and clocks alike: decide, store, install, announce.
 
 pub mod counters;
+pub mod import;
 pub mod quota;
 pub mod request;
 
@@ -9,9 +10,14 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
+use tokio::sync::Semaphore;
 use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
 
-use self::{counters::Counters, quota::Quota, request::Request};
+use self::{
+    counters::Counters,
+    quota::{Place, Quota},
+    request::Request,
+};
 use super::{
     Error,
     cache::{GameLock, game::Content, loader::Loader},
@@ -44,6 +50,8 @@ pub struct Committer {
     quota: Quota,
     sources: Sources,
     pub counters: Counters,
+    /// Exports are read one at a time, so that they take at most one core from play.
+    imports: Arc<Semaphore>,
     /// The writes that shutdown must wait for.
     writes: TaskTracker,
     closed: AtomicBool,
@@ -58,6 +66,7 @@ impl Committer {
             quota,
             sources,
             counters: Counters::default(),
+            imports: Semaphore::new(1).into(),
             writes: TaskTracker::new(),
             closed: false.into(),
         }
@@ -172,8 +181,7 @@ impl Committer {
             {
                 return Ok(WriteOutcome::StartedBefore);
             }
-            self.loader.cache.memory().admit()?;
-            (new_serial(change.table.updated()), Some(self.quota.reserve()?))
+            (new_serial(change.table.updated()), Some(self.reserve_place()?))
         } else {
             (lock.state.lock().serial, None)
         };
@@ -202,6 +210,11 @@ impl Committer {
         lock.changed.notify_waiters();
         self.feeds.note(&lock.id, happened);
         Ok(WriteOutcome::Done)
+    }
+
+    fn reserve_place(&self) -> Result<Place<'_>, Error> {
+        self.loader.cache.memory().admit()?;
+        self.quota.reserve()
     }
 
     fn keep_in_memory(&self, result: Option<NewResult>, start: Option<PastStart>) {

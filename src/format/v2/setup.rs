@@ -55,6 +55,13 @@ pub struct Setup {
     pub max_pause: Option<i64>,
     #[prost(sint64, optional, tag = 19)]
     pub max_away: Option<i64>,
+    #[prost(sint32, repeated, tag = 20)]
+    pub starting_scores: Vec<i32>,
+    /// Whether the shuffles come from a key that is not the kind that a `seed` makes.
+    #[prost(bool, tag = 21)]
+    pub secret_seed: bool,
+    #[prost(message, optional, tag = 22)]
+    pub imported: Option<Imported>,
     #[prost(oneof = "Options", tags = "30, 31, 32, 33")]
     pub options: Option<Options>,
 }
@@ -81,6 +88,31 @@ pub struct Player {
     pub bot: Option<u32>,
 }
 
+#[derive(Clone, PartialEq, Message)]
+pub struct Imported {
+    #[prost(uint32, tag = 1)]
+    pub version: u32,
+    #[prost(sint64, tag = 2)]
+    pub time: i64,
+    /// This and the next are the parts of its receipt, if it had one.
+    #[prost(bytes = "vec", tag = 3)]
+    pub request: Vec<u8>,
+    #[prost(bytes = "vec", tag = 4)]
+    pub content: Vec<u8>,
+    #[prost(message, repeated, tag = 5)]
+    pub shuffles: Vec<Shuffle>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Shuffle {
+    #[prost(uint32, tag = 1)]
+    pub deal: u32,
+    #[prost(uint32, tag = 2)]
+    pub nth: u32,
+    #[prost(bytes = "vec", tag = 3)]
+    pub cards: Vec<u8>,
+}
+
 numbered!(Skill { Easy = 0, Normal = 1, Strong = 2 });
 
 impl Stored for table::Setup {
@@ -92,13 +124,16 @@ impl Stored for table::Setup {
             players,
             options,
             draw_for_dealer,
+            starting_scores,
             key,
+            is_seeded,
             fixed_deal,
             decks,
             verifiable_deals,
             clocks,
             absence,
             labels,
+            imported,
         } = self;
         let table::Absence { max_timeouts, timeouts_resign, pause_when_empty, leaving_resigns, max_pause, max_away } =
             *absence;
@@ -123,6 +158,9 @@ impl Stored for table::Setup {
             max_pause,
             max_away,
             labels: labels.into(),
+            starting_scores: starting_scores.to_vec(),
+            secret_seed: *is_seeded && !key.is_from_seed(),
+            imported: imported.as_deref().map(Stored::store),
             options: Some(match options {
                 games::Options::Golf(options) => Options::Golf(options.store()),
                 games::Options::Hokm(options) => Options::Hokm(options.store()),
@@ -153,6 +191,9 @@ impl Stored for table::Setup {
             time_increment,
             max_pause,
             max_away,
+            starting_scores,
+            secret_seed,
+            imported,
             options,
         } = stored;
         let options = match options.ok_or(Problem::Malformed)? {
@@ -161,8 +202,11 @@ impl Stored for table::Setup {
             Options::Pasur(options) => games::Options::Pasur(restore(options)?),
             Options::Kit(plan) => games::Options::Kit(restore(plan)?),
         };
-        // A newer release may allow another number of players without adding a tag, so that counts as unknown too.
-        if !Game::new(&options, players.len()).players().contains(&players.len()) {
+        // A newer release may allow another number of players, or other scores, without adding a tag, so that counts as unknown too.
+        let (game, key) = (Game::new(&options, players.len()), Key::new(array(key)?));
+        if !game.players().contains(&players.len())
+            || !starting_scores.iter().all(|score| game.starting_scores().contains(score))
+        {
             return Err(Problem::Unknown);
         }
         Ok(Self {
@@ -170,7 +214,9 @@ impl Stored for table::Setup {
             players: restore(players)?,
             options,
             draw_for_dealer,
-            key: Key::new(array(key)?),
+            starting_scores: starting_scores.into(),
+            is_seeded: secret_seed || key.is_from_seed(),
+            key,
             fixed_deal,
             decks: restore(decks)?,
             verifiable_deals,
@@ -190,6 +236,32 @@ impl Stored for table::Setup {
                 max_away,
             },
             labels: labels.into(),
+            imported: restore::<Option<_>>(imported)?.map(Box::new),
+        })
+    }
+}
+
+impl Stored for table::Imported {
+    type As = Imported;
+
+    fn store(&self) -> Imported {
+        let Self { version, time, receipt, shuffles } = self;
+        let (request, content) =
+            receipt.map(|receipt| (receipt.request.into(), receipt.content.into())).unwrap_or_default();
+        let shuffles =
+            shuffles.iter().map(|(&(deal, nth), cards)| Shuffle { deal, nth, cards: cards.store() }).collect();
+        Imported { version: *version, time: time.0, request, content, shuffles }
+    }
+
+    fn restore(Imported { version, time, request, content, shuffles }: Imported) -> Result<Self, Problem> {
+        let receipt =
+            (!request.is_empty()).then(|| Ok(table::Receipt { request: array(request)?, content: array(content)? }));
+        let shuffles = shuffles.into_iter().map(|Shuffle { deal, nth, cards }| Ok(((deal, nth), restore(cards)?)));
+        Ok(Self {
+            version,
+            time: table::Time(time),
+            receipt: receipt.transpose()?,
+            shuffles: shuffles.collect::<Result<_, _>>()?,
         })
     }
 }

@@ -37,6 +37,8 @@ pub struct Status {
     pub winners: u32,
     #[prost(uint32, optional, tag = 6)]
     pub end_reason: Option<u32>,
+    #[prost(sint64, optional, tag = 7)]
+    pub imported: Option<i64>,
 }
 
 impl From<&table::Roster> for Roster {
@@ -65,11 +67,12 @@ impl From<Roster> for table::Roster {
 }
 
 impl From<table::Status> for Status {
-    fn from(table::Status { round, waiting_for, clock, paused, winners, end_reason }: table::Status) -> Self {
+    fn from(table::Status { round, waiting_for, clock, imported, paused, winners, end_reason }: table::Status) -> Self {
         Self {
             round,
             waiting_for: waiting_for.store(),
             clock,
+            imported: imported.map(|time| time.0),
             paused,
             winners: winners.store(),
             end_reason: end_reason.store(),
@@ -78,11 +81,12 @@ impl From<table::Status> for Status {
 }
 
 impl From<Status> for table::Status {
-    fn from(Status { round, waiting_for, clock, paused, winners, end_reason }: Status) -> Self {
+    fn from(Status { round, waiting_for, clock, imported, paused, winners, end_reason }: Status) -> Self {
         Self {
             round,
             waiting_for: restore(waiting_for).unwrap_or_default(),
             clock,
+            imported: imported.map(table::Time),
             paused,
             winners: restore(winners).unwrap_or_default(),
             end_reason: restore(end_reason).unwrap_or_default(),

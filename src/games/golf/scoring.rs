@@ -149,6 +149,10 @@ struct Lines {
 }
 
 impl Scorecard {
+    pub fn start_on(&mut self, seat: Seat, score: i32) {
+        Arc::make_mut(self.0.get_or_insert_default()).totals[seat] = score;
+    }
+
     /// Adds a line; with no `scores`, that of an abandoned round.
     pub fn add(&mut self, scores: &[Score], seats: SeatSet) {
         let lines = Arc::make_mut(self.0.get_or_insert_default());

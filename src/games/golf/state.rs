@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     cards::Card,
-    games::{Chance, HiddenCards, Phase, Refusal, Rules, Skill, Slate},
+    games::{Chance, FaceDown, HiddenCards, Phase, Refusal, Rules, Skill, Slate},
     seating::{BySeat, MAX_SEATS, Seat, SeatSet, Seating},
 };
 
@@ -47,6 +47,15 @@ impl Rules for Golf {
 
     fn lowest_wins(&self) -> bool {
         true
+    }
+
+    fn start_on(&mut self, seat: Seat, score: i32) {
+        self.scorecard.start_on(seat, score);
+    }
+
+    fn footprint(&self) -> usize {
+        let cards = self.round.stock.len() + self.round.pile.len() + self.round.set_aside.len();
+        cards + self.scorecard.worst_scores().len() * size_of::<BySeat<i32>>()
     }
 
     /// Two flips and some ten turns each, of two moves.
@@ -123,6 +132,23 @@ impl Rules for Golf {
 
     fn mover(event: &Event) -> Option<Seat> {
         if let &Event::Flipped { seat, .. } = event { Some(seat) } else { None }
+    }
+
+    fn move_of(&self, event: &Event) -> Option<Move> {
+        Some(match *event {
+            Event::Flipped { slot, .. } => Move::Flip(slot),
+            Event::Reshuffled { .. } | Event::Drew(_) => Move::Draw,
+            Event::Swapped { slot, .. } => Move::Swap(slot),
+            Event::TookDiscard { slot, .. } => Move::TakeDiscard(slot),
+            Event::Discarded { .. } => Move::Discard,
+            Event::SkippedFlip { .. } => Move::SkipFlip,
+            Event::Knocked { .. } => Move::Knock,
+            _ => return None,
+        })
+    }
+
+    fn reshuffles(event: &Event) -> Vec<FaceDown> {
+        if let Event::Reshuffled { stock } = event { vec![stock.clone()] } else { Vec::new() }
     }
 
     fn evolve(&mut self, seating: Seating, event: &Event) {
@@ -217,5 +243,9 @@ impl Rules for Golf {
 
     fn choose(view: &View, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
         bot::choose(view, skill, rng)
+    }
+
+    fn win_chances(view: &View, moves: &[Move], rng: &mut impl Rng) -> Option<Vec<f32>> {
+        bot::win_chances(view, moves, rng)
     }
 }

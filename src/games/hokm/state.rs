@@ -113,6 +113,18 @@ impl Rules for Hokm {
         Sides::PLAYERS
     }
 
+    fn starting_scores(&self) -> RangeInclusive<i32> {
+        0..=i32::from(self.options.target_points) - 1
+    }
+
+    fn start_on(&mut self, seat: Seat, score: i32) {
+        self.points[self.sides.of(seat)] = score.try_into().unwrap_or(0);
+    }
+
+    fn footprint(&self) -> usize {
+        size_of_val(&self.tricks[..])
+    }
+
     /// Every side but the winners falls one point short.
     fn length(&self, _: usize) -> u32 {
         (self.sides.all().count() as u32 * u32::from(self.options.target_points.saturating_sub(1)) + 1) * 54
@@ -221,6 +233,17 @@ impl Rules for Hokm {
         if let Event::Discarded(discard) = event { Some(discard.seat) } else { None }
     }
 
+    fn move_of(&self, event: &Event) -> Option<Move> {
+        Some(match *event {
+            Event::TrumpSelected { trump, .. } => Move::SelectTrump(trump),
+            Event::Discarded(discard) => Move::Discard(discard.card),
+            Event::OfferAnswered { kept: true, .. } => Move::Keep,
+            Event::OfferAnswered { kept: false, .. } => Move::Decline,
+            Event::CardPlayed { card, .. } => Move::PlayCard(card),
+            _ => return None,
+        })
+    }
+
     fn evolve(&mut self, _: Seating, event: &Event) {
         match (&mut self.stage, event) {
             (Stage::Dealing(deal), Event::BatchDealt(batch)) => {
@@ -309,5 +332,9 @@ impl Rules for Hokm {
 
     fn choose(view: &View, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
         bot::choose(view, skill, rng)
+    }
+
+    fn win_chances(view: &View, moves: &[Move], rng: &mut impl Rng) -> Option<Vec<f32>> {
+        bot::win_chances(view, moves, rng)
     }
 }

@@ -119,7 +119,7 @@ impl Board {
         self.scorecard.rounds.len() + 1
     }
 
-    /// What the side of `seat` has scored in earlier rounds.
+    /// What the side of `seat` has scored in earlier rounds, with any score that it started on.
     pub fn total(&self, seat: Seat) -> i32 {
         self.scorecard.totals[self.plan.side_of(seat)]
     }
@@ -355,8 +355,13 @@ impl Board {
     }
 
     pub(super) fn end_round(&mut self, points: &[Points]) {
+        self.add_scores(add_up(BySide::default(), points));
+        self.acting = SeatSet::EMPTY;
+    }
+
+    pub(super) fn add_scores(&mut self, round: BySide) {
         let scorecard = Arc::make_mut(&mut self.scorecard);
-        scorecard.rounds.push(add_up(BySide::default(), points));
-        (scorecard.totals, self.acting) = (add_up(scorecard.totals, points), SeatSet::EMPTY);
+        scorecard.rounds.push(round);
+        scorecard.totals.iter_mut().zip(round).for_each(|(total, score)| *total = total.saturating_add(score));
     }
 }

@@ -9,13 +9,18 @@ use super::{
     steps::{Seen, Step},
     value::Value,
 };
-use crate::{cards::Card, seating::Seat};
+use crate::{
+    cards::Card,
+    seating::{Seat, SeatSet},
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sight {
     /// It has only the cards that the viewer may see.
     pub(super) board: Board,
     pub(super) viewer: Option<Seat>,
+    /// The seats whose points count.
+    pub(super) contenders: SeatSet,
     /// This deal so far. Only a bot that searches is given it.
     pub(super) memory: Vec<Step<Seen>>,
 }

@@ -160,14 +160,14 @@ impl Kit {
     }
 
     /// The view of `seat`, with all that it has been shown of this deal.
-    pub fn sight_with_memory(&self, seat: Seat) -> Sight {
+    pub fn sight_with_memory(&self, seating: Seating, seat: Seat) -> Sight {
         let mut log = &self.0.log[..];
         let steps = std::iter::from_fn(|| {
             let step: Step;
             (step, log) = postcard::take_from_bytes(log).ok()?;
             Some(step.shown_to(self.plan(), Some(seat)))
         });
-        Sight { board: self.board().shown_to(Some(seat)), viewer: Some(seat), memory: steps.collect() }
+        Sight { memory: steps.collect(), ..self.view(seating, Some(seat)) }
     }
 }
 
@@ -198,6 +198,15 @@ impl Rules for Kit {
 
     fn missing(&self) -> Option<Missing> {
         self.plan().code.as_ref().err().copied()
+    }
+
+    fn start_on(&mut self, seat: Seat, score: i32) {
+        let side = self.plan().side_of(seat);
+        Arc::make_mut(&mut Arc::make_mut(&mut self.0).board.scorecard).totals[side] = score;
+    }
+
+    fn footprint(&self) -> usize {
+        self.0.log.len() + size_of_val(&self.board().scorecard.rounds[..]) + size_of_val(&self.board().laid[..])
     }
 
     /// Some twenty rounds, in moves that take half as much room again as other games' do.
@@ -274,6 +283,17 @@ impl Rules for Kit {
         if let Some(&Step::MoveMade { seat, .. }) = steps.first() { Some(seat) } else { None }
     }
 
+    fn move_of(&self, Event(steps): &Event) -> Option<Said> {
+        let Step::MoveMade { action, ref cards, choices, .. } = *steps.first()? else { return None };
+        let cards = cards.0.iter().fold(Cards::NONE, |all, &card| all.saturating_add(card.into()));
+        Some(Move { action, cards, choices }.said(&self.plan().layout))
+    }
+
+    fn reshuffles(Event(steps): &Event) -> Vec<FaceDown> {
+        let order = |step: &Step| if let Step::Shuffled { cards, .. } = step { Some(cards.clone()) } else { None };
+        steps.iter().filter_map(order).collect()
+    }
+
     fn evolve(&mut self, seating: Seating, Event(steps): &Event) {
         let state = Arc::make_mut(&mut self.0);
         state.board.dealer = seating.dealer();
@@ -313,12 +333,12 @@ impl Rules for Kit {
         (state.status, state.log) = (Status::RoundOver, Vec::new());
     }
 
-    fn view(&self, _: Seating, viewer: Option<Seat>) -> Sight {
-        Sight { board: self.board().shown_to(viewer), viewer, memory: Vec::new() }
+    fn view(&self, seating: Seating, viewer: Option<Seat>) -> Sight {
+        Sight { board: self.board().shown_to(viewer), viewer, contenders: seating.contenders(), memory: Vec::new() }
     }
 
     fn bots_view(&self, seating: Seating, seat: Seat, skill: Skill) -> Sight {
-        if self.searches(skill) { self.sight_with_memory(seat) } else { self.view(seating, Some(seat)) }
+        if self.searches(skill) { self.sight_with_memory(seating, seat) } else { self.view(seating, Some(seat)) }
     }
 
     fn searches(&self, skill: Skill) -> bool {
@@ -343,5 +363,9 @@ impl Rules for Kit {
 
     fn choose(sight: &Sight, skill: Skill, rng: &mut impl Rng) -> Option<Said> {
         bot::choose(sight, skill, rng)
+    }
+
+    fn win_chances(sight: &Sight, moves: &[Said], rng: &mut impl Rng) -> Option<Vec<f32>> {
+        bot::win_chances(sight, moves, rng)
     }
 }

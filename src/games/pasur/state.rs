@@ -92,6 +92,14 @@ impl Rules for Pasur {
         Sides::PLAYERS
     }
 
+    fn start_on(&mut self, seat: Seat, score: i32) {
+        self.scorecard.points[self.board.sides.of(seat)] = score;
+    }
+
+    fn footprint(&self) -> usize {
+        size_of_val(&self.scorecard.rounds[..]) + size_of_val(&self.batch.moves[..]) + self.pool.len()
+    }
+
     /// The sides share each round's twenty points evenly.
     fn length(&self, _: usize) -> u32 {
         (self.board.sides.all().count() as u32 * u32::from(self.options.target_points) / 20 + 1) * 49
@@ -183,6 +191,10 @@ impl Rules for Pasur {
         matches!(event, Event::PoolLaid(_) | Event::CardPlayed { .. })
     }
 
+    fn move_of(&self, event: &Event) -> Option<Move> {
+        if let Event::CardPlayed { play, .. } = *event { Some(play) } else { None }
+    }
+
     fn evolve(&mut self, seating: Seating, event: &Event) {
         match (self.stage, event) {
             (Stage::Dealing | Stage::Playing, Event::BatchDealt(batch)) => {
@@ -252,5 +264,9 @@ impl Rules for Pasur {
 
     fn choose(view: &View, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
         bot::choose(view, skill, rng)
+    }
+
+    fn win_chances(view: &View, moves: &[Move], rng: &mut impl Rng) -> Option<Vec<f32>> {
+        bot::win_chances(view, moves, rng)
     }
 }

@@ -116,7 +116,7 @@ impl tonic::codegen::Service<Request<Body>> for Gate {
             let method = Method::of_path(request.uri().path());
             let mut call = Call::begin(&gate.shared.meters[method as usize], || trace_id(request.headers()));
             let answer = contain_call(gate.answer(&call, method, request)).instrument(call.span());
-            let response = answer.await.unwrap_or_else(|refusal| codec::as_documented(refusal).into_http());
+            let response = answer.await.unwrap_or_else(|refusal| codec::as_documented(method, refusal).into_http());
             call.end(code_of(&response));
             Ok(response)
         })

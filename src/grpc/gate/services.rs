@@ -14,12 +14,18 @@ use tonic_health::pb::health_server::HealthServer;
 
 use super::flow::SMALL_REQUEST;
 use crate::grpc::{
-    codec::MAX_REQUEST, generated::game_engine_server::GameEngineServer, health::Health, method::Method,
-    service::Service, wire::DESCRIPTOR,
+    codec::{MAX_IMPORT, MAX_REQUEST},
+    generated::game_engine_server::GameEngineServer,
+    health::Health,
+    method::Method,
+    service::Service,
+    wire::DESCRIPTOR,
 };
 
 pub struct Services {
     engine: GameEngineServer<Service>,
+    /// The same service, allowing a larger request.
+    imports: GameEngineServer<Service>,
     others: Routes,
 }
 
@@ -35,17 +41,20 @@ impl Services {
         let health = HealthServer::new(health).max_decoding_message_size(SMALL_REQUEST).accept_compressed(Gzip);
         let v1 = reflection().build_v1()?.max_decoding_message_size(SMALL_REQUEST).accept_compressed(Gzip);
         let v1alpha = reflection().build_v1alpha()?.max_decoding_message_size(SMALL_REQUEST).accept_compressed(Gzip);
+        let engine = GameEngineServer::new(service).accept_compressed(Gzip);
         Ok(Self {
-            engine: GameEngineServer::new(service).max_decoding_message_size(MAX_REQUEST).accept_compressed(Gzip),
+            imports: engine.clone().max_decoding_message_size(MAX_IMPORT),
+            engine: engine.max_decoding_message_size(MAX_REQUEST),
             others: Routes::new(health).add_service(v1).add_service(v1alpha).prepare(),
         })
     }
 
     /// A refusal comes as a response, unless its code is one that the gate may have to change.
     pub async fn call(&self, method: Method, request: Request<Body>) -> Result<Response<Body>, Status> {
-        // Both are always ready.
+        // All are always ready.
         let Ok(response) = match method {
             Method::Health | Method::Reflection | Method::Unknown => self.others.clone().call(request).await,
+            Method::ImportGame => self.imports.clone().call(request).await,
             _ => self.engine.clone().call(request).await,
         };
         if code_of(&response) == Code::ResourceExhausted

@@ -39,7 +39,7 @@ use self::{
     queue::Queue,
     tags::Tags,
 };
-use super::{admission::STREAM_BYTES, codec, wire::Encoded};
+use super::{admission::STREAM_BYTES, codec, method::Method, wire::Encoded};
 use crate::{
     engine::{Charge, Error, Update},
     proto::MultiplexResponse,
@@ -155,7 +155,7 @@ impl Multiplex {
             }
             () = ready(()), if has_room && !self.unread.is_empty() => self.read_command()?,
             request = self.requests.next(), if has_room && !self.requests.is_done() => {
-                if let Some(commands) = request.transpose().map_err(codec::as_documented)? {
+                if let Some(commands) = request.transpose().map_err(|status| codec::as_documented(Method::Multiplex, status))? {
                     self.tags.check(commands.tags()?)?;
                     self.unread = commands;
                 }

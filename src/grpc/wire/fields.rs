@@ -3,16 +3,14 @@
 use std::{collections::BTreeMap, ops::RangeInclusive};
 
 use super::status::Invalid;
-use crate::table::{ENGINE_PREFIX, Labels, Millis};
+use crate::table::{ENGINE_PREFIX, LONGEST_TEXT, Labels, MOST_LABELS, Millis, Time};
 
-const MAX_TEXT: usize = 128;
-const MAX_LABELS: usize = 16;
 const MAX_DURATION: Millis = 7 * 24 * 60 * 60 * 1_000;
 
 /// An id or a name, which may be empty.
 pub fn text(field: &str, value: &str) -> Result<(), Invalid> {
-    if value.len() > MAX_TEXT {
-        Err(Invalid::field(field, format!("is {} bytes long; the most is {MAX_TEXT}", value.len())))
+    if value.len() > LONGEST_TEXT {
+        Err(Invalid::field(field, format!("is {} bytes long; the most is {LONGEST_TEXT}", value.len())))
     } else if value.contains(char::is_control) {
         Err(Invalid::field(field, "holds a control character; leave it out"))
     } else {
@@ -48,8 +46,8 @@ pub fn new_id(field: &str, value: &str) -> Result<(), Invalid> {
 }
 
 pub fn labels(labels: &BTreeMap<String, String>) -> Result<Labels, Invalid> {
-    if labels.len() > MAX_LABELS {
-        return Err(Invalid::field("labels", format!("are {}; the most is {MAX_LABELS}", labels.len())));
+    if labels.len() > MOST_LABELS {
+        return Err(Invalid::field("labels", format!("are {}; the most is {MOST_LABELS}", labels.len())));
     }
     for (key, value) in labels {
         id("labels.key", key)?;
@@ -82,6 +80,26 @@ pub fn count(field: &str, value: i32) -> Result<u32, Invalid> {
 
 pub fn version(field: &str, value: Option<i32>) -> Result<Option<u32>, Invalid> {
     value.map(|value| count(field, value)).transpose()
+}
+
+/// One at which a game has been.
+pub fn past_version(value: Option<i32>) -> Result<Option<u32>, Invalid> {
+    match version("version", value)? {
+        Some(0) => Err(Invalid::field("version", "is 0; a game's first is 1")),
+        version => Ok(version),
+    }
+}
+
+/// A watch's `after_version` and `after_update_time`.
+pub fn resumption(
+    after: Option<i32>,
+    time: Option<prost_types::Timestamp>,
+) -> Result<(Option<u32>, Option<Time>), Invalid> {
+    let after = version("after_version", after)?;
+    if time.is_some() && after.unwrap_or(0) == 0 {
+        return Err(Invalid::field("after_update_time", "has no effect without an after_version of 1 or more"));
+    }
+    Ok((after, time.map(|time| Time(time.seconds.saturating_mul(1_000)) + Millis::from(time.nanos) / 1_000_000)))
 }
 
 /// prost's own getters would turn an unknown number into the default.

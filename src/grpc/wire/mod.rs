@@ -36,7 +36,6 @@ mod table_views;
 
 pub use descriptions::describe_games;
 pub use encoded::Encoded;
-pub use games::render_move;
 #[cfg(any(test, fuzzing))]
 pub use games::render_rules;
 pub use status::{Invalid, status};

@@ -1,4 +1,4 @@
-//! Events, summaries and results out. Cards reach this module only in an event that says who may see them, or in the
+//! Events, hints, summaries and results out. Cards reach this module only in an event that says who may see them, or in the
 //! proof of a deal that is over.
 
 use std::sync::Arc;
@@ -7,7 +7,8 @@ use prost_types::{Duration, Timestamp};
 
 use super::{Viewpoint, cards, games};
 use crate::{
-    games::{Phase, Skill},
+    engine::Hint,
+    games::{Choice, Phase, Skill},
     proto::{self, event::Kind},
     seating::SeatSet,
     table::{
@@ -117,6 +118,15 @@ pub fn result(result: &GameResult) -> proto::GameResult {
         waiting_for: ids(&result.waiting_for),
         paused: result.paused,
     }
+}
+
+pub fn hint(Hint { version, play, choices }: Hint) -> proto::SuggestMoveResponse {
+    let choice = |Choice { play, win_chance }| proto::Choice {
+        r#move: Some(games::render_move(play)),
+        win_chance: win_chance.into(),
+    };
+    let (r#move, choices) = (Some(games::render_move(play)), choices.into_iter().map(choice).collect());
+    proto::SuggestMoveResponse { r#move, version: version as i32, choices }
 }
 
 pub fn ids<'a>(ids: impl IntoIterator<Item = &'a Arc<str>>) -> Vec<String> {

@@ -9,11 +9,12 @@ use tonic::Status;
 use super::{cards, cursor, fields, games, status::Invalid, timing};
 use crate::{
     cards::{Card, Key, same_cards, sha256},
-    engine::{Expected, Request},
-    games::{FaceDown, Game, Move, Skill, hokm, kit::Registry},
+    engine::{Error, Expected, Import, Request},
+    format::Export,
+    games::{FaceDown, Game, MOST_POINTS, Move, Skill, hokm, kit::Registry},
     proto,
     store::ResultCursor,
-    table::{Actor, Clocks, Command, Player, Receipt, Setup},
+    table::{Actor, Clocks, Command, Cut, Player, Receipt, Setup},
 };
 
 /// A request for a change to a game that exists.
@@ -88,7 +89,7 @@ change_request!("ReplacePlayer", ReplacePlayerRequest, |request| Command::Replac
 });
 change_request!("AddPlayer", AddPlayerRequest, |request| Command::Add {
     player: joiner(request)?,
-    score: request.score.map(score).transpose()?,
+    score: fields::number("score", request.score, -MOST_POINTS..=MOST_POINTS)?,
 });
 change_request!("Resign", ResignRequest, |request| Command::Resign { player: player_id(&request.player_id)? });
 change_request!("EndGame", EndGameRequest, |request| Command::Declare { winners: winner_ids(&request.winner_ids)? });
@@ -139,7 +140,7 @@ fn player_id(id: &str) -> Result<String, Invalid> {
 }
 
 fn cut(request: &proto::CutDeckRequest) -> Result<Command, Invalid> {
-    const LONGEST: usize = 64;
+    const LONGEST: usize = Cut::LONGEST;
     let (player, length) = (player_id(&request.player_id)?, request.cut.len());
     if !(1..=LONGEST).contains(&length) {
         return Err(Invalid::field("cut", format!("has {length} bytes; it must have 1 to {LONGEST}")));
@@ -179,12 +180,6 @@ fn joiner(request: &proto::AddPlayerRequest) -> Result<Player, Invalid> {
     newcomer(player).map_err(|invalid| invalid.within("player"))
 }
 
-fn score(score: i32) -> Result<i32, Invalid> {
-    const MOST: i32 = 1_000_000;
-    let problem = || Invalid::field("score", format!("is {score}; it must be -{MOST} to {MOST}"));
-    (-MOST..=MOST).contains(&score).then_some(score).ok_or_else(problem)
-}
-
 fn winner_ids(ids: &[String]) -> Result<Vec<String>, Invalid> {
     let checked = |(nth, id): (usize, &String)| fields::id(&format!("winner_ids[{nth}]"), id).map(|()| id.clone());
     ids.iter().enumerate().map(checked).collect()
@@ -210,16 +205,18 @@ pub fn start_game(
     };
     let options = games::parse_rules(request, games)?;
     let game = Game::new(&options, request.players.len());
-    let clocks = timing::clocks(request)?;
+    let (clocks, seed) = (timing::clocks(request)?, seed(request)?);
     let setup = Setup {
         id,
         players: players(&request.players, &game)?,
         options,
         draw_for_dealer: fields::choice::<proto::FirstDealer>("first_dealer", request.first_dealer)?
             == proto::FirstDealer::Draw,
+        starting_scores: starting_scores(request, &game)?,
+        is_seeded: seed.is_some(),
+        fixed_deal: seed.is_some() || !request.decks.is_empty(),
         // `rand::random` is ChaCha, keyed with 256 bits from the system.
-        key: request.seed.map_or_else(|| Key::new(rand::random()), Key::from_seed),
-        fixed_deal: request.seed.is_some() || !request.decks.is_empty(),
+        key: seed.unwrap_or_else(|| Key::new(rand::random())),
         decks: request
             .decks
             .iter()
@@ -230,17 +227,57 @@ pub fn start_game(
         clocks,
         absence: timing::absence(request.absence.unwrap_or_default(), clocks)?,
         labels: fields::labels(&request.labels)?,
+        imported: None,
     };
     let refuse = |problem: &str| Err(Invalid::field("verifiable_deals", problem).into());
     match setup {
         Setup { verifiable_deals: true, fixed_deal: true, .. } => {
-            refuse("cannot go with seed or decks, which no cut could change")
+            refuse("cannot go with a seed or decks, which no cut could change")
         }
         Setup { verifiable_deals: true, clocks: Clocks { auto_advance: Some(0), .. }, .. } => {
             refuse("cannot go with an auto_advance of zero, which leaves no time to cut")
         }
         _ => Ok((setup, receipt)),
     }
+}
+
+fn seed(request: &proto::StartGameRequest) -> Result<Option<Key>, Invalid> {
+    let refuse = |problem: String| Err(Invalid::field("secret_seed", problem));
+    match (request.seed, request.secret_seed[..].try_into()) {
+        (seed, _) if request.secret_seed.is_empty() => Ok(seed.map(Key::from_seed)),
+        (Some(_), _) => refuse("cannot go with seed; give one of them".into()),
+        (None, Ok(secret)) => Ok(Some(Key::new(secret))),
+        (None, Err(_)) => refuse(format!("has {} bytes; it must have 32, drawn at random", request.secret_seed.len())),
+    }
+}
+
+fn starting_scores(request: &proto::StartGameRequest, game: &Game) -> Result<Box<[i32]>, Invalid> {
+    let (scores, sides) = (&request.starting_scores, game.sides(request.players.len()).count());
+    if !scores.is_empty() && scores.len() != sides {
+        let problem =
+            format!("are {}; give one for each of the {sides} sides, in the order of their first seats", scores.len());
+        return Err(Invalid::field("starting_scores", problem));
+    }
+    for (nth, &score) in scores.iter().enumerate() {
+        fields::number(&format!("starting_scores[{nth}]"), Some(score), game.starting_scores())?;
+    }
+    Ok(if scores.iter().all(|&score| score == 0) { Box::default() } else { scores[..].into() })
+}
+
+/// It reads the whole export, which can be large.
+pub fn import_game(request: proto::ImportGameRequest) -> Result<Import, Status> {
+    fields::text("request_id", &request.request_id)?;
+    let (receipt, version) = (
+        receipt("ImportGame", &request.request_id, || request.encode_to_vec()),
+        fields::past_version(request.version)?,
+    );
+    if !request.game_id.is_empty() {
+        fields::new_id("game_id", &request.game_id)?;
+    }
+    let export = Export::open(request.game).map_err(Error::from)?;
+    fields::new_id("game.id", &export.id).map_err(|invalid| invalid.because("INVALID_EXPORT"))?;
+    let id = if request.game_id.is_empty() { &export.id } else { &request.game_id };
+    Ok(Import { id: id.as_str().into(), export, version, receipt })
 }
 
 /// An id that nobody can foresee. Given a `request_id` it is a keyed hash of that, so a retry finds

@@ -8,6 +8,7 @@ use tonic_types::{ErrorDetails, StatusExt};
 use super::cursor;
 use crate::{
     engine::Error,
+    format::BadExport,
     games::{Refusal, kit::Missing},
     table::TableRefusal,
 };
@@ -60,7 +61,12 @@ impl From<Error> for Status {
             Error::GameDamaged(..) | Error::ResultsDamaged { .. } => (Code::DataLoss, "GAME_DAMAGED"),
             Error::CursorExpired => (Code::OutOfRange, "CURSOR_EXPIRED"),
             Error::NeedsNewerRelease(..) | Error::ResultNeedsNewerRelease => (Code::Unavailable, "NEEDS_NEWER_RELEASE"),
-            Error::LimitReached(_) => (Code::ResourceExhausted, "LIMIT_REACHED"),
+            Error::BadExport(BadExport::NeedsNewerRelease) => (Code::Unavailable, "NEEDS_NEWER_RELEASE"),
+            Error::BadExport(problem) => {
+                return Invalid::field("game", problem.to_string()).because("INVALID_EXPORT").into();
+            }
+            Error::OriginalInPlay(_) => (Code::FailedPrecondition, "ORIGINAL_IN_PLAY"),
+            Error::LimitReached(_) | Error::TooLargeToExport => (Code::ResourceExhausted, "LIMIT_REACHED"),
             Error::StoreUnavailable(_) => (Code::Unavailable, "STORE_UNAVAILABLE"),
             Error::ShuttingDown => (Code::Unavailable, "SHUTTING_DOWN"),
             Error::Internal => (Code::Internal, "INTERNAL"),
@@ -88,6 +94,7 @@ fn classify(refusal: &TableRefusal) -> (Code, &'static str) {
         TableRefusal::TurnPassed { .. } => return (Code::Aborted, "TURN_PASSED"),
         TableRefusal::NotAWholeSide(_) => return (Code::InvalidArgument, "INVALID_FIELD"),
         TableRefusal::VersionAhead { .. } => return (Code::OutOfRange, "VERSION_AHEAD"),
+        TableRefusal::HistoryChanged(_) => return (Code::OutOfRange, "HISTORY_CHANGED"),
         TableRefusal::PlayerNotFound(_) => return (Code::NotFound, "PLAYER_NOT_FOUND"),
         TableRefusal::PlayerExists(_) | TableRefusal::AlreadySeated(_) | TableRefusal::HasResigned(_) => {
             return (Code::AlreadyExists, "PLAYER_EXISTS");

@@ -23,13 +23,7 @@ use crate::{
     telemetry::LogFormat,
 };
 
-/// An authoritative card-game engine behind gRPC. With no arguments it serves on loopback, from memory.
 #[derive(Parser)]
-#[command(
-    name = "croupier",
-    version,
-    after_help = "CROUPIER_TOKEN sets a bearer token, and RUST_LOG the log's levels. Token and TLS files are read again when they change, and on SIGHUP."
-)]
 pub struct Config {
     /// Where to serve; port 0 picks a free one
     #[arg(long, env = "CROUPIER_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:50051", value_parser = address)]
@@ -140,9 +134,9 @@ pub fn one_line(error: &clap::Error) -> String {
 }
 
 impl Config {
-    /// From the program's arguments and environment.
-    pub fn from_process() -> Result<Self, clap::Error> {
-        Ok(Self { token: std::env::var_os("CROUPIER_TOKEN"), reads_environment: true, ..Self::try_parse()? })
+    /// Adds the settings that only the environment has.
+    pub fn with_environment(self) -> Self {
+        Self { token: std::env::var_os("CROUPIER_TOKEN"), reads_environment: true, ..self }
     }
 
     /// From `flags` alone.

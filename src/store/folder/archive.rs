@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     format::{self, Block, Head},
-    store::{Serial, Tail},
+    store::{Serial, Tail, WholeGame, WriteOutcome},
     table::Time,
 };
 
@@ -25,7 +25,10 @@ const BYTES_PER_GAME: usize = 1_024;
 
 /// All of a game. One whose row or blocks cannot be read comes with no blocks, and so is found damaged.
 pub fn load(database: &Connection, log: &Log, id: &str) -> rusqlite::Result<Option<Tail>> {
-    let Some(serial) = games::find(database, id)? else { return Ok(None) };
+    games::find(database, id)?.map(|serial| load_serial(database, log, serial)).transpose()
+}
+
+pub fn load_serial(database: &Connection, log: &Log, serial: Serial) -> rusqlite::Result<Tail> {
     let read = || {
         let (head, archived) = games::head(database, log, serial)?;
         let mut blocks = blocks_of(database, serial)?;
@@ -34,9 +37,9 @@ pub fn load(database: &Connection, log: &Log, id: &str) -> rusqlite::Result<Opti
     };
     match read() {
         Err(error) if is_damage(&error) => {
-            Ok(Some(Tail { serial, head: Head { version: 1, updated: Time(0) }, blocks: Vec::new() }))
+            Ok(Tail { serial, head: Head { version: 1, updated: Time(0) }, blocks: Vec::new() })
         }
-        tail => tail.map(Some),
+        tail => tail,
     }
 }
 
@@ -56,12 +59,25 @@ fn blocks_of(database: &Connection, serial: Serial) -> rusqlite::Result<Vec<Bloc
 /// Adds blocks that end at version `last`, as one if they are sound, and else just as they are.
 pub fn add(transaction: &Connection, serial: Serial, id: &str, blocks: &[Block], last: u32) -> rusqlite::Result<()> {
     let merged = format::merge(id, blocks).map(|block| [block]);
-    let blocks = merged.as_ref().map_or(blocks, |merged| merged);
+    add_as_they_are(transaction, serial, merged.as_ref().map_or(blocks, |merged| merged), last)
+}
+
+fn add_as_they_are(transaction: &Connection, serial: Serial, blocks: &[Block], last: u32) -> rusqlite::Result<()> {
     let mut insert = transaction.prepare_cached("INSERT INTO archive VALUES (?1, ?2, ?3)")?;
     blocks.iter().try_for_each(|block| insert.execute((serial, block.first, &block.bytes)).map(drop))?;
     let mut update =
         transaction.prepare_cached("UPDATE games SET archived = ?2, blocks = blocks + ?3 WHERE serial = ?1")?;
     update.execute((serial, last, blocks.len() as u32)).map(drop)
+}
+
+/// Adds a whole game, with no part of it in the log.
+pub fn insert(transaction: &Connection, game: &WholeGame) -> rusqlite::Result<WriteOutcome> {
+    let outcome = games::insert(transaction, game.serial, &game.id, &game.game, game.start)?;
+    if outcome == WriteOutcome::Done {
+        games::describe(transaction, game)?;
+        add_as_they_are(transaction, game.serial, &game.blocks, game.head.version)?;
+    }
+    Ok(outcome)
 }
 
 pub fn delete(transaction: &Connection, serial: Serial) -> rusqlite::Result<()> {

@@ -11,6 +11,7 @@ use std::{
 use rusqlite::Connection;
 
 use super::{mark::Mark, release_1, schema};
+use crate::store::UNFINISHED_COPY;
 
 pub struct Files {
     pub database: Connection,
@@ -19,15 +20,31 @@ pub struct Files {
     pub lock: File,
 }
 
+pub const DATABASE: &str = "games.db";
+pub const LOCK: &str = "lock";
+/// The folder has a file of this name while it is being copied into.
+pub const COPYING: &str = "copy-unfinished";
+
 pub fn open(folder: &Path) -> Result<Files, String> {
-    let lock = make_folder(folder).and_then(|()| private_file(&folder.join("lock")));
-    let lock = lock.map_err(|error| format!("cannot be used as a folder: {error}"))?;
-    lock.try_lock().map_err(|error| match error {
-        TryLockError::WouldBlock => "is in use by another process; a folder admits one at a time".into(),
-        TryLockError::Error(error) => format!("cannot be locked: {error}"),
-    })?;
+    if folder.join(COPYING).exists() {
+        return Err(UNFINISHED_COPY.into());
+    }
+    let lock = make_and_lock(folder)?;
     let (database, mark) = open_database(folder).map_err(|error| format!("cannot be opened: {error}"))?;
     Ok(Files { database, mark, lock })
+}
+
+pub fn make_and_lock(folder: &Path) -> Result<File, String> {
+    let file = make_folder(folder).and_then(|()| private_file(&folder.join(LOCK)));
+    lock(file.map_err(|error| format!("cannot be used as a folder: {error}"))?)
+}
+
+pub fn lock(file: File) -> Result<File, String> {
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err("is in use by another process; a folder admits one at a time".into()),
+        Err(TryLockError::Error(error)) => Err(format!("cannot be locked: {error}")),
+    }
 }
 
 fn make_folder(folder: &Path) -> io::Result<()> {
@@ -37,7 +54,7 @@ fn make_folder(folder: &Path) -> io::Result<()> {
     builder.recursive(true).create(folder)
 }
 
-fn private_file(path: &Path) -> io::Result<File> {
+pub fn private_file(path: &Path) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
@@ -45,7 +62,7 @@ fn private_file(path: &Path) -> io::Result<File> {
 }
 
 fn open_database(folder: &Path) -> Result<(Connection, Mark), Box<dyn Error>> {
-    let path = std::path::absolute(folder.join("games.db"))?;
+    let path = std::path::absolute(folder.join(DATABASE))?;
     // SQLite gives its other files the permissions of this one. Its header is read by hand first,
     // because merely opening a database can write to it, and a newer format must stay untouched.
     let mut header = [0; 72];
@@ -83,7 +100,7 @@ fn open_database(folder: &Path) -> Result<(Connection, Mark), Box<dyn Error>> {
     Ok((database, mark))
 }
 
-fn connect(path: &Path) -> rusqlite::Result<Connection> {
+pub fn connect(path: &Path) -> rusqlite::Result<Connection> {
     let database = Connection::open(path)?;
     database.busy_timeout(Duration::from_millis(200))?;
     database.set_prepared_statement_cache_capacity(64);
@@ -121,7 +138,7 @@ fn replace_with_upgrade(old: Connection, path: &Path) -> Result<(), Box<dyn Erro
 }
 
 /// Not every system can sync a folder.
-fn sync_folder(folder: &Path) {
+pub fn sync_folder(folder: &Path) {
     File::open(folder).and_then(|folder| folder.sync_all()).ok();
 }
 

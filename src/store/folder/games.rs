@@ -14,8 +14,8 @@ use super::{
 };
 use crate::{
     format::{self, Head},
-    store::{self, Append, Found, Inventory, Scan, Seats, Serial, StartKey, WriteOutcome},
-    table::{Ledger, Summary, Time},
+    store::{self, Append, Found, Inventory, Scan, Seats, Serial, StartKey, Tail, WholeGame, WriteOutcome},
+    table::{Summary, Time},
 };
 
 /// The serial of the game with this id. If the index of ids does not give it, the listings are tried, in case the index is damaged.
@@ -83,14 +83,39 @@ fn reseat(transaction: &Connection, game: Listed<'_>, name: &str, seats: &Seats)
     update.execute((game.serial, &seats.roster, &seats.terms, roster_sum(name, &seats.roster))).map(drop)
 }
 
-/// Writes a game's row and listings afresh, from the whole game.
-pub fn describe(transaction: &Connection, serial: Serial, ledger: &Ledger) -> rusqlite::Result<()> {
-    let table = ledger.table();
-    let game = Listed { serial, id: table.id(), finished: table.is_over() };
-    reseat(transaction, game, &table.game_name(), &Seats::of(table))?;
-    ledger.departed().try_for_each(|id| game.add(transaction, id, true))?;
-    transaction.prepare_cached("UPDATE games SET version = 0 WHERE serial = ?1")?.execute([serial])?;
-    advance(transaction, serial, &Entry::at(table), table.is_over())
+/// Writes a game's row and listings afresh.
+pub fn describe(transaction: &Connection, game: &WholeGame) -> rusqlite::Result<()> {
+    let listed = Listed { serial: game.serial, id: &game.id, finished: game.finished };
+    reseat(transaction, listed, &game.game, &game.seats)?;
+    game.departed.iter().try_for_each(|id| listed.add(transaction, id, true))?;
+    transaction.prepare_cached("UPDATE games SET version = 0 WHERE serial = ?1")?.execute([game.serial])?;
+    advance(transaction, game.serial, &Entry::at(game), game.finished)
+}
+
+/// A game with the blocks of `tail`, and with whether its row passes its checks.
+pub fn whole(database: &Connection, log: &Log, tail: Tail) -> rusqlite::Result<(WholeGame, bool)> {
+    let Tail { serial, head, blocks } = tail;
+    let mut select = database
+        .prepare_cached(&format!("SELECT {LINE}, finished, wake, terms, start FROM games WHERE serial = ?1"))?;
+    select.query_row([serial], |row| {
+        let line = Line::read(row, log, serial)?;
+        let wake = line.newer.map_or(row.get(10).unwrap_or(None), |entry| entry.wake);
+        let game = WholeGame {
+            id: line.id.into(),
+            serial,
+            game: line.game.into(),
+            head,
+            phase: line.phase.into(),
+            finished: row.get(9).unwrap_or(false),
+            wake: wake.map(Time),
+            status: line.status.into(),
+            seats: Seats { roster: line.roster.into(), terms: text(row, 11).into() },
+            departed: listings::departed(database, serial)?,
+            start: row.get(12).ok().map(StartKey),
+            blocks,
+        };
+        Ok((game, line.is_sound))
+    })
 }
 
 pub fn delete(transaction: &Connection, serial: Serial) -> rusqlite::Result<()> {
@@ -130,25 +155,45 @@ pub fn summary(
 }
 
 fn summary_at(database: &Connection, log: &Log, id: &str, serial: Serial) -> rusqlite::Result<Option<(Summary, bool)>> {
-    let mut select = database.prepare_cached(
-        "SELECT game, version, updated, phase, roster, status, id, roster_sum, status_sum FROM games WHERE serial = ?1",
-    )?;
+    let mut select = database.prepare_cached(&format!("SELECT {LINE} FROM games WHERE serial = ?1"))?;
     let summary = select.query_row([serial], |row| {
+        let line = Line::read(row, log, serial)?;
+        Ok((
+            store::summary(id, line.game, line.head, line.phase, line.roster, line.status),
+            line.is_sound && line.id == id,
+        ))
+    });
+    summary.optional()
+}
+
+const LINE: &str = "game, version, updated, phase, roster, status, id, roster_sum, status_sum";
+
+/// What lists a game: the columns of [`LINE`], with the log laid over them.
+struct Line<'a> {
+    id: &'a str,
+    game: &'a str,
+    head: Head,
+    phase: &'a str,
+    roster: &'a [u8],
+    status: &'a [u8],
+    newer: Option<&'a Entry>,
+    is_sound: bool,
+}
+
+impl<'a> Line<'a> {
+    fn read(row: &'a Row<'_>, log: &'a Log, serial: Serial) -> rusqlite::Result<Self> {
         let bytes = |column: usize| row.get_ref(column).map(|value| value.as_bytes().unwrap_or_default());
         let has_sum = |column: usize, sum: u32| {
             row.get(column).is_ok_and(|stored: Option<u32>| stored.is_none_or(|stored| stored == sum))
         };
         let head = Head { version: row.get(1).unwrap_or(0), updated: Time(row.get(2).unwrap_or(0)) };
-        let is_sound = text(row, 6) == id
-            && has_sum(7, roster_sum(text(row, 0), bytes(4)?))
-            && has_sum(8, status_sum(head, text(row, 3), bytes(5)?));
-        let (head, phase, status) = match log.newer(serial, head.version) {
-            Some(entry) => (entry.head(), &entry.phase[..], &entry.status[..]),
-            None => (head, text(row, 3), bytes(5)?),
-        };
-        Ok((store::summary(id, text(row, 0), head, phase, bytes(4)?, status), is_sound))
-    });
-    summary.optional()
+        let (game, phase, roster, status) = (text(row, 0), text(row, 3), bytes(4)?, bytes(5)?);
+        let is_sound = has_sum(7, roster_sum(game, roster)) && has_sum(8, status_sum(head, phase, status));
+        let newer = log.newer(serial, head.version);
+        let (head, phase, status) =
+            newer.map_or((head, phase, status), |entry| (entry.head(), &entry.phase, &entry.status));
+        Ok(Self { id: text(row, 6), game, head, phase, roster, status, newer, is_sound })
+    }
 }
 
 /// It goes by the games' rows, so one that has only just become idle is not found until the log has been archived.

@@ -56,6 +56,13 @@ pub fn remove(transaction: &Connection, serial: Serial) -> rusqlite::Result<()> 
     transaction.prepare_cached(rest)?.execute([serial]).map(drop)
 }
 
+/// Those who have left a game, in order.
+pub fn departed(database: &Connection, serial: Serial) -> rusqlite::Result<Vec<String>> {
+    let mut select =
+        database.prepare_cached("SELECT term FROM listings WHERE departed AND serial = ?1 ORDER BY term")?;
+    select.query_map([serial], |row| row.get(0))?.collect()
+}
+
 /// The serials of the games listed lately, whose summaries are likely to be wanted next. In a large folder,
 /// finding each by its id again would read a page of the index for every game.
 #[derive(Default)]

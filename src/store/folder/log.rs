@@ -10,8 +10,8 @@ use rusqlite::Connection;
 
 use crate::{
     format::{self, Block, Head},
-    store::{Append, Serial},
-    table::{Table, Time},
+    store::{Append, Serial, WholeGame},
+    table::Time,
 };
 
 /// The `heads` of a row, before their checksum. Its `blocks` are those of these entries, end to end,
@@ -55,13 +55,13 @@ impl Entry {
     }
 
     /// The values for a game's row in `games`. It has no serial or block, so it cannot go in the log.
-    pub fn at(table: &Table) -> Self {
+    pub fn at(game: &WholeGame) -> Self {
         Self {
-            version: table.version(),
-            updated: table.updated().0,
-            wake: table.next_chore_time().map(|wake| wake.0),
-            phase: format::phase_name(table.phase()).into(),
-            status: format::encode_status(table.status()),
+            version: game.head.version,
+            updated: game.head.updated.0,
+            wake: game.wake.map(|wake| wake.0),
+            phase: game.phase.clone(),
+            status: game.status.clone(),
             ..Self::default()
         }
     }

@@ -7,7 +7,7 @@
 use std::{
     fs::{self, File},
     io::{self, Read, Seek, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use super::log::Log;
@@ -34,6 +34,17 @@ impl Mark {
         Ok(Self { file, path, found: whole.then_some((end, Time(alive))) })
     }
 
+    /// Opens the mark in `folder`, if there is one, only to read it.
+    pub fn look_in(folder: &Path) -> Option<Self> {
+        let path = folder.join(Self::NAME);
+        Self::open(File::open(&path).ok()?, path, true).ok()
+    }
+
+    /// How many acknowledged batches `log` lacks at its end.
+    pub fn missing_from(&self, log: &Log) -> i64 {
+        self.found.map_or(0, |(end, _)| end.saturating_sub(log.end()).max(0))
+    }
+
     pub fn alive(&self) -> Option<Time> {
         self.found.map(|(_, alive)| alive)
     }
@@ -42,7 +53,7 @@ impl Mark {
     /// operator has accepted that.
     pub fn check(&self, log: &Log) -> Result<(), String> {
         const ACCEPTANCE: &str = "accept-loss";
-        let lost = log.rows_lost() + self.found.map_or(0, |(end, _)| end.saturating_sub(log.end()).max(0));
+        let lost = log.rows_lost() + self.missing_from(log);
         let accepted = fs::remove_file(self.path.with_file_name(ACCEPTANCE)).is_ok();
         if lost > 0 && !accepted {
             return Err(format!(

@@ -5,6 +5,7 @@
 //! reads that short log and nothing else of any game. `docs/storage.md` describes the tables.
 
 mod archive;
+mod copy;
 mod disk;
 mod files;
 mod games;
@@ -27,13 +28,14 @@ use std::{
     thread,
 };
 
+pub use copy::{Reader, Writer};
 use rusqlite::{Connection, config::DbConfig};
 use tokio::sync::{Semaphore, oneshot};
 use worker::{Job, Worker, Write};
 
 use super::{
     Append, Deletion, Found, Inventory, Logged, Range, ResultLog, Scan, Serial, Store, StoreHealth, Tail, Unavailable,
-    WriteOutcome,
+    WholeGame, WriteOutcome,
 };
 use crate::{
     format,
@@ -138,6 +140,11 @@ impl Store for Folder {
     async fn append(&self, append: Append) -> Result<WriteOutcome, Unavailable> {
         self.health.check()?;
         self.write(Write::Append(append)).await
+    }
+
+    async fn insert(&self, game: WholeGame) -> Result<WriteOutcome, Unavailable> {
+        self.health.check()?;
+        self.write(Write::Insert(game)).await
     }
 
     /// It is tried even while the store is down, since it is what frees a full disk.

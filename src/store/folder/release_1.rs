@@ -7,7 +7,7 @@ use rusqlite::Connection;
 use super::{archive, games, schema};
 use crate::{
     format::{self, Block},
-    store::{Serial, WriteOutcome, progress::Progress},
+    store::{Serial, WholeGame, WriteOutcome, progress::Progress},
 };
 
 /// The numbers of each game's rows in the log, in order.
@@ -76,7 +76,7 @@ fn copy_game(new: &Connection, serial: Serial, id: &str, blocks: &[Block], cut_s
     let game = &ledger.as_ref().map_or("".into(), |ledger| ledger.table().game_name());
     if games::insert(new, serial, id, game, None)? == WriteOutcome::Done {
         if let Some(ledger) = &ledger {
-            games::describe(new, serial, ledger)?;
+            games::describe(new, &WholeGame::new(serial, ledger, Vec::new()))?;
         } else {
             tracing::error!(game = id, "a stored game is damaged, and is copied as it is");
             new.execute("UPDATE games SET version = ?2 WHERE serial = ?1", (serial, last + 1))?;

@@ -5,7 +5,10 @@ use std::error::Error;
 use rusqlite::Connection;
 
 use super::{archive, games, log::Log, schema};
-use crate::{format, store::progress::Progress};
+use crate::{
+    format,
+    store::{WholeGame, progress::Progress},
+};
 
 /// If need be each game is read, so that its row and its listings have all that this release keeps there. One that
 /// cannot be read keeps what it had.
@@ -22,7 +25,7 @@ pub fn migrate(database: &mut Connection, log: &Log) -> Result<(), Box<dyn Error
         if let Some(tail) = archive::load(&transaction, log, &id)?
             && let Ok(ledger) = format::restore(&id, &tail.blocks, Some(tail.head))
         {
-            games::describe(&transaction, tail.serial, &ledger)?;
+            games::describe(&transaction, &WholeGame::new(tail.serial, &ledger, Vec::new()))?;
         }
         progress.advance(1);
     }

@@ -18,7 +18,7 @@ use super::{
     uptime::Uptime,
 };
 use crate::{
-    store::{Append, Deletion, WriteOutcome},
+    store::{Append, Deletion, WholeGame, WriteOutcome},
     table::Time,
 };
 
@@ -34,11 +34,19 @@ const SLICE: usize = 128 * 1_024;
 
 pub enum Write {
     Append(Append),
+    Insert(WholeGame),
     Delete(Deletion),
     /// Up to this number.
     DropResults(i64),
     /// Of games that ended by this time.
     ForgetStarts(Time),
+}
+
+impl Write {
+    /// If not, it frees space.
+    fn adds(&self) -> bool {
+        matches!(self, Self::Append(_) | Self::Insert(_))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -133,13 +141,18 @@ impl Worker {
 
     /// Returns whether anything was sent to the disk.
     fn write(&mut self, mut writes: Vec<(Write, oneshot::Sender<WriteOutcome>)>, available: u64) -> bool {
-        let is_append = |write: &Write| matches!(write, Write::Append(_));
-        if writes.iter().any(|(write, _)| is_append(write)) && available < self.space_needed() + disk::BYTES_PER_WRITE {
+        if writes.iter().any(|(write, _)| write.adds()) && available < self.space_needed() + disk::BYTES_PER_WRITE {
             self.uptime.health.fail("the disk is nearly full; free some space, or delete games");
         }
         if self.uptime.health.check().is_err() {
-            writes.retain(|(write, _)| !is_append(write));
+            writes.retain(|(write, _)| !write.adds());
         }
+        // A large game that does not fit fails alone. It is written twice: to the WAL, and from there.
+        let mut spare = available.saturating_sub(self.space_needed());
+        writes.retain(|(write, _)| match write {
+            Write::Insert(game) => spare.checked_sub(2 * game.size() as u64).map(|left| spare = left).is_some(),
+            _ => true,
+        });
         let now = self.uptime.clock.now();
         writes
             .retain(|(write, _)| !matches!(write, Write::Append(Append { not_after: Some(last), .. }) if *last < now));
@@ -180,7 +193,10 @@ impl Worker {
         let (mut batch, mut deleted, mut outcomes) = (Batch::default(), Vec::new(), Vec::with_capacity(writes.len()));
         for write in writes {
             outcomes.push(match write {
-                &Write::Append(Append { start: Some(key), .. }) if starts::has(&transaction, key)? => {
+                &Write::Append(Append { start: Some(key), .. })
+                | &Write::Insert(WholeGame { start: Some(key), .. })
+                    if starts::has(&transaction, key)? =>
+                {
                     WriteOutcome::StartedBefore
                 }
                 Write::Append(append) => {
@@ -192,6 +208,7 @@ impl Worker {
                     }
                     outcome
                 }
+                Write::Insert(game) => archive::insert(&transaction, game)?,
                 &Write::Delete(ref deletion @ Deletion { serial, ref result, .. }) => {
                     results::add(&transaction, result.as_ref())?;
                     starts::remember(&transaction, deletion)?;
@@ -213,7 +230,7 @@ impl Worker {
 
         self.log.written(batch);
         self.files.mark.set(self.log.end(), self.uptime.alive());
-        self.upkeep.note_commit(&self.log, writes.iter().any(|write| !matches!(write, Write::Append(_))));
+        self.upkeep.note_commit(&self.log, writes.iter().any(|write| !write.adds()));
         deleted.into_iter().for_each(|serial| self.log.forget(serial));
         Ok(outcomes)
     }

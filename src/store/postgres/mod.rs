@@ -3,6 +3,7 @@
 
 mod batch;
 mod connect;
+mod copy;
 mod failure;
 mod heartbeat;
 mod passwords;
@@ -18,6 +19,7 @@ mod writes;
 use std::{fmt, sync::Arc};
 
 use batch::Batcher;
+pub use copy::{Reader, Writer};
 use heartbeat::{Heartbeat, Notices};
 use pool::Database;
 pub use settings::Environment;
@@ -25,16 +27,17 @@ use tokio::{sync::Semaphore, time::timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{
-    Append, Deletion, Found, Notice, Range, Scan, Serial, SharedStore, Store, StoreHealth, Tail, Unavailable,
-    WriteOutcome,
+    Append, Deletion, Found, Notice, Range, Scan, Serial, SharedStore, Store, StoreHealth, Tail, UNFINISHED_COPY,
+    Unavailable, WholeGame, WriteOutcome,
 };
 use crate::{
     system::clock::Clock,
     table::{Summary, Time},
 };
 
-/// Lists are not batched, and a crowd of them must not take the connections that moves need.
+/// Lists and imports are not batched, and a crowd of them must not take the connections that moves need.
 const LISTS_AT_ONCE: usize = 2;
+const INSERTS_AT_ONCE: usize = 1;
 
 pub struct Postgres {
     database: Arc<Database>,
@@ -45,6 +48,7 @@ pub struct Postgres {
     fetches: Batcher<reads::Fetch>,
     postponements: Batcher<writes::Postponement>,
     lists: Semaphore,
+    inserts: Semaphore,
     notices: Arc<Notices>,
     heartbeat: DropGuard,
 }
@@ -64,6 +68,9 @@ impl Postgres {
         let mut connection = heartbeat.connect().await.map_err(|error| format!("cannot be reached: {error}"))?;
         let checked = timeout(2 * pool::DEADLINE, connector.check_sessions_are_own(&connection)).await;
         checked.unwrap_or_else(|late| Err(late.into())).map_err(|error| format!("cannot be used: {error}"))?;
+        if copy::is_unfinished(&connection.client).await.map_err(|error| format!("cannot be opened: {error}"))? {
+            return Err(UNFINISHED_COPY.into());
+        }
         let (name, secret) =
             schema::migrate(&mut connection.client).await.map_err(|error| format!("cannot be opened: {error}"))?;
         heartbeat.join(&mut connection).await.map_err(|error| format!("cannot be joined: {error}"))?;
@@ -78,6 +85,7 @@ impl Postgres {
             postponements: Batcher::new(database.clone()),
             database,
             lists: Semaphore::new(LISTS_AT_ONCE),
+            inserts: Semaphore::new(INSERTS_AT_ONCE),
             notices,
             heartbeat: stop.drop_guard(),
         })
@@ -121,6 +129,11 @@ impl Store for Postgres {
 
     async fn append(&self, append: Append) -> Result<WriteOutcome, Unavailable> {
         self.appends.ask(append).await
+    }
+
+    async fn insert(&self, game: WholeGame) -> Result<WriteOutcome, Unavailable> {
+        let _turn = self.inserts.acquire().await;
+        writes::insert(&self.database, &game).await
     }
 
     async fn delete(&self, deletion: Deletion) -> Result<WriteOutcome, Unavailable> {

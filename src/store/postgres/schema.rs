@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
-use tokio_postgres::{Client, IsolationLevel, Transaction};
+use tokio_postgres::{Client, IsolationLevel};
 
 use super::{failure::Failure, upgrade};
 use crate::{
@@ -196,7 +196,7 @@ const DEFAULT_GRANTS: &str = "
 
 /// The database rolls back a replica that falls silent, so that it cannot keep the others out for good. Otherwise
 /// a migration may take as long as it needs. Only PostgreSQL 17 and later have a `transaction_timeout`.
-const PATIENCE: &str = "
+pub const PATIENCE: &str = "
     SET LOCAL idle_in_transaction_session_timeout = '10s'; SET LOCAL tcp_user_timeout = '10s';
     SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0;
     SELECT set_config(name, '0', true) FROM pg_settings WHERE name = 'transaction_timeout'";
@@ -221,6 +221,13 @@ pub async fn migrate(client: &mut Client) -> Result<(String, Vec<u8>), Failure> 
 async fn migrate_in_one_transaction(client: &mut Client) -> Result<(String, Vec<u8>), Failure> {
     let transaction = client.build_transaction().isolation_level(IsolationLevel::ReadCommitted).start().await?;
     transaction.batch_execute(PATIENCE).await?;
+    let about = bring_up_to_date(transaction.client()).await?;
+    transaction.commit().await?;
+    Ok(about)
+}
+
+/// Within the caller's transaction.
+pub async fn bring_up_to_date(transaction: &Client) -> Result<(String, Vec<u8>), Failure> {
     let about = "SELECT current_database()::text, current_setting('server_encoding') IN ('UTF8', 'SQL_ASCII')";
     let about = transaction.query_one(about, &[]).await?;
     if !about.try_get(1)? {
@@ -228,15 +235,15 @@ async fn migrate_in_one_transaction(client: &mut Client) -> Result<(String, Vec<
     }
     // The read is rolled back, since its lock on the table would hold up a replica that is about to alter it.
     transaction.batch_execute("SAVEPOINT look").await?;
-    let mut found = present_schema(&transaction).await?;
+    let mut found = present_schema(transaction).await?;
     if found < MIGRATIONS.len() {
         // Replicas that start together take turns. The number is "croupier" in ASCII.
         transaction.batch_execute("ROLLBACK TO look; SELECT pg_advisory_xact_lock(7165912507287692658)").await?;
-        found = present_schema(&transaction).await?;
+        found = present_schema(transaction).await?;
     }
     let pending = MIGRATIONS.get(found..).unwrap_or_default();
     let has_games = (1..DESCRIBES_GAMES).contains(&found);
-    let progress = if has_games { Some(Progress::begin(count_games(&transaction).await?)) } else { None };
+    let progress = if has_games { Some(Progress::begin(count_games(transaction).await?)) } else { None };
     for migration in pending {
         transaction.batch_execute(migration.sql).await?;
     }
@@ -245,21 +252,20 @@ async fn migrate_in_one_transaction(client: &mut Client) -> Result<(String, Vec<
         transaction.execute(first_row, &[&&rand::random::<[u8; 32]>()[..]]).await?;
     }
     if let Some(progress) = progress {
-        upgrade::describe_games(&transaction, found, progress).await?;
+        upgrade::describe_games(transaction, found, progress).await?;
     }
     if let Some(last) = pending.last() {
         let numbers = "UPDATE croupier_meta SET format = $1, schema = $2, oldest_schema = $3";
         transaction.execute(numbers, &[&i32::from(FORMAT), &(MIGRATIONS.len() as i32), &last.oldest_schema]).await?;
     }
-    mind_default_grants(&transaction, !pending.is_empty()).await?;
+    mind_default_grants(transaction, !pending.is_empty()).await?;
     let secret = transaction.query_one("SELECT secret FROM croupier_meta", &[]).await?.try_get(0)?;
-    transaction.commit().await?;
     Ok((about.try_get(0)?, secret))
 }
 
 /// A migration revokes the default grants. Restoring a dump makes the tables anew, with those grants again, but they
 /// cannot then be told from an operator's own, and are only warned of.
-async fn mind_default_grants(transaction: &Transaction<'_>, revoke: bool) -> Result<(), Failure> {
+async fn mind_default_grants(transaction: &Client, revoke: bool) -> Result<(), Failure> {
     let mut holders = BTreeSet::new();
     for grant in transaction.query(DEFAULT_GRANTS, &[]).await? {
         // PostgreSQL has quoted both names.
@@ -280,7 +286,7 @@ async fn mind_default_grants(transaction: &Transaction<'_>, revoke: bool) -> Res
 }
 
 /// A later schema than this release's is accepted, if its `oldest_schema` allows this one.
-async fn present_schema(transaction: &Transaction<'_>) -> Result<usize, Failure> {
+pub async fn present_schema(transaction: &Client) -> Result<usize, Failure> {
     let exists = "SELECT EXISTS (SELECT FROM pg_class WHERE relname = 'croupier_meta' AND pg_table_is_visible(oid))";
     if !transaction.query_one(exists, &[]).await?.try_get(0)? {
         return Ok(0);
@@ -299,6 +305,6 @@ async fn present_schema(transaction: &Transaction<'_>) -> Result<usize, Failure>
     Ok(schema.max(1) as usize)
 }
 
-async fn count_games(transaction: &Transaction<'_>) -> Result<usize, Failure> {
+pub async fn count_games(transaction: &Client) -> Result<usize, Failure> {
     Ok(transaction.query_one("SELECT count(*) FROM croupier_games", &[]).await?.try_get::<_, i64>(0)? as usize)
 }

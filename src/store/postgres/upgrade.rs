@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tokio_postgres::{Row, Transaction};
+use tokio_postgres::{Client, Row};
 
 use super::failure::Failure;
 use crate::{
@@ -14,11 +14,7 @@ use crate::{
 const RECORDS_AT_ONCE: i32 = 50_000;
 
 /// Gives each game's row and listings all that this release keeps there. One that cannot be read keeps what it had.
-pub async fn describe_games(
-    transaction: &Transaction<'_>,
-    schema: usize,
-    mut progress: Progress,
-) -> Result<(), Failure> {
+pub async fn describe_games(transaction: &Client, schema: usize, mut progress: Progress) -> Result<(), Failure> {
     const NEXT: &str = "
         SELECT serial, id, roster FROM (
             SELECT *, sum(version) OVER (ORDER BY serial) - version AS records_before
@@ -36,12 +32,7 @@ pub async fn describe_games(
     Ok(())
 }
 
-async fn describe(
-    transaction: &Transaction<'_>,
-    schema: usize,
-    games: &[Row],
-    serials: &[Serial],
-) -> Result<(), Failure> {
+async fn describe(transaction: &Client, schema: usize, games: &[Row], serials: &[Serial]) -> Result<(), Failure> {
     const RECORDS: &str = "SELECT game, version, record FROM croupier_log WHERE game = ANY ($1) ORDER BY game, version";
     const REWRITE: &str = "
         WITH listed AS (

@@ -1,12 +1,14 @@
 //! The statements that write.
 //!
-//! A batch is joined to its games by `serial = ANY (ARRAY[…])`, which leaves the planner one choice: to look up each row. Given a
-//! plain `=`, it may read a whole index that was empty when it made the plan. `wake + 0` keeps it off that column's index likewise.
+//! Given a plain join, the planner may read a whole index that was empty when it made the plan. So rows to be changed are found by
+//! `serial = ANY (ARRAY[…])`, and rows to be read by a subquery of one value, which it can only look up. `wake + 0` keeps it off that index.
+
+use tokio_postgres::types::ToSql;
 
 use super::{batch::Batched, failure::Failure, pool::Database};
 use crate::{
     format,
-    store::{Append, Deletion, Serial, Unavailable, WriteOutcome},
+    store::{Append, Deletion, Serial, Unavailable, WholeGame, WriteOutcome},
     table::Time,
 };
 
@@ -30,7 +32,7 @@ const APPEND: &str = r"
                       status, result, start)
         WHERE not_after IS NULL OR not_after >= (SELECT (extract(epoch FROM clock_timestamp()) * 1000)::int8)
     ), repeated AS MATERIALIZED (
-        SELECT ARRAY(SELECT serial FROM batch JOIN croupier_past_starts ON key = start WHERE start IS NOT NULL) AS starts
+        SELECT ARRAY(SELECT serial FROM batch WHERE start IS NOT NULL AND (SELECT true FROM croupier_past_starts WHERE key = start)) AS starts
     ), started AS (
         INSERT INTO croupier_games (serial, id, game, version, updated_at, phase, over, changed, wake, roster, terms, status, start_key)
         SELECT serial, id, game, version, updated, phase, over, changed, wake, roster, terms, status, start
@@ -119,6 +121,78 @@ impl Batched for Append {
         let outcome_of =
             |serial| if repeated.contains(&serial) { WriteOutcome::StartedBefore } else { outcome(serial, &won) };
         Ok(batch.iter().map(|row| outcome_of(row.serial)).collect())
+    }
+}
+
+/// Adds whole games, and returns how many. It passes over any whose id is taken, or whose start was made before.
+pub const INSERT: &str = r"
+    WITH batch AS MATERIALIZED (
+        SELECT *, string_to_array(lines, E'\n') AS terms, string_to_array(gone, E'\n') AS leavers,
+               (SELECT true FROM croupier_past_starts WHERE key = start) IS NOT NULL AS repeated
+        FROM unnest($1::int8[], $2::text[], $3::text[], $4::int4[], $5::int8[], $6::text[], $7::bool[], $8::int8[], $9::bytea[],
+                    $10::text[], $11::bytea[], $12::bytea[], $13::text[])
+            AS batch (serial, id, game, version, updated, phase, over, wake, roster, lines, status, start, gone)
+    ), added AS (
+        INSERT INTO croupier_games (serial, id, game, version, updated_at, phase, over, changed, wake, roster, terms, status, start_key)
+        SELECT serial, id, game, version, updated, phase, over, (updated + 999) / 1000, wake, roster, terms, status, start
+        FROM batch WHERE NOT repeated
+        ON CONFLICT DO NOTHING
+        RETURNING serial, start_key
+    ), logged AS (
+        INSERT INTO croupier_log (game, version, record)
+        SELECT * FROM unnest($14::int8[], $15::int4[], $16::bytea[]) AS block (serial, first, record)
+        WHERE (serial IN (SELECT serial FROM added)) IS TRUE
+    ), listed AS (
+        INSERT INTO croupier_listings (term, id, finished, departed)
+        SELECT term, id, over, term = ANY (leavers) FROM batch, unnest(terms || leavers || ''::text) AS term
+        WHERE (serial IN (SELECT serial FROM added)) IS TRUE
+        ON CONFLICT DO NOTHING
+    )
+    SELECT count(croupier_check_start(start_key)), (SELECT bool_or(repeated) FROM batch),
+           (SELECT count(pg_notify('croupier', payload)) FROM unnest($17::text[]) AS payload)
+    FROM added";
+
+/// The parameters of [`INSERT`].
+pub struct Columns<'a>([Box<dyn ToSql + Send + Sync + 'a>; 17]);
+
+impl<'a> Columns<'a> {
+    pub fn new(games: &'a [WholeGame], notices: Vec<String>) -> Self {
+        let rows = Vec::from_iter(games);
+        let blocks = || games.iter().flat_map(|game| &game.blocks);
+        Self([
+            Box::new(column(&rows, |row| row.serial)),
+            Box::new(column(&rows, |row| &*row.id)),
+            Box::new(column(&rows, |row| &row.game)),
+            Box::new(column(&rows, |row| row.head.version as i32)),
+            Box::new(column(&rows, |row| row.head.updated.0)),
+            Box::new(column(&rows, |row| &row.phase)),
+            Box::new(column(&rows, |row| row.finished)),
+            Box::new(column(&rows, |row| row.wake.map(|wake| wake.0))),
+            Box::new(column(&rows, |row| &row.seats.roster)),
+            Box::new(column(&rows, |row| &row.seats.terms)),
+            Box::new(column(&rows, |row| &row.status)),
+            Box::new(column(&rows, |row| row.start.as_ref().map(|key| &key.0[..]))),
+            Box::new(column(&rows, |row| row.departed.join("\n"))),
+            Box::new(Vec::from_iter(games.iter().flat_map(|game| game.blocks.iter().map(|_| game.serial)))),
+            Box::new(Vec::from_iter(blocks().map(|block| block.first as i32))),
+            Box::new(Vec::from_iter(blocks().map(|block| &block.bytes))),
+            Box::new(notices),
+        ])
+    }
+
+    pub fn parameters(&self) -> Vec<&(dyn ToSql + Sync)> {
+        self.0.iter().map(|column| &**column as _).collect()
+    }
+}
+
+pub async fn insert(database: &Database, game: &WholeGame) -> Result<WriteOutcome, Unavailable> {
+    // With no tag, so that this replica hears of it even if it is told that the write has failed.
+    let columns = Columns::new(std::slice::from_ref(game), vec![format!("\n+{}", game.id)]);
+    let rows = database.query(INSERT, &columns.parameters()).await?;
+    match database.read(&rows, |row| Ok((row.try_get::<_, i64>(0)?, row.try_get(1)?)))?[..] {
+        [(_, true)] => Ok(WriteOutcome::StartedBefore),
+        [(1, _)] => Ok(WriteOutcome::Done),
+        _ => Ok(WriteOutcome::Conflict),
     }
 }
 

@@ -10,7 +10,7 @@ use super::{Actor, Change, EndReason, Ending, Entry, Event, Pause, Stoppage, Tab
 use crate::games::{Chance, Phase, Shuffler};
 
 /// A game ends at this version, which bounds its history.
-const MAX_VERSION: u32 = 50_000;
+pub const MAX_VERSION: u32 = 50_000;
 /// Far more than any deal or score takes.
 const MOST_CONSEQUENCES: usize = 200;
 

@@ -60,7 +60,7 @@ mod tests {
     fn a_forged_game_is_refused_or_can_be_played_on() {
         // The first few bytes choose a game, and each four more make one edit.
         let read = [run(super::records, 200, 8), run(super::records, 5_000, 12)].concat();
-        let forgeries = read.into_iter().filter(|&was_read| was_read).count();
-        assert!(forgeries >= 100, "only {forgeries} forged games were read, and so played on");
+        let (loaded, imported) = (read.iter().filter(|each| each.0).count(), read.iter().filter(|each| each.1).count());
+        assert!(loaded >= 100 && imported >= 100, "only {loaded} forged games were read, and {imported} imported");
     }
 }

@@ -1,18 +1,26 @@
-//! Stored records that are damaged, and yet pass their checksums.
+//! Records that are damaged, and yet pass their checksums: in a store, and in an export.
 
 use std::sync::Arc;
+
+use prost::Message;
+use tonic::Request;
+use tonic_types::StatusExt;
 
 use super::Input;
 use crate::{
     cards::Key,
-    engine::built_in_games,
+    engine::{Engine, Error, Limits, built_in_games},
     format::{self, Block},
     games::{Phase, Skill},
-    grpc::wire::Viewpoint,
+    grpc::{generated::game_engine_server::GameEngine, service::Service, wire::Viewpoint},
+    proto::{ExportGameRequest, ImportGameRequest},
+    store::{Inventory, Storage},
+    system::clock::Clock,
     table::{
         Actor, Change, Clocks, Command, Outage, Setup, Table, Time,
         testing::{assert_playable, setup},
     },
+    telemetry::Metrics,
 };
 
 const ID: &str = "game";
@@ -55,8 +63,8 @@ fn sound_records(input: &mut Input<'_>) -> Vec<Vec<u8>> {
 }
 
 /// Damages a game as `input` describes, reads it, and if that succeeds replays it and plays on. Returns whether
-/// a game that differs from the sound one was read.
-pub fn records(input: &[u8]) -> bool {
+/// a game that differs from the sound one was read from a store, and whether it was imported.
+pub fn records(input: &[u8]) -> (bool, bool) {
     let input = &mut Input(input);
     let mut bodies = sound_records(input);
     let sound = bodies.clone();
@@ -78,12 +86,16 @@ pub fn records(input: &[u8]) -> bool {
         }
     }
 
+    let was_imported = import(&bodies);
     let seal = |(first, body): (u32, &Vec<u8>)| Block {
         first,
         bytes: [body, &format::checksum(ID, first, body)[..]].concat(),
     };
     let blocks = Vec::from_iter((1..).zip(&bodies).map(seal));
-    let Ok(ledger) = format::restore_to_play(ID, &blocks, None, &built_in_games()) else { return false };
+    let Ok(ledger) = format::restore_to_play(ID, &blocks, None, &built_in_games()) else {
+        assert!(bodies != sound, "a sound game was not read");
+        return (false, was_imported);
+    };
     let mut cursor = ledger.cursor_at(0).unwrap();
     while let Some(entry) = ledger.advance(&mut cursor) {
         Viewpoint { table: cursor.table(), viewer: cursor.table().turn() }.view(Some(&entry));
@@ -93,7 +105,39 @@ pub fn records(input: &[u8]) -> bool {
     if table.missing_rules().is_none() {
         a_fresh_round_can_be_played(table);
     }
-    bodies != sound
+    assert!(was_imported || bodies != sound, "a sound game was not imported");
+    (bodies != sound, was_imported && bodies != sound)
+}
+
+/// Sends the records to ImportGame, whole and then cut back. Returns whether it took them, and if so looks back on them.
+fn import(bodies: &[Vec<u8>]) -> bool {
+    /// A block's body, without its receipts.
+    #[derive(Message)]
+    struct Body(#[prost(bytes = "vec", repeated, tag = 1)] Vec<Vec<u8>>);
+
+    let records = bodies.iter().flat_map(|body| Body::decode(body.get(1..).unwrap_or_default()).unwrap_or_default().0);
+    let game = format::forge_export(ID, records);
+    tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
+        let engine = Engine::start(Storage::memory(u64::MAX), Inventory::default(), Clock::start(), Limits::NONE);
+        let service = Service::new(engine, &Metrics::new());
+        let send = async |game: &[u8], game_id: &str, version| {
+            let request =
+                ImportGameRequest { game: game.into(), game_id: game_id.into(), version, ..Default::default() };
+            let outcome = service.import_game(Request::new(request)).await;
+            let reason = outcome.as_ref().err().map(|refusal| refusal.get_details_error_info().unwrap().reason);
+            assert!(matches!(reason.as_deref(), None | Some("INVALID_EXPORT" | "NEEDS_NEWER_RELEASE")), "{outcome:?}");
+            outcome.ok().and_then(|reply| reply.into_inner().state)
+        };
+        let Some(state) = send(&game, "whole", None).await else { return false };
+        let again = service.export_game(Request::new(ExportGameRequest { game_id: state.game_id })).await.unwrap();
+        service.engine.delete_game("whole").await.unwrap();
+        let earlier = send(&again.get_ref().game, "part", Some((state.version + 1) / 2)).await.expect("its own export");
+        if let Some(player_id) = earlier.waiting_for.first().filter(|_| game.len().is_multiple_of(16)) {
+            let hint = service.engine.suggest("part", player_id, Some(earlier.version as u32)).await;
+            assert!(matches!(hint, Ok(_) | Err(Error::Refused(_))));
+        }
+        true
+    })
 }
 
 /// Plays on for a while, or until nothing is accepted, and calls `check` on what comes of each try.

@@ -53,7 +53,7 @@ pub fn requests(input: &[u8]) {
 }
 
 async fn state(service: &Service, viewer: &str) -> Option<GameState> {
-    let request = GetStateRequest { game_id: GAME.into(), player_id: viewer.into() };
+    let request = GetStateRequest { game_id: GAME.into(), player_id: viewer.into(), ..Default::default() };
     service.get_state(Request::new(request)).await.ok()?.into_inner().state
 }
 
@@ -176,7 +176,11 @@ async fn step(service: &Service, input: &mut Input<'_>) {
             request.get_mut().successor.iter_mut().for_each(weaken);
             service.replace_player(request).await.map(drop)
         }
-        51..=53 => call!(get_state(GetStateRequest { game_id, player_id })),
+        51..=53 => call!(get_state(GetStateRequest {
+            game_id,
+            player_id,
+            version: (flag % 2 == 0).then_some(i32::from(flag / 8))
+        })),
         54..=56 => call!(watch_game(WatchGameRequest { game_id, player_id, after_version: Some(flag.into()) })),
         57..=59 => call!(list_games(ListGamesRequest { player_id })),
         60 => call!(delete_game(DeleteGameRequest { game_id })),

@@ -54,7 +54,8 @@ fn play<G: Game>(players: usize, deals: i64, mut judge: impl FnMut(usize, &[Pile
         game.deal_from(&game.next_pack()).unwrap();
         while let Some(&me) = game.waiting_for().choose(rng) {
             let (seat, truth) = (game.seat(me), Piles::of(&game, game.board()));
-            let boards = bot::guesses(&game.kit.sight_with_memory(seat), 12, rng).expect("the truth fits");
+            let boards =
+                bot::guesses(&game.kit.sight_with_memory(game.seating, seat), 12, rng).expect("the truth fits");
             let guesses = Vec::from_iter(boards.iter().map(|board| Piles::of(&game, board)));
             for (board, guess) in boards.iter().zip(&guesses) {
                 assert_eq!(board.shown_to(Some(seat)), game.board().shown_to(Some(seat)));

@@ -1,6 +1,7 @@
 //! The laws that every game must keep, under random moves, options, departures, arrivals, pauses and verdicts.
 
 mod absence;
+mod past;
 mod prediction;
 mod proofs;
 mod refusals;
@@ -96,6 +97,8 @@ fn keeps_the_laws<G: Lawful>(games: u64) -> Coverage {
         verdicts::the_standings_are_sound(&ledger, &changes);
         refusals::refusals_leave_no_trace::<G>(&script, &changes, rng);
         replay_gives_every_state(&ledger, &changes);
+        past::every_move_is_found_again(&script, &changes);
+        past::an_export_cut_back_plays_the_same(&script, &ledger, &changes, rng);
         played_out += u64::from(ledger.table().ending().is_some_and(|end| end.reason == EndReason::PlayedOut));
     }
     let Coverage { this_deal, earlier_deals, keys, deal_keys, at_the_end, .. } = varied;
@@ -103,6 +106,7 @@ fn keeps_the_laws<G: Lawful>(games: u64) -> Coverage {
         [this_deal, earlier_deals, keys, deal_keys, at_the_end].iter().all(|&count| count > 100),
         "too little was tried: {varied:?}"
     );
+    assert!(varied.past_hints > 20, "too little was tried: {varied:?}");
     assert_eq!(ends_of_deals, ["a score", "a redeal", "abandoning", "the end", "no deal"].into());
     assert!(uncut_deals > 20, "only {uncut_deals} verifiable deals were left uncut");
     tried.assert_enough();

@@ -1,14 +1,15 @@
 //! The secrecy law. A game is played again with everything that one viewer has never been shown made
 //! different: in this deal and earlier ones, in reshuffled stocks, in decks still to come, and the key.
-//! No byte that they are sent may change, nor any error of theirs, nor any bot's choice for them.
+//! No byte that they are sent may change, nor any error of theirs, nor any bot's choice for them, nor a past state or hint.
 //!
 //! A verifiable deal that is over has been shown to everybody; [`proofs`](super::proofs) says when that must be.
 //! Until then its key is made different too, which may change the commitment and nothing else.
 
-use rand::RngExt;
+use rand::{RngExt, seq::IndexedRandom};
 use tonic::Status;
 
 use super::{
+    past,
     script::{self, Script},
     sent_to,
 };
@@ -35,6 +36,7 @@ pub struct Coverage {
     pub keys: usize,
     pub deal_keys: usize,
     pub at_the_end: usize,
+    pub past_hints: usize,
 }
 
 pub fn secrets_stay_in<G: Lawful>(
@@ -71,6 +73,10 @@ pub fn secrets_stay_in<G: Lawful>(
         errors_are_the_same::<G>(table, twin, seat);
         if same_key {
             bots_choose_the_same(table, twin, seat);
+        }
+        // A hint takes long, and a new commitment is not put back here.
+        if same_key && twins == commitment && rng.random_ratio(1, 8) {
+            varied.past_hints += usize::from(looking_back_shows_the_same(changes, &twin_changes, seat, rng));
         }
     }
 
@@ -150,6 +156,19 @@ fn exchanged<G: Lawful>(
         }
     }
     twin
+}
+
+/// At one of the versions at which `seat` was to move, if there is any. Returns whether there was a hint.
+fn looking_back_shows_the_same(changes: &[Change], twin: &[Change], seat: Seat, rng: &mut Rng) -> bool {
+    let turns =
+        Vec::from_iter(changes.iter().map(|change| &change.table).filter(|table| table.waiting_for().contains(seat)));
+    // Seats are numbered afresh when somebody joins, so the viewer is followed only while nobody has.
+    let has_joined =
+        changes.iter().flat_map(|change| &change.entry.events).any(|event| matches!(event, Event::PlayerAdded { .. }));
+    let Some(&table) = turns.choose(rng).filter(|_| !has_joined) else { return false };
+    let answers = [changes, twin].map(|changes| past::look_back(changes, table, &table.player(seat).id));
+    assert_eq!(answers[0], answers[1], "{seat:?} at version {}", table.version());
+    answers[0].1.is_some()
 }
 
 fn errors_are_the_same<G: Lawful>(table: &Table, twin: &Table, seat: Seat) {

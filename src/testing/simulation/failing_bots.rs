@@ -44,7 +44,7 @@ async fn a_bot_that_panics_or_cheats_or_gives_up_is_played_for() {
         sleep(Duration::from_millis(20)).await;
         if nth != 1 {
             assert_eq!(
-                engine.suggest("hokm", "b").await.unwrap().0,
+                engine.suggest("hokm", "b", None).await.unwrap().play,
                 Move::Hokm(hokm::Move::SelectTrump(hokm::Trump::Suit(Suit::Clubs)))
             );
         }

@@ -196,7 +196,7 @@ async fn a_card_that_is_shown_to_one_player_reaches_nobody_else_and_the_first_cl
 async fn retries_multiplex_hints_open_hands_and_metrics_work() {
     let server = serve(&[]).await;
     let game = Game::start(&server.client, StartGameRequest { seed: Some(1), ..kit("spades", 4, &[]) }).await;
-    let hint = SuggestMoveRequest { game_id: game.id.clone(), player_id: "b".into() };
+    let hint = SuggestMoveRequest { game_id: game.id.clone(), player_id: "b".into(), ..Default::default() };
     let hint = server.client.clone().suggest_move(hint).await.unwrap().into_inner().r#move.unwrap();
     let request = MakeMoveRequest { request_id: "once".into(), ..game.move_request("b", hint) };
     let first = game.send(request.clone()).await.unwrap();

@@ -1,9 +1,12 @@
 //! The stores. Tests that need PostgreSQL, a small disk or other programs are ignored, and `.ci/run` runs them.
 
+#[cfg(unix)]
+mod copying;
 mod damage;
 mod deals;
 mod durable;
 mod every;
+mod exports;
 mod finding;
 mod folder;
 mod forms;

@@ -120,18 +120,19 @@ async fn a_prompt_move_writes_to_no_index_of_the_games() {
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PostgreSQL"]
-async fn a_replica_that_looks_too_early_costs_the_turn_no_time() {
+async fn a_replica_that_looks_too_early_leaves_the_clock_to_the_games_own() {
     let place = Place::postgres().await;
     let (mut doomed, heir) = two(&place).await;
-    let request = StartGameRequest { turn_timeout: millis(8_000), ..never_pausing(golf_in_play()) };
+    let request = StartGameRequest { turn_timeout: millis(10_000), ..never_pausing(golf_in_play()) };
     let game = Game::start(&doomed.client, request).await;
-    wait(3_000).await;
+    wait(4_000).await;
     let deadline = instant(game.play("b", take_discard(0)).await.unwrap().state().turn_deadline);
     doomed.stop("KILL").await;
     assert!(place.count("SELECT wake FROM croupier_games").await <= deadline);
     let by_clock = game.on(&heir).watch("", Some(2)).await.unwrap().one().await;
     assert_eq!(by_clock.actor(), Actor::Clock);
-    assert!(instant(by_clock.state().update_time) >= deadline);
+    // Had it taken the game over at its first look, it would not have waited for the other.
+    assert!(instant(by_clock.state().update_time) >= deadline + 2_000);
 }
 
 #[tokio::test(flavor = "multi_thread")]

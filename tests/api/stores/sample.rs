@@ -169,3 +169,30 @@ async fn opens_with_its_results_and_plays_on(place: Place, format: &str) {
     let expected = sample(format, if place.is_postgres() { "postgres.txt" } else { "folder.txt" });
     assert_eq!(found, fs::read_to_string(expected).unwrap());
 }
+
+/// One export of each game, with a starting score, a secret seed and a copy that was cut back among them.
+#[tokio::test(flavor = "multi_thread")]
+async fn exports_are_imported_whole_and_play_on() {
+    let (client, mut found) = (serve(&[]).await.client, String::new());
+    for name in ["golf-over", "golf-cut-back", "hokm", "pasur", "hearts"] {
+        let game = Game::import(&client, &fs::read(format!("tests/stored/export-2/{name}.bin")).unwrap(), "", None)
+            .await
+            .unwrap();
+        let line = |view: View| {
+            let cards = cards(std::slice::from_ref(&view));
+            format!("{} {} {} {cards}\n", describe(view.state()), instant(view.state().update_time), view.events.len())
+        };
+        let checksum = crc32fast::hash(game.history("b").await.into_iter().map(line).collect::<String>().as_bytes());
+        found += &format!("{}: {}\n  history {checksum:08x}\n", game.id, describe(&game.state("").await));
+        // These two have their later shuffles with them.
+        if ["golf-cut-back", "hearts"].contains(&name) {
+            let version = game.next_round(true).await.unwrap().state().version;
+            found += &format!(
+                "  next deal {}\n",
+                cards(&[game.watch("b", Some(version - 1)).await.unwrap().one().await]).trim_end()
+            );
+        }
+        assert_eq!(game.finish().await.phase(), Phase::GameOver);
+    }
+    assert_eq!(found, fs::read_to_string("tests/stored/export-2/expected.txt").unwrap());
+}

@@ -40,8 +40,29 @@ impl Game {
     }
 
     pub async fn try_state(&self, viewer: &str) -> Result<GameState, Status> {
-        let request = GetStateRequest { game_id: self.id.clone(), player_id: viewer.into() };
+        let request = GetStateRequest { game_id: self.id.clone(), player_id: viewer.into(), ..Default::default() };
         Ok(self.client.clone().get_state(request).await?.into_inner().state.unwrap())
+    }
+
+    pub async fn state_at(&self, viewer: &str, version: i32) -> Result<GameState, Status> {
+        let request = GetStateRequest { game_id: self.id.clone(), player_id: viewer.into(), version: Some(version) };
+        Ok(self.client.clone().get_state(request).await?.into_inner().state.unwrap())
+    }
+
+    pub async fn hint(&self, player: &str, version: Option<i32>) -> Result<SuggestMoveResponse, Status> {
+        let request = SuggestMoveRequest { game_id: self.id.clone(), player_id: player.into(), version };
+        Ok(self.client.clone().suggest_move(request).await?.into_inner())
+    }
+
+    pub async fn export(&self) -> Vec<u8> {
+        self.client.clone().export_game(ExportGameRequest { game_id: self.id.clone() }).await.unwrap().into_inner().game
+    }
+
+    /// An empty `id` leaves it its own.
+    pub async fn import(client: &Client, game: &[u8], id: &str, version: Option<i32>) -> Result<Self, Status> {
+        let request = ImportGameRequest { game: game.into(), game_id: id.into(), version, ..Default::default() };
+        let reply = client.clone().import_game(request).await?.into_inner();
+        Ok(Self { client: client.clone(), id: reply.state.unwrap().game_id })
     }
 
     pub async fn state(&self, viewer: &str) -> GameState {

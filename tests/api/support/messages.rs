@@ -176,3 +176,10 @@ pub fn kit_of(state: &GameState) -> &KitState {
     let Some(game_state::Game::Kit(kit)) = &state.game else { panic!("not on the kit: {state:?}") };
     kit
 }
+
+/// A short game of each kind.
+pub fn every_game() -> Vec<StartGameRequest> {
+    let no_trump = HokmRules { target_points: Some(1), no_trump_calls: true, ..Default::default() };
+    let on_the_kit = ["hearts", "spades", "shelem"].map(|game| kit(game, 4, &[]));
+    [golf(&FOUR, 2), hokm(2), hokm_for(2, no_trump), verifiable(pasur(2, 21))].into_iter().chain(on_the_kit).collect()
+}

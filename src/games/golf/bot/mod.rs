@@ -18,7 +18,11 @@ use super::{
     face::{Face, Tally},
     round::{Memory, Step},
 };
-use crate::{cards::below, games::Skill, seating::Seat};
+use crate::{
+    cards::below,
+    games::{Skill, search::Measure},
+    seating::Seat,
+};
 
 /// After this many turns each, a bot stops waiting for better cards, so that every round ends.
 const PATIENCE: u32 = 16;
@@ -29,10 +33,10 @@ pub fn choose(view: &View, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
     if skill == Skill::Easy {
         return easy(view, seat, sight.out_of_patience(), rng);
     }
-    let Memory { unseen, restocked } = view.remembered();
-    let stock = if view.stock_count == 0 { Tally::of(&view.pile) } else { restocked.unwrap_or(unseen) };
-    let normal = Normal::new(view.options, Odds::among(unseen.faces()), Odds::among(stock.faces()));
-    let worked_out = sight.last_turns.and_then(|_| last_turn::choose(&normal, &Stakes::of(view, seat), &sight, asked));
+    let normal = normal_bot(view);
+    let worked_out = sight
+        .last_turns
+        .and_then(|_| last_turn::choose(&normal, &Stakes::of(view, seat, Measure::Worth), &sight, asked));
     let habit = worked_out.unwrap_or_else(|| normal.choose(&sight, asked));
     // The opening flips give a search nothing to go on, and late in a round it might put off going out for ever.
     // The round's very last turn has been worked out better than playouts would play it.
@@ -40,6 +44,17 @@ pub fn choose(view: &View, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
         view.opening || sight.out_of_patience() || sight.last_turns.is_some_and(|last| last.owed.is_empty());
     let searches = skill == Skill::Strong && !is_settled;
     Some(if searches { strong::choose(view, &normal, sight, asked, habit, rng) } else { habit })
+}
+
+pub fn win_chances(view: &View, moves: &[Move], rng: &mut impl Rng) -> Option<Vec<f32>> {
+    let (seat, step) = view.to_move?;
+    Some(strong::win_chances(view, &normal_bot(view), Sight::of(view, seat), step.into(), moves, rng))
+}
+
+fn normal_bot(view: &View) -> Normal {
+    let Memory { unseen, restocked } = view.remembered();
+    let stock = if view.stock_count == 0 { Tally::of(&view.pile) } else { restocked.unwrap_or(unseen) };
+    Normal::new(view.options, Odds::among(unseen.faces()), Odds::among(stock.faces()))
 }
 
 /// Any legal move; but once the round has dragged on, one that turns a card up if there is one.

@@ -3,27 +3,28 @@
 use crate::{
     games::{
         golf::{View, scoring::Score},
-        search::{POINT, chance_of_winning},
+        search::{Measure, chance_of_winning},
     },
     seating::{BySeat, Seat, SeatSet},
 };
 
 /// The variance of what one round adds to a lead.
-const ROUND_VARIANCE: f32 = 100.0;
+const ROUND_VARIANCE: f32 = 60.0;
 
 pub struct Stakes {
     seat: Seat,
     rivals: SeatSet,
     totals: BySeat<f32>,
     later_rounds: usize,
+    measure: Measure,
 }
 
 impl Stakes {
-    pub fn of(view: &View, seat: Seat) -> Self {
+    pub fn of(view: &View, seat: Seat, measure: Measure) -> Self {
         let mut totals = BySeat::default();
         view.seating.open().iter().for_each(|seat| totals[seat] = view.scorecard.total(seat) as f32);
         let later_rounds = usize::from(view.options.rounds).saturating_sub(view.scorecard.scores(seat).len() + 1);
-        Self { seat, rivals: view.seating.contenders().without(seat), totals, later_rounds }
+        Self { seat, rivals: view.seating.contenders().without(seat), totals, later_rounds, measure }
     }
 
     /// If the round is scored just so.
@@ -39,6 +40,6 @@ impl Stakes {
         let leads = self.rivals.iter().map(|rival| total(rival) - total(self.seat));
         let deviation = (variance + ROUND_VARIANCE * self.later_rounds as f32).sqrt();
         let others = self.rivals.iter().map(|rival| scores[rival]).sum::<f32>() / self.rivals.len().max(1) as f32;
-        chance_of_winning(leads, deviation) + POINT * (others - scores[self.seat])
+        chance_of_winning(leads, deviation) + self.measure.margin(others - scores[self.seat])
     }
 }

@@ -12,22 +12,33 @@ use super::{
 };
 use crate::games::{
     golf::{Move, Slot, View, face::Face},
-    search::{self, Playouts},
+    search::{self, Measure, Playouts},
 };
 
 /// About how many moves are played out for one choice.
 const BUDGET: usize = 14_000;
+/// More, since no move is dropped along the way.
+const CHANCES_BUDGET: usize = 2 * BUDGET;
 /// Guessing and scoring cost about as much as this many moves.
 const OVERHEAD: usize = 2;
 /// No playout is longer, even from a damaged table.
 const LONGEST: usize = 1_000;
 
 pub fn choose(view: &View, normal: &Normal, sight: Sight, asked: Asked, habit: Move, rng: &mut impl Rng) -> Move {
-    let mut sampler = Sampler::new(view, sight, asked);
-    let (guess, stakes) = (sampler.deal(rng), Stakes::of(view, sight.seat));
-    let mut position = Position { normal, stakes, sampler, playout: guess.clone(), guess, effort: 0, rng };
+    let mut position = Position::new(view, normal, sight, asked, Measure::Worth, rng);
     let moves = view.legal_moves().into_iter().filter(|&play| is_sensible(normal, &sight, asked, play));
     search::choose(&mut position, habit, moves, BUDGET)
+}
+
+pub fn win_chances(
+    view: &View,
+    normal: &Normal,
+    sight: Sight,
+    asked: Asked,
+    moves: &[Move],
+    rng: &mut impl Rng,
+) -> Vec<f32> {
+    search::means(&mut Position::new(view, normal, sight, asked, Measure::WinChance, rng), moves, CHANCES_BUDGET)
 }
 
 /// Whether a move is worth a search. It is not if it repeats one in an identical column, spoils the grid, or goes out far behind.
@@ -62,6 +73,14 @@ struct Position<'a, R> {
     playout: Playout,
     effort: usize,
     rng: &'a mut R,
+}
+
+impl<'a, R: Rng> Position<'a, R> {
+    fn new(view: &View, normal: &'a Normal, sight: Sight, asked: Asked, measure: Measure, rng: &'a mut R) -> Self {
+        let mut sampler = Sampler::new(view, sight, asked);
+        let (guess, stakes) = (sampler.deal(rng), Stakes::of(view, sight.seat, measure));
+        Self { normal, stakes, sampler, playout: guess.clone(), guess, effort: 0, rng }
+    }
 }
 
 impl<R: Rng> Playouts for Position<'_, R> {

@@ -27,16 +27,11 @@ pub fn choose(view: &View, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
         return moves.get(below(moves.len(), rng)).copied();
     }
     let Some(trump) = view.trump else {
-        let call =
-            if strong { strong::name_trump(view, seat, rng) } else { normal::name_trump(view.hand, view.options) };
-        return Some(Move::SelectTrump(call));
+        let habit = Move::SelectTrump(normal::name_trump(view.hand, view.options));
+        return Some(if strong { strong::before_play(view, seat, habit, rng) } else { habit });
     };
     if let Trump::None(order @ (NoTrump::Naras | NoTrump::TakNaras)) = trump {
-        return Some(match choose(&mirrored(view, order), skill, rng)? {
-            Move::Discard(card) => Move::Discard(order.mirror(card)),
-            Move::PlayCard(card) => Move::PlayCard(order.mirror(card)),
-            other => other,
-        });
+        return Some(mirrored_move(choose(&mirrored(view, order), skill, rng)?, order));
     }
     match (view.phase, view.board.map(|board| remembered(view, board))) {
         (_, Some(board)) if strong => strong::play(view, seat, &board, rng).map(Move::PlayCard),
@@ -45,18 +40,32 @@ pub fn choose(view: &View, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
         }
         (Phase::Discarding, None) => drawing::least_wanted(view.hand, trump).map(Move::Discard),
         (_, None) => {
-            let offered = view.offered?;
-            let keeps =
-                if strong { strong::keeps(view, seat, offered, trump, rng) } else { drawing::keeps(offered, trump) };
-            Some(if keeps { Move::Keep } else { Move::Decline })
+            let habit = if drawing::keeps(view.offered?, trump) { Move::Keep } else { Move::Decline };
+            Some(if strong { strong::before_play(view, seat, habit, rng) } else { habit })
         }
     }
+}
+
+pub fn win_chances(view: &View, moves: &[Move], rng: &mut impl Rng) -> Option<Vec<f32>> {
+    if let Some(Trump::None(order @ (NoTrump::Naras | NoTrump::TakNaras))) = view.trump {
+        let moves = Vec::from_iter(moves.iter().map(|&play| mirrored_move(play, order)));
+        return win_chances(&mirrored(view, order), &moves, rng);
+    }
+    strong::win_chances(view, view.to_move?, moves, rng)
 }
 
 /// `board`, with the cards that this seat knows to be in nobody's hand counted as gone.
 fn remembered(view: &View, mut board: Board) -> Board {
     board.gone |= (CardSet::DECK - view.pack) | view.thrown;
     board
+}
+
+fn mirrored_move(play: Move, order: NoTrump) -> Move {
+    match play {
+        Move::Discard(card) => Move::Discard(order.mirror(card)),
+        Move::PlayCard(card) => Move::PlayCard(order.mirror(card)),
+        other => other,
+    }
 }
 
 fn mirrored(view: &View, order: NoTrump) -> View {

@@ -7,15 +7,15 @@ use crate::{
     games::{
         Hands,
         hokm::{Board, Options, View, scoring},
-        search::chance_of_winning,
+        search::{Measure, chance_of_winning},
     },
     seating::{BySide, Seat, SeatSet, Side},
 };
 
 /// What a trick is worth beside the hand. A wide win is likelier than a narrow one to survive a wrong guess.
 const TRICK: f32 = 0.03;
-/// The standard deviation of what one hand adds to a lead.
-const HAND_DEVIATION: f32 = 1.15;
+/// The standard deviation of what one hand adds to a lead. It allows for runs, since a Hakem who wins stays Hakem.
+const HAND_DEVIATION: f32 = 1.38;
 /// A hand scores from 1 to 3; a baam is counted as one more.
 const BAAM: usize = 4;
 
@@ -23,22 +23,27 @@ pub struct Referee {
     options: Options,
     hakem: Seat,
     side: Side,
-    /// Our chance of the game after each side has scored each number of points, in units of what this hand has at stake.
+    /// Our chance of the game after each side has scored each number of points. For a bot, it is in units of what this hand has at stake.
     pub chances: BySide<[f32; BAAM + 1]>,
+    trick: f32,
     /// The cards played so far.
     pub effort: usize,
 }
 
 impl Referee {
-    pub fn new(view: &View, seat: Seat) -> Self {
+    pub fn new(view: &View, seat: Seat, measure: Measure) -> Self {
         let (side, mut chances) = (view.sides.of(seat), BySide::<[f32; BAAM + 1]>::default());
         for winners in view.sides.all() {
             chances[winners] = std::array::from_fn(|points| chance_after(view, side, winners, points));
         }
+        let referee = Self { options: view.options, hakem: view.hakem, side, chances, trick: 0.0, effort: 0 };
+        if measure == Measure::WinChance {
+            return referee;
+        }
         let after_a_loss = view.sides.rivals(side).map(|rival| chances[rival][1]).fold(1.0, f32::min);
         let stake = (chances[side][1] - after_a_loss).max(1e-4);
         chances.0.as_flattened_mut().iter_mut().for_each(|chance| *chance = (*chance - after_a_loss) / stake);
-        Self { options: view.options, hakem: view.hakem, side, chances, effort: 0 }
+        Self { chances, trick: TRICK, ..referee }
     }
 
     /// From the first lead.
@@ -62,7 +67,7 @@ impl Referee {
         let Some(winners) = winners else { return 0.0 };
         let is_baam = self.options.baam && board.has_taken_every_trick(winners);
         let points = if is_baam { BAAM } else { scoring::points(self.options, &board, winners, self.hakem).into() };
-        let margin = TRICK * (7.0 - f32::from(board.conceded_by(winners) / (board.sides().count() as u8 - 1)));
+        let margin = self.trick * (7.0 - f32::from(board.conceded_by(winners) / (board.sides().count() as u8 - 1)));
         self.chances[winners][points] + if winners == self.side { margin } else { -margin }
     }
 }

@@ -14,8 +14,8 @@ use crate::{
     cards::{Card, CardSet, Suit, shuffle},
     games::{
         Hands,
-        hokm::{Board, NoTrump, Trump, View, board::hand_size, draw::discards, trump::higher_or_trump},
-        search::{self, Playouts},
+        hokm::{Board, Move, NoTrump, Trump, View, board::hand_size, draw::discards, trump::higher_or_trump},
+        search::{self, Measure, Playouts},
     },
     seating::{BySeat, Seat},
 };
@@ -23,41 +23,24 @@ use crate::{
 /// About how many cards are played, in playouts and in weighing guesses, for one choice.
 const BUDGET: usize = 130_000;
 
-pub fn name_trump(view: &View, seat: Seat, rng: &mut impl Rng) -> Trump {
-    let try_call = |deck: &[Card], call: Trump| match call {
-        Trump::Suit(_) => Some(deal(view, call, view.hand, deck)),
-        Trump::None(order) => {
-            let mirror = |card: Card| order.mirror(card);
-            let deck: Vec<Card> = deck.iter().copied().map(mirror).collect();
-            Some(deal(view, Trump::None(NoTrump::Saras), view.hand.map(mirror), &deck))
-        }
-    };
-    let (habit, calls) = (normal::name_trump(view.hand, view.options), Trump::calls(view.options.no_trump_calls));
-    search::choose(&mut Undealt::new(view, seat, rng, try_call), habit, calls, BUDGET)
-}
-
-/// Whether to keep `offered`, or to take the card under it instead.
-pub fn keeps(view: &View, seat: Seat, offered: Card, trump: Trump, rng: &mut impl Rng) -> bool {
-    let board = remembered(view, Board::new(trump, view.hakem, view.sides));
-    let try_answer = |deck: &[Card], keeps: bool| {
-        let (&next, rest) = deck.split_first()?;
-        let hand = view.hand | CardSet::from(if keeps { offered } else { next });
-        Some((board, draw_hands(view, seat, trump, hand, rest)))
-    };
-    search::choose(
-        &mut Undealt::new(view, seat, rng, try_answer),
-        drawing::keeps(offered, trump),
-        [true, false],
-        BUDGET,
-    )
+/// Names trump, or answers an offer.
+pub fn before_play(view: &View, seat: Seat, habit: Move, rng: &mut impl Rng) -> Move {
+    search::choose(&mut Undealt::new(view, seat, Measure::Worth, rng), habit, view.legal_moves(), BUDGET)
 }
 
 pub fn play(view: &View, seat: Seat, board: &Board, rng: &mut impl Rng) -> Option<Card> {
-    let (sampler, reading) = Sampler::new(view, seat, board);
-    let habit = normal::play(board, &reading, view.hand)?;
-    let mut position =
-        InPlay { board: *board, reading, sampler, guess: Guess::default(), referee: Referee::new(view, seat), rng };
+    let mut position = InPlay::new(view, seat, board, Measure::Worth, rng);
+    let habit = normal::play(board, &position.reading, view.hand)?;
     Some(search::choose(&mut position, habit, sensible(board, view.hand), BUDGET))
+}
+
+pub fn win_chances(view: &View, seat: Seat, moves: &[Move], rng: &mut impl Rng) -> Option<Vec<f32>> {
+    let Some(board) = view.board.map(|board| remembered(view, board)) else {
+        return Some(search::means(&mut Undealt::new(view, seat, Measure::WinChance, rng), moves, BUDGET));
+    };
+    let card = |play: &Move| if let Move::PlayCard(card) = *play { Some(card) } else { None };
+    let cards: Vec<Card> = moves.iter().map(card).collect::<Option<_>>()?;
+    Some(search::means(&mut InPlay::new(view, seat, &board, Measure::WinChance, rng), &cards, BUDGET))
 }
 
 /// The cards that are worth trying. A card that cannot win must be the lowest of its suit, or a fair discard. Third hand
@@ -86,6 +69,20 @@ struct InPlay<'a, R> {
     rng: &'a mut R,
 }
 
+impl<'a, R> InPlay<'a, R> {
+    fn new(view: &View, seat: Seat, board: &Board, measure: Measure, rng: &'a mut R) -> Self {
+        let (sampler, reading) = Sampler::new(view, seat, board);
+        Self {
+            board: *board,
+            reading,
+            sampler,
+            guess: Guess::default(),
+            referee: Referee::new(view, seat, measure),
+            rng,
+        }
+    }
+}
+
 impl<R: Rng> Playouts for InPlay<'_, R> {
     type Move = Card;
 
@@ -107,31 +104,46 @@ impl<R: Rng> Playouts for InPlay<'_, R> {
 }
 
 /// A position before play, in which the unseen cards are as likely to lie in one order as in another.
-struct Undealt<'a, R, M> {
+struct Undealt<'a, R> {
+    view: &'a View,
+    seat: Seat,
     deck: Vec<Card>,
     play_seed: u64,
     referee: Referee,
     rng: &'a mut R,
-    try_move: Box<TryMove<'a, M>>,
 }
 
-/// The first lead that a move comes to, if the unseen cards lie in the given order.
-type TryMove<'a, M> = dyn Fn(&[Card], M) -> Option<(Board, Hands)> + 'a;
-
-impl<'a, R, M> Undealt<'a, R, M> {
-    fn new(
-        view: &View,
-        seat: Seat,
-        rng: &'a mut R,
-        try_move: impl Fn(&[Card], M) -> Option<(Board, Hands)> + 'a,
-    ) -> Self {
+impl<'a, R> Undealt<'a, R> {
+    fn new(view: &'a View, seat: Seat, measure: Measure, rng: &'a mut R) -> Self {
         let deck = (view.pack - view.hand - view.thrown - view.offered.into_iter().collect()).into_iter().collect();
-        Self { deck, play_seed: 0, referee: Referee::new(view, seat), rng, try_move: Box::new(try_move) }
+        Self { view, seat, deck, play_seed: 0, referee: Referee::new(view, seat, measure), rng }
+    }
+
+    /// The first lead that `play` comes to, if the unseen cards lie as in the deck.
+    fn first_lead(&self, play: Move) -> Option<(Board, Hands)> {
+        let Self { view, seat, ref deck, .. } = *self;
+        let (hand, deck) = match play {
+            Move::SelectTrump(call @ Trump::Suit(_)) => return Some(deal(view, call, view.hand, deck)),
+            Move::SelectTrump(Trump::None(order)) => {
+                let mirror = |card: Card| order.mirror(card);
+                let deck: Vec<Card> = deck.iter().copied().map(mirror).collect();
+                return Some(deal(view, Trump::None(NoTrump::Saras), view.hand.map(mirror), &deck));
+            }
+            Move::Discard(card) => {
+                let more = discards(seat == view.hakem).saturating_sub(view.thrown.len() as u8 + 1);
+                (drawing::final_hand(view.hand - card.into(), more, &[], view.trump?), &deck[..])
+            }
+            Move::Keep => (view.hand | view.offered?.into(), deck.get(1..)?),
+            Move::Decline => (view.hand | CardSet::from(*deck.first()?), deck.get(1..)?),
+            Move::PlayCard(_) => return None,
+        };
+        let trump = view.trump?;
+        Some((remembered(view, Board::new(trump, view.hakem, view.sides)), draw_hands(view, seat, trump, hand, deck)))
     }
 }
 
-impl<R: Rng, M: Copy + PartialEq> Playouts for Undealt<'_, R, M> {
-    type Move = M;
+impl<R: Rng> Playouts for Undealt<'_, R> {
+    type Move = Move;
 
     fn guess(&mut self) {
         shuffle(&mut self.deck, self.rng);
@@ -139,9 +151,8 @@ impl<R: Rng, M: Copy + PartialEq> Playouts for Undealt<'_, R, M> {
         self.referee.effort += 1 + self.deck.len() / 2;
     }
 
-    fn worth(&mut self, play: M) -> f32 {
-        (self.try_move)(&self.deck, play)
-            .map_or(0.0, |(board, hands)| self.referee.play_out(board, hands, self.play_seed))
+    fn worth(&mut self, play: Move) -> f32 {
+        self.first_lead(play).map_or(0.0, |(board, hands)| self.referee.play_out(board, hands, self.play_seed))
     }
 
     fn effort(&self) -> usize {

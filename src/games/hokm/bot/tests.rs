@@ -133,7 +133,11 @@ fn a_seat_whose_play_makes_no_sense_is_taken_to_play_at_random() {
 #[test]
 fn a_kot_is_worth_more_than_a_plain_win_only_while_the_game_needs_it() {
     let kot_over_win = |points: [u8; 3]| {
-        let referee = Referee::new(&View { points: BySide(points), ..view("", "2C") }, Seat::HOST);
+        let referee = Referee::new(
+            &View { points: BySide(points), ..view("", "2C") },
+            Seat::HOST,
+            crate::games::search::Measure::Worth,
+        );
         let chances = referee.chances.0[0];
         chances[2] - chances[1]
     };

@@ -3,11 +3,12 @@
 mod guess;
 mod inference;
 mod knowledge;
+mod outlook;
 pub mod playout;
 
 use rand::Rng;
 
-use self::playout::Position;
+use self::{outlook::Outlook, playout::Position};
 use super::{moves::Said, plan::Plan, sight::Sight, view::View};
 use crate::{
     cards::shuffle,
@@ -17,6 +18,7 @@ use crate::{
 /// How many moves are played out for one choice. A count and not a time, so that a seeded game repeats.
 const STRONG_EFFORT: usize = 16_000;
 const NORMAL_EFFORT: usize = 1_500;
+const CHANCES_EFFORT: usize = 2 * STRONG_EFFORT;
 /// Of a longer list of moves, only so many are tried, at random.
 const TRIED: usize = 24;
 
@@ -42,6 +44,14 @@ pub fn choose(sight: &Sight, skill: Skill, rng: &mut impl Rng) -> Option<Said> {
         choice = search::choose(&mut position, choice, others.into_iter().take(TRIED), effort);
     }
     Some(choice.said(&sight.plan().layout))
+}
+
+/// Like [`choose`], it must be called within `contain`.
+pub fn win_chances(sight: &Sight, said: &[Said], rng: &mut impl Rng) -> Option<Vec<f32>> {
+    let ((seat, legal), code) = (sight.turn()?, sight.plan().code.ok()?);
+    let moves: Vec<_> = said.iter().map(|said| legal.find(said, &sight.plan().layout)).collect::<Option<_>>()?;
+    let mut outlook = Outlook::new(Position::new(sight, seat, code, rng)?, sight.contenders);
+    Some(search::means(&mut outlook, &moves, CHANCES_EFFORT))
 }
 
 /// Reads the others' moves as a bot would, but lets a fault in the game's code out.

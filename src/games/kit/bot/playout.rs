@@ -23,20 +23,28 @@ use crate::{
 const LONGEST: usize = 400;
 
 pub(super) struct Position<'a> {
-    me: Seat,
-    code: Code,
+    pub me: Seat,
+    pub code: Code,
     guesser: Guesser<'a>,
-    guess: Board,
-    rng: Xoshiro256PlusPlus,
+    pub guess: Board,
+    pub rng: Xoshiro256PlusPlus,
     /// Each move is played out with the same luck, so that they differ by less noise.
     luck: Xoshiro256PlusPlus,
-    effort: usize,
+    pub effort: usize,
 }
 
 impl<'a> Position<'a> {
     pub fn new(sight: &'a Sight, me: Seat, code: Code, rng: &mut impl Rng) -> Option<Self> {
         let (guesser, rng) = (Guesser::new(sight, me, code, rng)?, Xoshiro256PlusPlus::from_rng(rng));
         Some(Self { me, code, guesser, guess: sight.board.clone(), luck: rng.clone(), rng, effort: 0 })
+    }
+
+    /// The table at the end of the round, under the latest guess.
+    pub fn play_out(&mut self, play: Move) -> Table<'static> {
+        let mut table = Table::new(self.guess.clone(), Mode::Playout(self.luck.clone()));
+        self.code.play(&mut table, self.me, play);
+        self.effort += 5 + play_on(&mut table, self.code, self.code.habit, &mut self.luck.clone());
+        table
     }
 
     /// By how much the round left this side better off than its rivals are on average. Winning or losing the game
@@ -63,9 +71,7 @@ impl Playouts for Position<'_> {
     }
 
     fn worth(&mut self, play: Move) -> f32 {
-        let mut table = Table::new(self.guess.clone(), Mode::Playout(self.luck.clone()));
-        self.code.play(&mut table, self.me, play);
-        self.effort += 5 + play_on(&mut table, self.code, self.code.habit, &mut self.luck.clone());
+        let table = self.play_out(play);
         if table.ending == Some(Ending::Scored) { self.judge(table) } else { 0.0 }
     }
 
@@ -75,7 +81,7 @@ impl Playouts for Position<'_> {
 }
 
 /// Plays to the end of the round. Returns the effort that it took, which is 1 for most moves.
-fn play_on(table: &mut Table<'_>, code: Code, habit: Option<Habit>, rng: &mut impl Rng) -> usize {
+pub(super) fn play_on(table: &mut Table<'_>, code: Code, habit: Option<Habit>, rng: &mut impl Rng) -> usize {
     let mut effort = 0;
     for _ in 0..LONGEST {
         let acting = table.acting;

@@ -6,6 +6,7 @@ use crate::{
     games::{
         Hands,
         pasur::{Move, View, board::Board, capture},
+        search::Measure,
     },
     seating::{Seat, SeatSet, Side},
 };
@@ -14,6 +15,16 @@ use crate::{
 const MOST_MOVES: usize = 100_000;
 
 pub fn solve(view: &View) -> Option<Move> {
+    Search::new(view, Measure::Worth).best(&view.board, known_hands(view)?, f32::MIN, f32::MAX)?.1
+}
+
+/// What each of `moves` comes to with best play.
+pub fn appraise(view: &View, moves: &[Move], measure: Measure) -> Option<Vec<f32>> {
+    let (mut search, hands) = (Search::new(view, measure), known_hands(view)?);
+    moves.iter().map(|&play| search.after(&view.board, hands, play, f32::MIN, f32::MAX)).collect()
+}
+
+fn known_hands(view: &View) -> Option<Hands> {
     let (board, mut hands) = (&view.board, Hands::default());
     let others = SeatSet::first(board.sides.players()).without(board.turn);
     let holders: Vec<Seat> = others.iter().filter(|&seat| view.hand_sizes[seat] > 0).collect();
@@ -22,24 +33,32 @@ pub fn solve(view: &View) -> Option<Move> {
     }
     hands[board.turn] = view.hand;
     holders.into_iter().for_each(|other| hands[other] = CardSet::DECK - board.seen() - view.hand);
-    Search { view, side: board.sides.of(board.turn), moves_left: MOST_MOVES }.best(board, hands, f32::MIN, f32::MAX)?.1
+    Some(hands)
 }
 
 struct Search<'a> {
     view: &'a View,
     side: Side,
+    measure: Measure,
     moves_left: usize,
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    fn new(view: &'a View, measure: Measure) -> Self {
+        Self { view, side: view.board.sides.of(view.board.turn), measure, moves_left: MOST_MOVES }
+    }
+
+    fn after(&mut self, board: &Board, mut hands: Hands, play: Move, floor: f32, ceiling: f32) -> Option<f32> {
+        self.moves_left = self.moves_left.checked_sub(1)?;
+        hands[board.turn] -= play.card.into();
+        Some(self.best(&board.after(play), hands, floor, ceiling)?.0)
+    }
+
     /// The worth that best play comes to, and the move to make, by alpha-beta. `None` if it runs out of moves.
     fn best(&mut self, board: &Board, hands: Hands, mut floor: f32, mut ceiling: f32) -> Option<(f32, Option<Move>)> {
         let (is_ours, mut best) = (board.sides.of(board.turn) == self.side, None);
         for play in capture::moves(hands[board.turn], board.pool) {
-            self.moves_left = self.moves_left.checked_sub(1)?;
-            let mut hands = hands;
-            hands[board.turn] -= play.card.into();
-            let (worth, _) = self.best(&board.after(play), hands, floor, ceiling)?;
+            let worth = self.after(board, hands, play, floor, ceiling)?;
             if best.is_none_or(|(so_far, _)| if is_ours { worth > so_far } else { worth < so_far }) {
                 best = Some((worth, Some(play)));
             }
@@ -48,6 +67,6 @@ impl Search<'_> {
                 break;
             }
         }
-        Some(best.unwrap_or_else(|| (stakes::worth(self.view, board), None)))
+        Some(best.unwrap_or_else(|| (stakes::worth(self.view, board, self.measure), None)))
     }
 }

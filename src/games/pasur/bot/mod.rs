@@ -10,7 +10,10 @@ mod tests;
 use rand::Rng;
 
 use super::{Move, View};
-use crate::{cards::below, games::Skill};
+use crate::{
+    cards::below,
+    games::{Skill, search::Measure},
+};
 
 pub fn choose(view: &View, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
     match skill {
@@ -22,4 +25,8 @@ pub fn choose(view: &View, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
         Skill::Normal => normal::play(&view.board, view.hand, &mut 0),
         Skill::Strong => endgame::solve(view).or_else(|| strong::play(view, rng)),
     }
+}
+
+pub fn win_chances(view: &View, moves: &[Move], rng: &mut impl Rng) -> Option<Vec<f32>> {
+    Some(endgame::appraise(view, moves, Measure::WinChance).unwrap_or_else(|| strong::win_chances(view, moves, rng)))
 }

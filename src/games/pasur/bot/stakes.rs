@@ -8,17 +8,17 @@ use crate::{
             board::Board,
             scoring::{self, MOST_CLUBS, SUR},
         },
-        search::{POINT, chance_of_winning},
+        search::{Measure, chance_of_winning},
     },
     seating::{BySide, Side},
 };
 
 /// About what a round gives all the sides together, and the variance of what it adds to a lead.
 const ROUND_POINTS: f32 = 22.0;
-const ROUND_VARIANCE: f32 = 100.0;
+const ROUND_VARIANCE: f32 = 200.0;
 
 /// What `board` is worth to the viewer, whose turn it is in `view`. A side that has resigned is no rival.
-pub fn worth(view: &View, board: &Board) -> f32 {
+pub fn worth(view: &View, board: &Board, measure: Measure) -> f32 {
     let (sides, side, round) = (board.sides, board.sides.of(view.board.turn), likely_points(board));
     let total = |side: Side| view.scorecard.points[side] as f32 + round[side];
     let rivals = sides.among(view.contenders).filter(|&other| other != side);
@@ -32,7 +32,7 @@ pub fn worth(view: &View, board: &Board) -> f32 {
         _ => 0.0,
     };
     let deviation = (ROUND_VARIANCE * (unplayed + later_rounds)).sqrt();
-    chance_of_winning(leads.clone(), deviation) + POINT * leads.sum::<f32>()
+    chance_of_winning(leads.clone(), deviation) + measure.margin(leads.sum())
 }
 
 /// What each side has in the round so far, with the points for clubs shared by its chance of them.

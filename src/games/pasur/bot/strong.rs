@@ -9,7 +9,7 @@ use crate::{
     games::{
         Hands,
         pasur::{Move, View, board::Board, deal::FOUR},
-        search::{self, Playouts},
+        search::{self, Measure, Playouts},
     },
     seating::Seat,
 };
@@ -26,20 +26,31 @@ const PROPOSALS: usize = 3;
 const BEYOND: usize = 1;
 
 pub fn play(view: &View, rng: &mut impl Rng) -> Option<Move> {
-    let (board, player) = (&view.board, normal::Player::new(&view.board, view.hand));
+    let player = normal::Player::new(&view.board, view.hand);
     let mut moves = view.legal_moves();
     moves.sort_by(|&one, &other| player.worth(other).total_cmp(&player.worth(one)));
-    let unseen = (CardSet::DECK - board.seen() - view.hand).into_iter().collect();
-    let mut position = Position { view, unseen, guess: Guess::default(), effort: 0, rng };
+    let mut position = Position::new(view, Measure::Worth, rng);
     Some(search::choose(&mut position, *moves.first()?, moves.into_iter().take(TRIED), EFFORT))
+}
+
+pub fn win_chances(view: &View, moves: &[Move], rng: &mut impl Rng) -> Vec<f32> {
+    search::means(&mut Position::new(view, Measure::WinChance, rng), moves, EFFORT)
 }
 
 struct Position<'a, R> {
     view: &'a View,
+    measure: Measure,
     unseen: Vec<Card>,
     guess: Guess,
     effort: usize,
     rng: &'a mut R,
+}
+
+impl<'a, R> Position<'a, R> {
+    fn new(view: &'a View, measure: Measure, rng: &'a mut R) -> Self {
+        let unseen = (CardSet::DECK - view.board.seen() - view.hand).into_iter().collect();
+        Self { view, measure, unseen, guess: Guess::default(), effort: 0, rng }
+    }
 }
 
 impl<R: Rng> Playouts for Position<'_, R> {
@@ -58,7 +69,8 @@ impl<R: Rng> Playouts for Position<'_, R> {
     fn worth(&mut self, play: Move) -> f32 {
         let (board, mut hands) = (self.view.board, self.guess.hands);
         hands[board.turn] -= play.card.into();
-        stakes::worth(self.view, &play_on(board.after(play), [hands, self.guess.next_batch], &mut self.effort))
+        let end = play_on(board.after(play), [hands, self.guess.next_batch], &mut self.effort);
+        stakes::worth(self.view, &end, self.measure)
     }
 
     fn effort(&self) -> usize {

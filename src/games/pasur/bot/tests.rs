@@ -4,6 +4,7 @@ use crate::{
     games::{
         self,
         pasur::{Options, Score, board::Board, capture, tests::*},
+        search::Measure,
     },
     seating::Side,
     table::{Setup, testing::*},
@@ -74,7 +75,7 @@ fn a_round_is_judged_by_what_it_does_to_the_game() {
         let mut board = view.board;
         board.to_play = 0;
         (board.captured.0[1], board.captured.0[rival]) = (hand("TD"), hand("3C"));
-        stakes::worth(view, &board)
+        stakes::worth(view, &board, Measure::Worth)
     };
     view.scorecard.points.0 = [58, 60, 20];
     assert!(ending(&view, 0) < 0.1 && ending(&view, 2) > 0.9);
