@@ -1,4 +1,5 @@
 //! The bots' strength, foolish moves and thinking time: `cargo bench --bench arena -- [FILTER] [DEALS] [FIRST_SEED]`.
+//! The filter `odds` measures hints' chances instead.
 //!
 //! Each deal is played once for each side, which one bot takes against the other bot in all the other seats, so
 //! that the luck of the cards cancels. The plays of a deal count as one observation in the 95% intervals.
@@ -11,6 +12,7 @@ mod crazy_eights;
 mod floors;
 mod follies;
 mod forms;
+mod odds;
 mod opponents;
 mod play;
 #[path = "../support/pure.rs"]
@@ -60,6 +62,9 @@ fn main() {
     let (deals, first_seed) = (number(), number().unwrap_or(0));
 
     for form in forms::all() {
+        if odds::FORMS.contains(&&*form.name) && format!("odds {}", form.name).starts_with(&filter) {
+            odds::report(&form, first_seed..first_seed + deals.unwrap_or(500));
+        }
         for &(one, other) in &form.pairings {
             let name = format!("{} {one:?}-{other:?}", form.name).to_lowercase();
             if !name.starts_with(&filter) {
