@@ -238,9 +238,9 @@ impl GameEngine for Service {
 
     async fn import_game(&self, request: Request<ImportGameRequest>) -> Reply<ImportGameResponse> {
         let caller = caller(&request);
-        let import = spawn_blocking(|| requests::import_game(request.into_inner())).await.map_err(Error::from)??;
-        let id = import.id.clone();
-        let table = caller.audit("ImportGame", traced(&id), self.engine.import(import).err_into()).await?;
+        let import = spawn_blocking(|| requests::import_game(request.into_inner())).await.map_err(Error::from)?;
+        let id = import.as_ref().map_or("".into(), |import| import.id.clone());
+        let table = caller.audit("ImportGame", traced(&id), async { Ok(self.engine.import(import?).await?) }).await?;
         Ok(Response::new(ImportGameResponse { state: Some(Viewpoint::new(&table, None).state()) }))
     }
 

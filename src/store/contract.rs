@@ -45,7 +45,8 @@ pub trait Store: ResultLog + Display {
     /// Of those of the games that exist, in any order.
     async fn summaries(&self, ids: &[Arc<str>]) -> Result<Vec<Summary>, Unavailable>;
 
-    /// Games with no chore in prospect, finished or not, by the time of their last change.
+    /// Games with no chore in prospect, finished or not, by the time of their last change. It leaves out those past
+    /// [`Scan::last_serial`], which were imported too lately to have grown old here.
     async fn unchanged(&self, finished: bool, scan: Scan) -> Result<Vec<Found>, Unavailable>;
 
     /// Lets go of files and connections, once the last write has returned.
@@ -179,7 +180,7 @@ impl WholeGame {
             status: format::encode_status(table.status()),
             seats: Seats::of(table),
             departed,
-            start: ledger.first_receipt().map(|receipt| StartKey::new(table.id(), receipt)),
+            start: ledger.first_receipts().next().map(|receipt| StartKey::new(table.id(), receipt)),
             blocks,
         }
     }
@@ -198,8 +199,8 @@ pub struct Deletion {
     pub version: u32,
     /// For a game that has not had one.
     pub result: Option<NewResult>,
-    /// If its records cannot be read, the store has the key that it was given at the start.
-    pub start: Option<PastStart>,
+    /// Its start and its import. Without them, as when its records cannot be read, the store uses the key that it was given then.
+    pub starts: Vec<PastStart>,
 }
 
 /// What a reader lacks of a game.
@@ -222,6 +223,11 @@ pub struct Scan {
 
 impl Scan {
     pub const START: (Time, Serial) = (Time(i64::MIN), Serial::MIN);
+
+    /// The greatest that a game can have if it came to the store by `until`.
+    pub fn last_serial(self) -> Serial {
+        self.until.0.saturating_add(1).saturating_mul(1 << COUNTER_BITS).saturating_sub(1)
+    }
 }
 
 #[derive(Clone, Debug)]

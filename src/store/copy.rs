@@ -63,27 +63,33 @@ pub enum Page {
 impl Page {
     /// `None` after the last.
     async fn next(&self, source: &dyn Source) -> Outcome<Option<Self>> {
-        let (mut after_game, mut after_result, mut after_start) = (None, None, None);
         match self {
-            Self::Meta(_) => after_game = Some(Serial::MIN),
-            Self::Games(games) => after_game = games.last().map(|game| game.serial),
-            Self::Results(results) => after_result = results.last().map(|result| result.logged.cursor.number),
-            Self::PastStarts(starts) => after_start = starts.last().map(|start| start.key),
-        }
-        if let Some(after) = after_game {
-            let games = source.games(after).await?;
-            if !games.is_empty() {
-                return Ok(Some(Self::Games(games.into_iter().map(with_blocks_merged).collect())));
+            Self::Meta(_) => Self::games(source, Serial::MIN).await,
+            Self::Games(games) => Self::games(source, games.last().map_or(Serial::MAX, |game| game.serial)).await,
+            Self::Results(results) => {
+                Self::results(source, results.last().map_or(i64::MAX, |result| result.logged.cursor.number)).await
             }
-            after_result = Some(i64::MIN);
+            Self::PastStarts(starts) => Self::past_starts(source, starts.last().map(|start| start.key)).await,
         }
-        if let Some(after) = after_result {
-            let results = source.results(after).await?;
-            if !results.is_empty() {
-                return Ok(Some(Self::Results(results)));
-            }
+    }
+
+    /// Each kind of page, once there are no more of it, gives way to the first of the next kind.
+    async fn games(source: &dyn Source, after: Serial) -> Outcome<Option<Self>> {
+        match source.games(after).await? {
+            games if games.is_empty() => Self::results(source, i64::MIN).await,
+            games => Ok(Some(Self::Games(games.into_iter().map(with_blocks_merged).collect()))),
         }
-        let starts = source.past_starts(after_start).await?;
+    }
+
+    async fn results(source: &dyn Source, after: i64) -> Outcome<Option<Self>> {
+        match source.results(after).await? {
+            results if results.is_empty() => Self::past_starts(source, None).await,
+            results => Ok(Some(Self::Results(results))),
+        }
+    }
+
+    async fn past_starts(source: &dyn Source, after: Option<StartKey>) -> Outcome<Option<Self>> {
+        let starts = source.past_starts(after).await?;
         Ok((!starts.is_empty()).then_some(Self::PastStarts(starts)))
     }
 }

@@ -56,6 +56,19 @@ impl<'a> Location<'a> {
     }
 }
 
+impl Location<'_> {
+    fn is_within(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Postgres(url), Self::Postgres(other)) => url == other,
+            (Self::Folder(path), Self::Folder(other)) if let Ok(other) = other.canonicalize() => {
+                let existing = Path::new(".").join(path).ancestors().find_map(|folder| folder.canonicalize().ok());
+                existing.is_some_and(|folder| folder.starts_with(other))
+            }
+            _ => false,
+        }
+    }
+}
+
 impl fmt::Display for Location<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -71,6 +84,9 @@ pub async fn copy(from: &str, to: &str, environment: Environment<'_>) -> Result<
     const NOT_DURABLE: &str = "ends with its process; give a folder's path or a postgres:// URL";
     let from = Location::of(from).map_err(|problem| format!("FROM: {problem}"))?;
     let to = Location::of(to).map_err(|problem| format!("TO: {problem}"))?;
+    if to.is_within(&from) {
+        return Err("TO is FROM, or lies inside it; copy to another place".into());
+    }
     let source: Outcome<Box<dyn Source>> = match from {
         Location::Memory => Err(NOT_DURABLE.into()),
         Location::Folder(path) => folder::Reader::open(path).map(|reader| Box::new(reader) as _),

@@ -60,8 +60,8 @@ impl Clock {
     }
 
     /// Works the stoppage out afresh, so every replica that knows the same `outages` arrives at the same one. `turn` is
-    /// the `turn_timeout` and the smallest bank, while somebody's turn is running.
-    pub fn stop_for(&mut self, outages: &[Outage], turn: Option<(Millis, Millis)>) {
+    /// the `turn_timeout` and the smallest bank, while somebody's turn is running. `added` is given to the turn first.
+    pub fn stop_for(&mut self, outages: &[Outage], turn: Option<(Millis, Millis)>, added: Millis) {
         let from = self.counts_from();
         // A turn that the clock has begun to play is finished by it.
         let turn = turn.filter(|&(_, bank)| self.turn_left.is_some_and(|left| left.saturating_add(bank) > 0));
@@ -70,7 +70,7 @@ impl Clock {
                 clock.stoppage.added = clock.stoppage.added.saturating_add((at + timeout).since(deadline).max(0));
             }
         };
-        self.stoppage = Stoppage { length: from.since(self.updated), added: 0 };
+        self.stoppage = Stoppage { length: from.since(self.updated), added };
         if self.restarted.is_some() {
             start_turn_afresh(self, from);
         }

@@ -31,7 +31,7 @@ impl Table {
         self.clock.running_since()
     }
 
-    /// Stops the clock for the store's outages, and for this game's own failed writes. An imported game's starts as it arrives.
+    /// Stops the clock for the store's outages, and for this game's own failed writes. An imported game's starts afresh as it arrives.
     pub fn allow_for(&mut self, downtime: &Downtime, now: impl FnOnce() -> Time) {
         self.clock.restarted = self.clock.restarted.or(self.just_imported().map(|imported| imported.time));
         if let Some(setback) = downtime.setback() {
@@ -41,7 +41,10 @@ impl Table {
         let outages = with_own.as_ref().unwrap_or(downtime).since(self.clock.counts_from());
         if !outages.is_empty() || self.clock.restarted.is_some() {
             let bank = self.first_to_run_out().map(|seat| self.bank(seat));
-            self.clock.stop_for(outages, self.setup.clocks.turn_timeout.zip(bank));
+            let timeout = self.setup.clocks.turn_timeout;
+            let used = timeout.zip(self.clock.turn_left).map(|(timeout, left)| timeout.saturating_sub(left).max(0));
+            let given_back = self.just_imported().and(used).unwrap_or(0);
+            self.clock.stop_for(outages, timeout.zip(bank), given_back);
         }
     }
 

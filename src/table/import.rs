@@ -10,7 +10,7 @@ use crate::{
     seating::MAX_SEATS,
 };
 
-/// A game has at most so many events for each of its versions, and so many more.
+/// No run of versions has more events than so many for each of them, and so many more. That bounds the work of any replay.
 const EVENTS_A_VERSION: usize = 16;
 const SPARE_EVENTS: usize = 10_000;
 /// The year 2200.
@@ -42,6 +42,7 @@ fn check_cut(cut: &Cut) -> Verdict {
 
 pub fn check_setup(setup: &Setup) -> Verdict {
     check_id(&setup.id)?;
+    setup.imported.iter().flat_map(|imported| &imported.original).try_for_each(|id| check_id(id))?;
     setup.players.iter().try_for_each(check_player)?;
     require(setup.labels.iter().count() <= MOST_LABELS, "it has too many labels")?;
     setup.labels.iter().try_for_each(|(key, value)| check_id(key).and(check_text(value)))?;
@@ -70,7 +71,8 @@ pub fn check_setup(setup: &Setup) -> Verdict {
 /// Checks each version of a history in turn.
 #[derive(Default)]
 pub struct Inspector {
-    events: usize,
+    /// How many of the spare events are in use.
+    spent: usize,
     cuts: usize,
     pack: Option<FaceDown>,
 }
@@ -79,8 +81,8 @@ impl Inspector {
     /// Before `entry` is applied to `table`.
     pub fn check_entry(&mut self, table: &Table, entry: &Entry) -> Verdict {
         require(!table.is_over(), "it goes on after the game has ended")?;
-        self.events += entry.events.len();
-        require(self.events <= SPARE_EVENTS + EVENTS_A_VERSION * table.version as usize, "it has too many events")?;
+        self.spent = (self.spent + entry.events.len()).saturating_sub(EVENTS_A_VERSION);
+        require(self.spent <= SPARE_EVENTS, "it has too many events")?;
         entry.events.iter().try_for_each(|event| self.check_event(event))
     }
 

@@ -103,9 +103,9 @@ impl Ledger {
         &self.table
     }
 
-    /// Of the request that put the game in this engine.
-    pub fn first_receipt(&self) -> Option<Receipt> {
-        self.table.setup.imported.as_ref().and_then(|imported| imported.receipt).or(self.receipts.start())
+    /// Of the requests that imported the game and that started it.
+    pub fn first_receipts(&self) -> impl Iterator<Item = Receipt> {
+        self.table.setup.imported.iter().flat_map(|imported| imported.receipt).chain(self.receipts.start())
     }
 
     /// Those that it remembers, in order, each with the version that it made.

@@ -42,6 +42,8 @@ pub struct Imported {
     pub version: u32,
     pub time: Time,
     pub receipt: Option<Receipt>,
+    /// Of a copy: the id of the game that its cards were first dealt for.
+    pub original: Option<Arc<str>>,
     /// Of a game that was cut back: those that came next in the original.
     pub shuffles: Shuffles,
 }

@@ -67,7 +67,7 @@ impl Summary {
             clock.put_back(setback, now);
         }
         // What is left has the bank in it already.
-        clock.stop_for(downtime.since(clock.counts_from()), self.roster.turn_timeout.map(|timeout| (timeout, 0)));
+        clock.stop_for(downtime.since(clock.counts_from()), self.roster.turn_timeout.map(|timeout| (timeout, 0)), 0);
         self.status.clock = clock.deadline(0).map(|deadline| deadline.since(self.updated));
     }
 }

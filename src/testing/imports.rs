@@ -74,6 +74,7 @@ fn a_forgery_is_refused_with_its_cause() {
         (export(golf(), [entry(vec![cut(65)])]), "a cut is too long"),
         (export(golf(), [entry(vec![Event::DealRevealed(proof.into())])]), "not that of its deal"),
         (export(golf(), [entry(vec![Event::Resumed; 20_000])]), "too many events"),
+        (export(golf(), (0..2_002).map(|nth| entry(vec![Event::Resumed; nth / 2_000 * 6_000]))), "too many events"),
         (export(golf(), [entry(vec![Event::Resumed; 300_000])]), "too large"),
         (export(golf(), vec![entry(Vec::new()); MAX_VERSION as usize - 1]), "has not ended"),
         (export(golf(), vec![entry(Vec::new()); MAX_VERSION as usize]), "more versions"),

@@ -124,14 +124,14 @@ impl Database {
         WriteOutcome::Done
     }
 
-    fn delete(&mut self, Deletion { serial, version, result, start }: Deletion) -> WriteOutcome {
+    fn delete(&mut self, Deletion { serial, version, result, starts }: Deletion) -> WriteOutcome {
         let doomed = |latest: &Append| latest.serial == serial && latest.head.version == version;
         let Some((id, game)) = self.games.extract_if(.., |_, game| doomed(game.latest())).next() else {
             return WriteOutcome::Conflict;
         };
         self.notify(&id, Notice::Deleted);
         result.into_iter().for_each(|result| self.results.push(result));
-        start.into_iter().for_each(|start| self.results.remember(start));
+        starts.into_iter().for_each(|start| self.results.remember(start));
         self.deleted.insert(id, game);
         WriteOutcome::Done
     }
@@ -280,7 +280,8 @@ impl Store for ScriptedStore {
 
     async fn unchanged(&self, finished: bool, scan: Scan) -> Result<Vec<Found>, Unavailable> {
         let time = move |game: &StoredGame| {
-            (game.wake.is_none() && game.latest().finished == finished).then(|| game.latest().head.updated)
+            let &Append { serial, head, finished: is_over, .. } = game.latest();
+            (game.wake.is_none() && is_over == finished && serial <= scan.last_serial()).then_some(head.updated)
         };
         self.call(move |database| database.scan(scan, time)).await
     }

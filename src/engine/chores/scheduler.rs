@@ -76,9 +76,8 @@ impl Scheduler {
         let lock = self.loader.cache.lock(&id).await;
         let outcome = self.do_job(&lock, cause).await;
         self.reschedule(&lock, outcome)?;
-        // A game whose rules are missing is left to other replicas. An old one may be paused, or have been imported only lately.
-        let is_kept = |table: &Table| table.is_paused() || table.just_imported().is_some();
-        let is_stuck = |table: &Table| table.missing_rules().is_some() || cause == Cause::Age && is_kept(table);
+        // A game whose rules are missing is left to other replicas. An old one that is paused cannot expire until it changes.
+        let is_stuck = |table: &Table| table.missing_rules().is_some() || cause == Cause::Age && table.is_paused();
         Ok(lock.state.lock().content.ledger(&id).is_ok_and(|ledger| is_stuck(ledger.table())))
     }
 

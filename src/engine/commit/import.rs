@@ -15,8 +15,9 @@ use crate::{
     table::{self, Imported, Inspector, Labels, LaterShuffles, Ledger, Receipt, Setup, Table, TableRefusal},
 };
 
-/// What an export takes, in its own size, as it is made into a block and written; and what a record does, once it is decoded.
+/// An import holds its export this many times over, while it makes a block of it and writes that.
 const COPIES: usize = 3;
+/// A record can take this many times its size once it is decoded.
 const DECODED: usize = 100;
 
 pub struct Import {
@@ -31,8 +32,8 @@ pub struct Import {
 struct Arrival {
     ledger: Ledger,
     block: Block,
-    /// The id and the key of the game that it is a copy of, if it is not that very game.
-    original: Option<(Arc<str>, Key)>,
+    /// The ids of the games whose cards it shares.
+    originals: Vec<Arc<str>>,
     _charge: Charge,
 }
 
@@ -48,7 +49,8 @@ impl Import {
         if version > latest {
             return Err(TableRefusal::VersionAhead { asked: version, actual: latest }.into());
         }
-        let mut shuffles = setup.imported.take().map(|imported| imported.shuffles).unwrap_or_default();
+        let (mut original, mut shuffles) =
+            setup.imported.take().map(|imported| (imported.original, imported.shuffles)).unwrap_or_default();
         if version < latest {
             let mut later = LaterShuffles::after(version);
             self.export.entries().try_for_each(|read| read.map(|(_, entry)| later.follow(&entry)))?;
@@ -56,8 +58,9 @@ impl Import {
         }
         if self.is_a_copy() {
             (setup.fixed_deal, setup.labels) = (true, Labels::default());
+            original.get_or_insert(setup.id.clone());
         }
-        let imported = Imported { version, time: loader.clock.now(), receipt: self.receipt, shuffles };
+        let imported = Imported { version, time: loader.clock.now(), receipt: self.receipt, original, shuffles };
         Ok(Setup { id: self.id.clone(), imported: Some(imported.into()), ..setup })
     }
 
@@ -81,8 +84,9 @@ impl Import {
             first.get_or_insert(entry);
         }
         ledger.allow_for(&loader.storage.health().downtime(), || loader.clock.now());
-        let original = self.is_a_copy().then(|| (export.id.as_str().into(), ledger.table().setup().key.clone()));
-        Ok(Arrival { block: export.block(&ledger, &first.ok_or(Error::Internal)?), ledger, original, _charge: charge })
+        let first_of_all = ledger.table().setup().imported.iter().flat_map(|imported| imported.original.clone());
+        let originals = first_of_all.chain([export.id.as_str().into()]).filter(|id| *id != self.id).collect();
+        Ok(Arrival { block: export.block(&ledger, &first.ok_or(Error::Internal)?), ledger, originals, _charge: charge })
     }
 }
 
@@ -99,8 +103,8 @@ impl Committer {
             import.build(&loader)
         };
         let arrival = tokio::task::spawn_blocking(build).await??;
-        if let Some((original, key)) = &arrival.original {
-            self.check_is_not_in_play(original, key).await?;
+        for original in &arrival.originals {
+            self.check_is_not_in_play(original, &arrival.ledger.table().setup().key).await?;
         }
         let lock = self.loader.cache.lock(&id).await;
         self.run_to_the_end(async move { this.place(&lock, arrival, receipt).await }).await

@@ -195,7 +195,7 @@ impl Committer {
                 return Ok(outcome?);
             }
         } else {
-            self.keep_in_memory(change.table.result().map(NewResult::from), None);
+            self.keep_in_memory(change.table.result().map(NewResult::from), Vec::new());
         }
         if let Some(place) = place {
             place.keep();
@@ -217,14 +217,12 @@ impl Committer {
         self.quota.reserve()
     }
 
-    fn keep_in_memory(&self, result: Option<NewResult>, start: Option<PastStart>) {
+    fn keep_in_memory(&self, result: Option<NewResult>, starts: Vec<PastStart>) {
         if let Storage::Memory { results, .. } = &self.loader.storage {
             if let Some(result) = result {
                 results.push(result);
             }
-            if let Some(start) = start {
-                results.remember(start);
-            }
+            starts.into_iter().for_each(|start| results.remember(start));
         }
     }
 
@@ -257,17 +255,17 @@ impl Committer {
             let (serial, version) = (state.serial, state.content.head().map_or(0, |head| head.version));
             (serial, version, state.content.ledger(&lock.id).map(|ledger| self.remains_of(ledger, reason)))
         };
-        let (result, start) = match remains {
-            Err(Error::GameDamaged(..)) => (self.result_of_damaged(&lock.id, serial, version).await?, None),
+        let (result, starts) = match remains {
+            Err(Error::GameDamaged(..)) => (self.result_of_damaged(&lock.id, serial, version).await?, Vec::new()),
             remains => remains?,
         };
         let (unfinished, result) = (result.is_some(), result.map(NewResult::from));
         if let Some(store) = self.loader.storage.store() {
-            if store.delete(Deletion { serial, version, result, start }).await? == WriteOutcome::Conflict {
+            if store.delete(Deletion { serial, version, result, starts }).await? == WriteOutcome::Conflict {
                 return Ok(WriteOutcome::Conflict);
             }
         } else {
-            self.keep_in_memory(result, start);
+            self.keep_in_memory(result, starts);
         }
         if unfinished {
             self.counters.count_ending(reason);
@@ -280,12 +278,14 @@ impl Committer {
         Ok(WriteOutcome::Done)
     }
 
-    /// What outlives a game that is deleted now: its result, unless it has had one, and its start.
-    fn remains_of(&self, ledger: &Ledger, reason: EndReason) -> (Option<GameResult>, Option<PastStart>) {
+    /// What outlives a game that is deleted now: its result, unless it has had one, and the requests that made it.
+    fn remains_of(&self, ledger: &Ledger, reason: EndReason) -> (Option<GameResult>, Vec<PastStart>) {
         let table = ledger.table();
         let result = table.result_if_cut_short(reason, self.loader.clock.now());
-        let ended = result.as_ref().map_or(table.updated(), |result| result.ended);
-        (result, ledger.first_receipt().map(|receipt| PastStart { ended, key: StartKey::new(table.id(), receipt) }))
+        let last_change = table.just_imported().map_or(table.updated(), |imported| imported.time);
+        let ended = result.as_ref().map_or(last_change, |result| result.ended);
+        let past = |receipt| PastStart { ended, key: StartKey::new(table.id(), receipt) };
+        (result, ledger.first_receipts().map(past).collect())
     }
 
     async fn result_of_damaged(

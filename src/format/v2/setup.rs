@@ -101,6 +101,8 @@ pub struct Imported {
     pub content: Vec<u8>,
     #[prost(message, repeated, tag = 5)]
     pub shuffles: Vec<Shuffle>,
+    #[prost(string, optional, tag = 6)]
+    pub original: Option<String>,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -245,15 +247,16 @@ impl Stored for table::Imported {
     type As = Imported;
 
     fn store(&self) -> Imported {
-        let Self { version, time, receipt, shuffles } = self;
+        let Self { version, time, receipt, original, shuffles } = self;
+        let original = original.as_deref().map(String::from);
         let (request, content) =
             receipt.map(|receipt| (receipt.request.into(), receipt.content.into())).unwrap_or_default();
         let shuffles =
             shuffles.iter().map(|(&(deal, nth), cards)| Shuffle { deal, nth, cards: cards.store() }).collect();
-        Imported { version: *version, time: time.0, request, content, shuffles }
+        Imported { version: *version, time: time.0, request, content, shuffles, original }
     }
 
-    fn restore(Imported { version, time, request, content, shuffles }: Imported) -> Result<Self, Problem> {
+    fn restore(Imported { version, time, request, content, shuffles, original }: Imported) -> Result<Self, Problem> {
         let receipt =
             (!request.is_empty()).then(|| Ok(table::Receipt { request: array(request)?, content: array(content)? }));
         let shuffles = shuffles.into_iter().map(|Shuffle { deal, nth, cards }| Ok(((deal, nth), restore(cards)?)));
@@ -261,6 +264,7 @@ impl Stored for table::Imported {
             version,
             time: table::Time(time),
             receipt: receipt.transpose()?,
+            original: original.map(Into::into),
             shuffles: shuffles.collect::<Result<_, _>>()?,
         })
     }

@@ -200,16 +200,17 @@ impl<'a> Line<'a> {
 pub fn unchanged(database: &Connection, log: &Log, finished: bool, scan: Scan) -> rusqlite::Result<Vec<Found>> {
     let mut select = database.prepare_cached(
         "SELECT serial, id, version, updated FROM games
-         WHERE wake IS NULL AND finished = ?1 AND (updated, serial) > (?2, ?3) AND updated <= ?4
+         WHERE wake IS NULL AND finished = ?1 AND (updated, serial) > (?2, ?3) AND updated <= ?4 AND serial <= ?5
          ORDER BY updated, serial",
     )?;
-    let found = select.query_map((finished, scan.after.0.0, scan.after.1, scan.until.0), |row| {
-        let position = (Time(row.get(3).unwrap_or(0)), row.get(0)?);
-        let stale = log
-            .newer(position.1, row.get(2).unwrap_or(0))
-            .is_some_and(|now| now.wake.is_some() || now.updated > scan.until.0);
-        Ok((!stale).then(|| Found { id: text(row, 1).into(), position }))
-    })?;
+    let found =
+        select.query_map((finished, scan.after.0.0, scan.after.1, scan.until.0, scan.last_serial()), |row| {
+            let position = (Time(row.get(3).unwrap_or(0)), row.get(0)?);
+            let stale = log
+                .newer(position.1, row.get(2).unwrap_or(0))
+                .is_some_and(|now| now.wake.is_some() || now.updated > scan.until.0);
+            Ok((!stale).then(|| Found { id: text(row, 1).into(), position }))
+        })?;
     found.filter_map(Result::transpose).take(scan.limit).collect()
 }
 

@@ -9,12 +9,13 @@ use crate::{
 
 /// Before the game's row is deleted.
 pub fn remember(transaction: &Connection, deletion: &Deletion) -> rusqlite::Result<()> {
-    let Some(PastStart { ended, key }) = deletion.start else {
+    if deletion.starts.is_empty() {
         let sql = "REPLACE INTO past_starts SELECT start, coalesce(?2, updated) FROM games WHERE serial = ?1 AND start IS NOT NULL";
         let ended = deletion.result.as_ref().map(|result| result.ended.0);
         return transaction.prepare_cached(sql)?.execute((deletion.serial, ended)).map(drop);
-    };
-    transaction.prepare_cached("REPLACE INTO past_starts VALUES (?1, ?2)")?.execute((key.0, ended.0)).map(drop)
+    }
+    let mut insert = transaction.prepare_cached("REPLACE INTO past_starts VALUES (?1, ?2)")?;
+    deletion.starts.iter().try_for_each(|PastStart { ended, key }| insert.execute((key.0, ended.0)).map(drop))
 }
 
 pub fn has(database: &Connection, key: StartKey) -> rusqlite::Result<bool> {

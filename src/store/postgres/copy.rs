@@ -195,17 +195,24 @@ impl Writer {
 
     /// Marks the store as an unfinished copy, and begins the transaction that will fill it. Returns whether it is empty.
     async fn claim(&self) -> Result<bool, Failure> {
+        if !self.begin_if_empty().await? {
+            return Ok(false);
+        }
+        // The mark is committed by itself, so that it outlives a copy that is killed.
+        self.0.client().batch_execute("CREATE TABLE IF NOT EXISTS croupier_copy_unfinished (); COMMIT").await?;
+        if !self.begin_if_empty().await? {
+            return Ok(false);
+        }
+        self.0.client().batch_execute("DELETE FROM croupier_results").await?;
+        Ok(true)
+    }
+
+    async fn begin_if_empty(&self) -> Result<bool, Failure> {
         const IS_EMPTY: &str =
             "SELECT NOT EXISTS (SELECT FROM croupier_games) AND NOT EXISTS (SELECT FROM croupier_endings)
                     AND NOT EXISTS (SELECT FROM croupier_results WHERE number > 0)";
-        for then in ["CREATE TABLE IF NOT EXISTS croupier_copy_unfinished (); COMMIT", "DELETE FROM croupier_results"] {
-            self.0.begin().await?;
-            if !self.0.client().query_one(IS_EMPTY, &[]).await?.try_get(0)? {
-                return Ok(false);
-            }
-            self.0.client().batch_execute(then).await?;
-        }
-        Ok(true)
+        self.0.begin().await?;
+        Ok(self.0.client().query_one(IS_EMPTY, &[]).await?.try_get(0)?)
     }
 
     async fn insert(&self, page: &Page) -> Result<u64, tokio_postgres::Error> {

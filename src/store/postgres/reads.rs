@@ -97,8 +97,13 @@ pub async fn unchanged(database: &Database, finished: bool, scan: Scan) -> Resul
     const UNCHANGED: &str = "
         SELECT id, changed * 1000, serial FROM croupier_games
         WHERE wake IS NULL AND over = $5 AND (changed, serial) > ($1::int8 / 1000, $2) AND changed <= $3::int8 / 1000
+            AND serial <= $6
         ORDER BY changed, serial LIMIT $4";
     let Scan { after, until, limit } = scan;
-    database
-        .read(&database.query(UNCHANGED, &[&after.0.0, &after.1, &until.0, &(limit as i64), &finished]).await?, found)
+    database.read(
+        &database
+            .query(UNCHANGED, &[&after.0.0, &after.1, &until.0, &(limit as i64), &finished, &scan.last_serial()])
+            .await?,
+        found,
+    )
 }

@@ -215,21 +215,25 @@ impl Batched for Deletion {
             WITH deleted AS (
                 DELETE FROM croupier_games AS game
                 USING unnest($1::int8[], $2::int4[], $3::int8[], $4::bytea[], $5::bytea[])
-                    AS doomed (serial, version, ended, result, start)
+                    AS doomed (serial, version, ended, result, starts)
                 WHERE game.serial = ANY (ARRAY[doomed.serial]) AND game.version = doomed.version
-                RETURNING doomed.serial, result, coalesce(ended, updated_at) AS ended, coalesce(start, start_key) AS start
+                RETURNING doomed.serial, result, coalesce(ended, updated_at) AS ended, coalesce(nullif(starts, ''), start_key) AS starts
             ), ended AS (
                 INSERT INTO croupier_endings (ended, game, result) SELECT ended, serial, result FROM deleted WHERE result IS NOT NULL
             ), remembered AS (
-                INSERT INTO croupier_past_starts SELECT start, ended FROM deleted WHERE start IS NOT NULL ON CONFLICT DO NOTHING
+                INSERT INTO croupier_past_starts
+                SELECT substr(starts, place, 16), ended FROM deleted, generate_series(1, length(starts), 16) AS place
+                ON CONFLICT DO NOTHING
             )
             SELECT serial FROM deleted";
         let mut rows = batch.to_vec();
         rows.sort_unstable_by_key(|row| row.serial);
         let (serials, versions) = (column(&rows, |row| row.serial), column(&rows, |row| row.version as i32));
-        let times = column(&rows, |row| row.result.as_ref().map(|result| result.ended.0));
+        let times = column(&rows, |row| {
+            row.result.as_ref().map(|result| result.ended.0).or(row.starts.first().map(|start| start.ended.0))
+        });
         let results = column(&rows, |row| row.result.as_ref().map(|result| &result.bytes));
-        let starts = column(&rows, |row| row.start.as_ref().map(|start| &start.key.0[..]));
+        let starts = column(&rows, |row| Vec::from_iter(row.starts.iter().flat_map(|start| start.key.0)));
         let deleted = database.try_query(DELETE, &[&serials, &versions, &times, &results, &starts]).await?;
         let deleted: Vec<Serial> = deleted.iter().map(|row| row.try_get(0)).collect::<Result<_, _>>()?;
         Ok(batch.iter().map(|row| outcome(row.serial, &deleted)).collect())

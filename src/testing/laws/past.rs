@@ -44,15 +44,22 @@ async fn engine_with(changes: &[Change], version: Option<u32>) -> Arc<Engine> {
     engine
 }
 
-/// What a real engine answers, for a seat at a past version of a game: its state, and its hint if it has a move.
-pub fn look_back(changes: &[Change], table: &Table, viewer: &str) -> (Vec<u8>, Option<String>) {
+#[derive(Debug, PartialEq)]
+pub struct Answers {
+    state: Vec<u8>,
+    /// If the seat had a move.
+    pub hint: Option<String>,
+}
+
+/// What a real engine answers for a seat at a past version of a game.
+pub fn look_back(changes: &[Change], table: &Table, viewer: &str) -> Answers {
     paused_runtime().block_on(async {
         let (engine, version) = (engine_with(changes, None).await, table.version());
         let then = engine.table_at("game", version, Some(viewer)).await.unwrap();
         let state =
             sent_to(then.find(viewer), &Change { table: then, entry: changes[version as usize - 1].entry.clone() });
         let hint = engine.suggest("game", viewer, Some(version)).await.ok();
-        (state, hint.map(|Hint { play, choices, .. }| format!("{play:?} {choices:?}")))
+        Answers { state, hint: hint.map(|Hint { play, choices, .. }| format!("{play:?} {choices:?}")) }
     })
 }
 

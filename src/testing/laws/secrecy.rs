@@ -168,7 +168,7 @@ fn looking_back_shows_the_same(changes: &[Change], twin: &[Change], seat: Seat, 
     let Some(&table) = turns.choose(rng).filter(|_| !has_joined) else { return false };
     let answers = [changes, twin].map(|changes| past::look_back(changes, table, &table.player(seat).id));
     assert_eq!(answers[0], answers[1], "{seat:?} at version {}", table.version());
-    answers[0].1.is_some()
+    answers[0].hint.is_some()
 }
 
 fn errors_are_the_same<G: Lawful>(table: &Table, twin: &Table, seat: Seat) {

@@ -138,6 +138,8 @@ async fn a_store_in_use_is_refused_and_so_is_a_target_with_games(place: Place) {
     copy(&source, &place).await;
     let before = contents(&place).await;
     assert!(refused(&source.store, &place.store).await.contains("is not empty"));
+    assert!(refused(&place.store, &place.store).await.contains("TO is FROM"));
+    assert!(refused(&source.store, &format!("{}/new/inner", source.store)).await.contains("lies inside it"));
     assert!(contents(&place).await == before);
     fs::create_dir_all(&unused.store).unwrap();
     fs::write(format!("{}/notes.txt", unused.store), "mine").unwrap();

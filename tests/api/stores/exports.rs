@@ -10,7 +10,9 @@ use crate::support::*;
 super::suite!([
     a_game_goes_on_in_another_engine_as_it_would_have,
     a_finished_game_is_kept_from_its_arrival_and_gets_no_second_result,
+    an_import_expires_once_it_has_been_here_long_enough,
     an_imported_turn_has_a_fresh_clock,
+    a_turn_that_was_under_way_starts_afresh_even_if_it_was_paused,
     an_import_is_safe_to_repeat,
     a_copy_is_a_new_game_and_waits_for_its_original_to_end,
     a_game_that_is_cut_back_meets_the_same_shuffles,
@@ -71,6 +73,32 @@ async fn a_finished_game_is_kept_from_its_arrival_and_gets_no_second_result(plac
     assert_eq!(Results::so_far(&client, "").await, []);
 }
 
+async fn an_import_expires_once_it_has_been_here_long_enough(place: Place) {
+    let client = serve(&["--store", &place.store, "--keep-finished", "2s", "--cache-games", "0"]).await.client;
+    Game::import(&client, &fs::read("tests/stored/export-2/golf-over.bin").unwrap(), "", None).await.unwrap();
+    eventually("its expiry", async || ids(&client, ListGamesRequest::default()).await.is_empty().then_some(())).await;
+}
+
+async fn a_turn_that_was_under_way_starts_afresh_even_if_it_was_paused(place: Place) {
+    let client = engine(&place).await;
+    for is_paused in [false, true] {
+        let clocks = StartGameRequest { turn_timeout: millis(60_000), time_bank: millis(20_000), ..golf_in_play() };
+        let original = start(clocks).await;
+        wait(600).await;
+        original.play(&original.state("").await.current_player_id, draw()).await.unwrap();
+        if is_paused {
+            original.pause().await.unwrap();
+        }
+        let (export, began) = (original.export().await, now());
+        let game = Game::import(&client, &export, "", None).await.unwrap();
+        if is_paused {
+            game.resume().await.unwrap();
+        }
+        let turn_began = instant(game.state("").await.turn_deadline) - 80_000;
+        assert!((began - 100..now() + 100).contains(&turn_began), "{} ms early", began - turn_began);
+    }
+}
+
 async fn an_imported_turn_has_a_fresh_clock(place: Place) {
     let (client, began) = (engine(&place).await, now());
     let game = Game::import(&client, &fs::read("tests/stored/export-2/hokm.bin").unwrap(), "", None).await.unwrap();
@@ -91,13 +119,13 @@ async fn an_imported_turn_has_a_fresh_clock(place: Place) {
 async fn an_import_is_safe_to_repeat(place: Place) {
     let client = engine(&place).await;
     let clocked = StartGameRequest { request_id: "start".into(), turn_timeout: millis(60_000), ..golf_in_play() };
-    let game = Game::start(&client, clocked).await;
+    let clocked = StartGameRequest { game_id: "game".into(), ..clocked };
+    let game = Game::start(&serve(&[]).await.client, clocked.clone()).await;
     let request = ImportGameRequest { game: game.export().await, request_id: "import".into(), ..Default::default() };
     let send = async |request: &ImportGameRequest| {
         client.clone().import_game(request.clone()).await.map(|reply| reply.into_inner())
     };
-    assert_eq!(reason(send(&request).await), "GAME_EXISTS");
-    game.delete().await.unwrap();
+    let game = Game { client: client.clone(), id: game.id };
 
     let (first, racing) = tokio::join!(send(&request), send(&request));
     game.step().await;
@@ -106,6 +134,9 @@ async fn an_import_is_safe_to_repeat(place: Place) {
     assert_eq!(reason(send(&ImportGameRequest { request_id: "other".into(), ..request.clone() }).await), "GAME_EXISTS");
     game.delete().await.unwrap();
     assert_eq!(reason(send(&request).await), "GAME_EXISTS");
+    assert_eq!(reason(client.clone().start_game(clocked).await), "GAME_EXISTS");
+    // Its start is now a past one here, which does not keep the game itself out.
+    send(&ImportGameRequest { request_id: "anew".into(), ..request }).await.unwrap();
 }
 
 async fn a_copy_is_a_new_game_and_waits_for_its_original_to_end(place: Place) {
@@ -117,6 +148,10 @@ async fn a_copy_is_a_new_game_and_waits_for_its_original_to_end(place: Place) {
     original.send(play.clone()).await.unwrap();
     let export = original.export().await;
     assert_eq!(reason(Game::import(&client, &export, "copy", None).await.map(drop)), "ORIGINAL_IN_PLAY");
+    let staged = Game::import(&serve(&[]).await.client, &export, "staged", None).await.unwrap().export().await;
+    for id in ["", "copy-of-a-copy"] {
+        assert_eq!(reason(Game::import(&client, &staged, id, None).await.map(drop)), "ORIGINAL_IN_PLAY");
+    }
     original.declare(&[]).await.unwrap();
     assert_eq!(reason(Game::import(&client, &export, "copy", Some(3)).await.map(drop)), "VERSION_AHEAD");
     assert_eq!(reason(Game::import(&client, &export, "", Some(1)).await.map(drop)), "GAME_EXISTS");
@@ -196,10 +231,12 @@ async fn exports_and_imports_are_audited() {
     let mut engine = Process::start(&mut program(&[])).await;
     let game = Game::start(&engine.client, StartGameRequest { game_id: "g".into(), ..golf_in_play() }).await;
     Game::import(&engine.client, &game.export().await, "copy", None).await.err().unwrap();
+    Game::import(&engine.client, b"no export", "", None).await.err().unwrap();
     engine.stop("TERM").await;
     let log = engine.log();
     assert!(log.contains(r#"action="ExportGame" game="g" outcome="OK""#), "{log}");
     assert!(log.contains(r#"action="ImportGame" game="copy" outcome="FAILED_PRECONDITION""#), "{log}");
+    assert!(log.contains(r#"action="ImportGame" game="" outcome="INVALID_ARGUMENT""#), "{log}");
 }
 
 #[tokio::test(flavor = "multi_thread")]
