@@ -35,6 +35,10 @@ fn handing_over(successor: Player) -> Entry {
     entry(vec![Event::PlayerReplaced { seat: Seat::HOST, predecessor: "a".into(), successor }])
 }
 
+fn ended() -> Entry {
+    entry(vec![Event::GameEnded(Ending { reason: EndReason::Declared, winners: Default::default(), departures: None })])
+}
+
 async fn import(bytes: Vec<u8>, max_memory: u64) -> Result<Arc<Engine>, Error> {
     let limits = Limits { max_memory, ..Limits::NONE };
     let engine = Engine::start(Storage::memory(max_memory), Inventory::default(), Clock::start(), limits);
@@ -44,18 +48,12 @@ async fn import(bytes: Vec<u8>, max_memory: u64) -> Result<Arc<Engine>, Error> {
 
 #[test]
 fn a_forgery_is_refused_with_its_cause() {
-    let ended = || {
-        entry(vec![Event::GameEnded(Ending {
-            reason: EndReason::Declared,
-            winners: Default::default(),
-            departures: None,
-        })])
-    };
     let cut =
         |length| Event::DeckCut { seat: Seat::HOST, cut: Cut { player: "a".into(), bytes: vec![1; length].into() } };
     let labelled =
         |key: &str| Setup { labels: std::collections::BTreeMap::from([(key.into(), String::new())]).into(), ..golf() };
-    let proof = Proof { commitment: Key::from_seed(0).commitment(), cuts: Vec::new(), key: None, pack: cards("AS") };
+    let proof =
+        Proof { commitment: Key::from_seed(0).commitment(), cuts: Vec::new(), key: Some([0; 32]), pack: cards("AS") };
     let Event::Game(dealt) = Table::start(Arc::new(golf()), Time(0)).entry.events[2].clone() else { panic!() };
     let forgeries = [
         (export(labelled("two\nlines"), []), "control character"),
@@ -92,17 +90,13 @@ fn a_forgery_is_refused_with_its_cause() {
 
 #[test]
 fn the_longest_game_is_carried_whole_without_holding_up_other_tasks() {
-    let (mut table, mut entries) = (Table::start(Arc::new(golf()), Time(0)).table, Vec::new());
-    while !table.is_over() {
-        let id = format!("{:0>LONGEST_TEXT$}", table.version() % 2);
-        let successor = Player { name: id.as_str().into(), ..person(&id) };
-        let command = Command::Replace { player: table.player(Seat::HOST).id.to_string(), successor };
-        let change = table.decide(&command, Actor::Gateway, Time(0)).unwrap_or_else(|refusal| panic!("{refusal}"));
-        entries.push(change.entry);
-        table = change.table;
-    }
-    let bytes = export(golf(), entries);
-    assert!(table.version() == MAX_VERSION && bytes.len() > 19_000_000);
+    let id = |version: u32| if version == 1 { "a".into() } else { format!("{:0>LONGEST_TEXT$}", version % 2) };
+    let handovers = (2..MAX_VERSION).map(|version| {
+        let successor = Player { name: id(version).into(), ..person(&id(version)) };
+        entry(vec![Event::PlayerReplaced { seat: Seat::HOST, predecessor: id(version - 1).into(), successor }])
+    });
+    let bytes = export(golf(), handovers.chain([ended()]));
+    assert!(bytes.len() > 19_000_000);
     paused_runtime().block_on(async {
         let resident = crate::system::memory::resident().unwrap_or(0);
         assert!(matches!(import(bytes.clone(), resident + 30_000_000).await, Err(Error::LimitReached(_))));
