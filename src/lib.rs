@@ -51,6 +51,8 @@ mod telemetry;
 
 mod grpc;
 
+mod cli;
+
 mod server;
 
 #[cfg(any(test, fuzzing))]

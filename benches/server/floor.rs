@@ -93,7 +93,7 @@ macro_rules! floor {
             })+
 
             async fn get_state(&self, _: Request<GetStateRequest>) -> Reply<GetStateResponse> {
-                Ok(Response::new(GetStateResponse { state: self.replies.next().state }))
+                Ok(Response::new(GetStateResponse { state: self.replies.next().state, ..Default::default() }))
             }
 
             async fn watch_game(&self, request: Request<WatchGameRequest>) -> Reply<Self::WatchGameStream> {

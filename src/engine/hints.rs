@@ -48,7 +48,7 @@ async fn position(
     let open = loader.read(id, |game, state| {
         let ledger = loader.ledger(game, state)?;
         let cursor = version.map_or(Ok(ledger.latest()), |version| ledger.cursor_at(version))?;
-        let seat = cursor.table().seat_to_move(player)?;
+        let seat = cursor.table().seat_to_move(player).map_err(|refusal| cursor.table().explain(refusal))?;
         Ok((seat, Replay::new(loader, game, state, cursor)))
     });
     let (seat, mut replay) = open.await?;

@@ -40,7 +40,8 @@ impl Sources {
         actor: Actor,
         now: Time,
     ) -> Result<Box<Change>, Error> {
-        ask_rules(table.id(), || table.decide_with((self.shuffler)(table.setup()), command, actor, now))
+        let decide = || table.decide_with((self.shuffler)(table.setup()), command, actor, now);
+        ask_rules(table.id(), || decide().map_err(|refusal| table.explain(refusal)))
     }
 }
 

@@ -14,6 +14,7 @@ mod refusal;
 mod rules;
 mod search;
 mod secret;
+mod words;
 
 pub use advice::Choice;
 pub use any::{Game, GameEvent, Move, Options, View};
@@ -22,3 +23,4 @@ pub use chance::{Chance, Rerun, Shuffler, Shuffles, bot_generator};
 pub use refusal::Refusal;
 pub use rules::{MOST_POINTS, Phase, Rules, Skill, Slate};
 pub use secret::{FaceDown, HiddenCards, Private};
+pub use words::{card_in_words, find_move, with_typed_card};

@@ -21,6 +21,7 @@ use super::{
         paging::Page,
         render,
         requests::{self, ChangeRequest},
+        text,
     },
 };
 use crate::{
@@ -94,7 +95,7 @@ impl Service {
     async fn change<T: ChangeResponse>(&self, asked: Request<impl ChangeRequest>) -> Reply<T> {
         let (id, request) = asked.get_ref().parse()?;
         let (mover, audited) = match &request.command {
-            Command::Move { player, .. } => (Some(player.clone()), None),
+            Command::Move { player, .. } | Command::Say { player, .. } => (Some(player.clone()), None),
             Command::Declare { .. } => (None, Some("EndGame")),
             Command::Deal { redeal: true } => (None, Some("DealFirstBatch.redeal")),
             Command::NextRound { abandon: true } => (None, Some("StartNextRound.abandon_round")),
@@ -203,7 +204,8 @@ impl GameEngine for Service {
                 self.engine.read(id, look).await?
             }
         };
-        Ok(Response::new(GetStateResponse { state: Some(state) }))
+        let text = if request.as_text { text::table(&state, text::Style::Plain) } else { String::new() };
+        Ok(Response::new(GetStateResponse { state: Some(state), text }))
     }
 
     async fn watch_game(&self, request: Request<WatchGameRequest>) -> Reply<Self::WatchGameStream> {

@@ -9,7 +9,7 @@ use super::{
     Server, ServerError,
     config::{self, Config},
 };
-use crate::{engine::built_in_games, games::kit::Registry, kit::Game, store, telemetry};
+use crate::{cli, engine::built_in_games, games::kit::Registry, kit::Game, store, telemetry};
 
 /// An authoritative card-game engine behind gRPC. With no arguments it serves on loopback, from memory.
 #[derive(Parser)]
@@ -28,6 +28,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Job {
+    #[command(flatten)]
+    Client(Box<cli::Command>),
     /// Copy a stopped store into an empty one. Each is a folder's path or a postgres:// URL
     Copy {
         /// It is left as it is
@@ -79,14 +81,29 @@ impl Program {
 
     fn carry_out(self, Arguments { job, config }: Arguments) -> Result<(), String> {
         let config = config.with_environment();
-        telemetry::start_logging(config.log_format)?;
+        if !matches!(job, Some(Job::Client(_))) {
+            telemetry::start_logging(config.log_format)?;
+        }
         let runtime = Runtime::new().map_err(|error| format!("threads cannot be started: {error}"))?;
         let outcome = match job {
             None => runtime.block_on(serve(&config, self.games)),
+            Some(Job::Client(command)) => runtime.block_on(self.run_client(*command)),
             Some(Job::Copy { from, to }) => runtime.block_on(copy(&from, &to, &config)),
         };
         runtime.shutdown_timeout(Duration::from_millis(500));
         outcome
+    }
+
+    async fn run_client(self, mut command: cli::Command) -> Result<(), String> {
+        if let Some(remote) = command.wants_engine() {
+            let server = self.bind(["--listen", "127.0.0.1:0"]).await.map_err(|error| error.0)?;
+            remote.point_at(server.local_addr());
+            tokio::spawn(server.serve(std::future::pending()));
+        }
+        match command.run().await {
+            Ok(()) | Err(cli::Failure::Unread) => Ok(()),
+            Err(cli::Failure::Cause(cause)) => Err(cause),
+        }
     }
 
     /// Like [`Server::bind`], with this program's games.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Actor, Entry, Event, Player, Setup, Table, TableRefusal, Time, draft::Draft};
 use crate::{
-    games::{Move, Phase, Refusal, Rerun, Shuffler},
+    games::{Chance, Move, Phase, Refusal, Rerun, Shuffler, find_move, with_typed_card},
     seating::Seat,
 };
 
@@ -21,6 +21,11 @@ pub enum Command {
     Move {
         player: String,
         play: Move,
+    },
+    /// A move in words.
+    Say {
+        player: String,
+        text: String,
     },
     NextRound {
         abandon: bool,
@@ -88,6 +93,10 @@ impl Table {
             Command::Cut { player, bytes, commitment } => draft.cut(self.seat_in_play(player)?, bytes, commitment)?,
             &Command::NextRound { abandon } => draft.next_round(abandon)?,
             Command::Move { player, play } => draft.play(self.seat_in_play(player)?, *play)?,
+            Command::Say { player, text } => {
+                let seat = self.seat_to_move(player)?;
+                draft.play(seat, self.read_move(seat, text, draft.chance())?)?;
+            }
             Command::Remove { player } => draft.remove(self.seat_in_play(player)?)?,
             Command::Replace { player, successor } => draft.replace(self.seat_in_play(player)?, successor)?,
             Command::Add { player, score } => draft.add(player, *score)?,
@@ -114,6 +123,30 @@ impl Table {
         }
     }
 
+    /// The legal move that `text` names.
+    fn read_move(&self, seat: Seat, text: &str, chance: Chance<'_>) -> Result<Move, TableRefusal> {
+        let legal = self.view(Some(seat)).legal_moves();
+        find_move(text, &legal).ok_or_else(|| {
+            let meant = legal.iter().find_map(|&like| with_typed_card(text, like));
+            let why = match meant.map(|play| self.game.decide(self.seating, seat, play, chance)) {
+                Some(Err(why @ (Refusal::CardNotInHand(_) | Refusal::MustFollowSuit { .. }))) => why,
+                _ => Refusal::IllegalMove("that does not name just one of your legal moves"),
+            };
+            TableRefusal::NotAmong { why, legal: list_briefly(&legal) }
+        })
+    }
+
+    /// Says whose turn it is, if `refusal` is that it is not the player's.
+    pub fn explain(&self, refusal: TableRefusal) -> TableRefusal {
+        match refusal {
+            TableRefusal::Rules(Refusal::NotYourTurn) => {
+                let ids = Vec::from_iter(self.to_move().iter().map(|seat| format!("{:?}", self.player(seat).id)));
+                TableRefusal::WaitingFor(ids.join(" and "))
+            }
+            other => other,
+        }
+    }
+
     fn seat_in_play(&self, player: &str) -> Result<Seat, TableRefusal> {
         let seat = self.seat_of(player)?;
         self.check_in_play()?;
@@ -135,4 +168,17 @@ impl Table {
     pub(super) fn check_running(&self) -> Result<(), TableRefusal> {
         if self.is_paused() { Err(TableRefusal::Paused) } else { Ok(()) }
     }
+}
+
+/// An error travels in a header, which has little room.
+fn list_briefly(moves: &[Move]) -> String {
+    const LONGEST: usize = 800;
+    let mut list = String::new();
+    for (nth, play) in moves.iter().enumerate() {
+        if list.len() > LONGEST {
+            return format!("{list} and {} more", moves.len() - nth);
+        }
+        list += &format!("{}{play}", if nth == 0 { "" } else { ", " });
+    }
+    list
 }

@@ -51,6 +51,11 @@ pub enum TableRefusal {
     AlreadyCut,
     #[error("the rules have a fault: {0}; nothing was changed, and repeating the call will not help")]
     RulesFault(&'static str),
+    #[error("it is not your turn; the game is waiting for {0}")]
+    WaitingFor(String),
+    /// A move in words.
+    #[error("{why}; your legal moves are: {legal}")]
+    NotAmong { why: Refusal, legal: String },
     #[error(transparent)]
     Rules(#[from] Refusal),
 }

@@ -55,6 +55,7 @@ fn each_module_imports_only_from_the_groups_above_its_own() {
         ("src/lib.rs", &["crate::"][..]),
         ("src/store/mod.rs", &["super::", "store::"]),
         ("src/server/mod.rs", &["super::"]),
+        ("src/cli/mod.rs", &["super::"]),
         ("src/engine/chores/mod.rs", &["super::"]),
         ("src/engine/mod.rs", &["super::", "engine::"]),
         ("src/grpc/mod.rs", &["super::", "grpc::"]),
@@ -128,4 +129,15 @@ fn secrets_leave_the_rules_only_to_be_stored_to_be_revealed_or_for_open_hands() 
     // So must whatever puts a kit game's steps on the wire.
     let wire = code(Path::new("src/grpc"));
     assert_eq!((wire.matches("shown_to").count(), wire.matches(".shown_to(plan, at.viewer)").count()), (1, 1));
+}
+
+#[test]
+fn the_subcommands_are_clients_of_the_api_and_nothing_more() {
+    let mut imported = imports(&code(Path::new("src/cli")), "crate::");
+    imported.retain(|name| !["", "proto", "grpc", "system", "format"].contains(&&**name));
+    assert_eq!(imported, [""; 0]);
+    assert_eq!(
+        code(Path::new("src/cli")).matches("grpc::").count(),
+        code(Path::new("src/cli")).matches("grpc::wire::").count()
+    );
 }

@@ -28,6 +28,9 @@ mod security;
 mod starting;
 mod stores;
 mod support;
+#[cfg(unix)]
+mod terminal;
+mod text;
 mod unknown_fields;
 mod verdicts;
 mod watches;

@@ -50,7 +50,13 @@ impl Batch {
 
     pub fn error(&mut self, tag: i64, status: &Status) {
         let reason = status.get_details_error_info().map(|info| info.reason).unwrap_or_default();
-        self.reply(tag, Kind::Error(Error { code: status.code().into(), reason, message: status.message().into() }));
+        let violation =
+            status.get_details_bad_request().and_then(|request| request.field_violations.into_iter().next());
+        let field = violation.map(|violation| violation.field).unwrap_or_default();
+        self.reply(
+            tag,
+            Kind::Error(Error { code: status.code().into(), reason, message: status.message().into(), field }),
+        );
     }
 
     pub fn is_empty(&self) -> bool {

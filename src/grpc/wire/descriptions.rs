@@ -99,3 +99,10 @@ fn on_the_kit(game: &Registered) -> GameDescription {
     let description = described(game.name, game.players.clone(), game.settings().map(option).collect());
     GameDescription { kit: true, edition: game.layout.edition as i32, ..description }
 }
+
+/// The number of a typed game's option in its message of rules, such as `GolfRules`.
+pub fn option_number(game: &str, option: &str) -> Option<u32> {
+    let mut messages = FILES.file.iter().flat_map(|file| &file.message_type);
+    let rules = messages.find(|message| message.name().eq_ignore_ascii_case(&format!("{game}Rules")))?;
+    rules.field.iter().find(|field| field.name() == option).map(|field| field.number().unsigned_abs())
+}

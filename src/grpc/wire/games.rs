@@ -57,7 +57,7 @@ macro_rules! wire {
             match play.and_then(|play| play.game.as_ref()) {
                 $(Some(r#move::Game::$game(play)) => super::$file::parse_move(play).map(Move::$game),)+
                 Some(r#move::Game::Kit(play)) => kit::parse_move(play).map(Move::Kit),
-                None => Err(Invalid::field("move", "is required; send one of legal_moves")),
+                Some(r#move::Game::Text(_)) | None => Err(Invalid::field("move", "is required; send one of legal_moves")),
             }
         }
 

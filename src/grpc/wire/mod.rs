@@ -28,13 +28,14 @@ mod descriptions;
 mod open_hands;
 pub mod render;
 pub mod requests;
+pub mod text;
 
 pub mod paging;
 mod state;
 
 mod table_views;
 
-pub use descriptions::describe_games;
+pub use descriptions::{describe_games, option_number};
 pub use encoded::Encoded;
 #[cfg(any(test, fuzzing))]
 pub use games::render_rules;

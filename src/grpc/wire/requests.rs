@@ -45,7 +45,8 @@ pub trait ChangeRequest: Message + Sized {
             turn: fields::version("expected_turn", self.expected_turn())?,
         };
         let (command, receipt) = (self.command()?, receipt(Self::METHOD, request_id, || self.content()));
-        let actor = if matches!(command, Command::Move { .. }) { Actor::Player } else { Actor::Gateway };
+        let actor =
+            if matches!(command, Command::Move { .. } | Command::Say { .. }) { Actor::Player } else { Actor::Gateway };
         Ok((game_id, Request { command, actor, receipt, expected }))
     }
 }
@@ -108,7 +109,13 @@ impl ChangeRequest for proto::MakeMoveRequest {
     }
 
     fn command(&self) -> Result<Command, Invalid> {
-        Ok(Command::Move { player: player_id(&self.player_id)?, play: games::parse_move(self.r#move.as_ref())? })
+        let player = player_id(&self.player_id)?;
+        match &self.r#move {
+            Some(proto::Move { game: Some(proto::r#move::Game::Text(text)) }) => {
+                Ok(Command::Say { player, text: words(text)? })
+            }
+            play => Ok(Command::Move { player, play: games::parse_move(play.as_ref())? }),
+        }
     }
 
     /// A capture is the same move in any order, so its cards are digested by suit and then by rank.
@@ -133,6 +140,18 @@ fn receipt(method: &str, request_id: &str, content: impl FnOnce() -> Vec<u8>) ->
         request: digest(&[request_id.as_bytes()]),
         content: digest(&[method.as_bytes(), &content()]),
     })
+}
+
+fn words(text: &str) -> Result<String, Invalid> {
+    /// Room for the longest move of a kit game.
+    const LONGEST: usize = 1_024;
+    match text.len() {
+        _ if text.trim().is_empty() => {
+            Err(Invalid::field("move.text", "is empty; give a move in words, such as \"play AH\""))
+        }
+        ..=LONGEST => Ok(text.into()),
+        length => Err(Invalid::field("move.text", format!("is {length} bytes long; the most is {LONGEST}"))),
+    }
 }
 
 fn player_id(id: &str) -> Result<String, Invalid> {

@@ -121,7 +121,8 @@ fn classify(refusal: &TableRefusal) -> (Code, &'static str) {
             | Refusal::RoundNotOver
             | Refusal::WrongPhase(_),
         ) => "WRONG_PHASE",
-        TableRefusal::Rules(Refusal::NotYourTurn) => "NOT_YOUR_TURN",
+        TableRefusal::NotAmong { why, .. } => return classify(&why.clone().into()),
+        TableRefusal::Rules(Refusal::NotYourTurn) | TableRefusal::WaitingFor(_) => "NOT_YOUR_TURN",
         TableRefusal::Rules(Refusal::CardNotInHand(_)) => "CARD_NOT_IN_HAND",
         TableRefusal::Rules(Refusal::MustFollowSuit { .. }) => "MUST_FOLLOW_SUIT",
         TableRefusal::Rules(Refusal::IllegalMove(_)) | TableRefusal::AlreadyCut => "ILLEGAL_MOVE",
@@ -137,10 +138,10 @@ fn advice(refusal: &Refusal) -> Option<&'static str> {
         Refusal::AlreadyDealt => Some("set redeal to throw the hand in"),
         Refusal::RoundOver => Some("StartNextRound opens the next"),
         Refusal::RoundNotOver => Some("finish it, or set abandon_round"),
-        Refusal::NotYourTurn => Some("wait until waiting_for lists you"),
         Refusal::RulesMissing(Missing::TooNew) => Some("repeat the call on a replica that has them"),
         Refusal::RulesMissing(Missing::Retired) => Some("EndGame ends it"),
         Refusal::WrongPhase(_)
+        | Refusal::NotYourTurn
         | Refusal::Fault(_)
         | Refusal::CardNotInHand(_)
         | Refusal::MustFollowSuit { .. }

@@ -8,6 +8,7 @@ mod refusals;
 mod script;
 mod secrecy;
 mod verdicts;
+mod words;
 
 use std::collections::BTreeSet;
 
@@ -74,6 +75,7 @@ fn keeps_the_laws<G: Lawful>(games: u64) -> Coverage {
             assert_playable(table);
             somebody_can_act(table);
             exactly_the_listed_moves_are_accepted::<G>(table);
+            words::every_move_reads_back_as_itself(table);
             if rng.random_ratio(1, 10) {
                 let viewer =
                     if rng.random() { table.waiting_for().iter().next() } else { script::any(&viewers(table), rng) };
@@ -97,6 +99,7 @@ fn keeps_the_laws<G: Lawful>(games: u64) -> Coverage {
         verdicts::the_standings_are_sound(&ledger, &changes);
         refusals::refusals_leave_no_trace::<G>(&script, &changes, rng);
         replay_gives_every_state(&ledger, &changes);
+        words::every_version_can_be_told(&script, &changes, rng);
         past::every_move_is_found_again(&script, &changes);
         past::an_export_cut_back_plays_the_same(&script, &ledger, &changes, rng);
         played_out += u64::from(ledger.table().ending().is_some_and(|end| end.reason == EndReason::PlayedOut));

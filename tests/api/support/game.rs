@@ -45,7 +45,12 @@ impl Game {
     }
 
     pub async fn state_at(&self, viewer: &str, version: i32) -> Result<GameState, Status> {
-        let request = GetStateRequest { game_id: self.id.clone(), player_id: viewer.into(), version: Some(version) };
+        let request = GetStateRequest {
+            game_id: self.id.clone(),
+            player_id: viewer.into(),
+            version: Some(version),
+            as_text: false,
+        };
         Ok(self.client.clone().get_state(request).await?.into_inner().state.unwrap())
     }
 
