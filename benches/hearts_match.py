@@ -1,6 +1,6 @@
 """The strong bot's hints at Hearts, against three of OpenSpiel's IS-MCTS bots. See docs/bots.md.
 
-PYTHONPATH=examples/python python benches/hearts_match.py DEALS SIMULATIONS
+pip install clients/python open_spiel && python benches/hearts_match.py DEALS SIMULATIONS
 """
 
 import os
@@ -10,10 +10,9 @@ import sys
 import time
 from typing import Any
 
-import grpc
 import pyspiel  # type: ignore[import-not-found]
 
-from croupier.v1 import engine_pb2, engine_pb2_grpc
+from croupier import Client
 
 # OpenSpiel 2.0.2's IS-MCTS crashes while cards are being passed, so every deal is played as the round without a pass.
 ROUNDS_WITH_A_PASS = 3
@@ -25,9 +24,7 @@ def card(action: int) -> dict[str, int]:
     return {"rank": 2 + action // 4, "suit": 1 + action % 4}
 
 
-def play_round(
-    engine: engine_pb2_grpc.GameEngineStub, number: int, rival: pyspiel.Bot, times: list[list[float]]
-) -> list[float]:
+def play_round(engine: Client, number: int, rival: pyspiel.Bot, times: list[list[float]]) -> list[float]:
     """Plays a round in both programs at once. Returns the points of the strong bot, and then of its three rivals.
 
     Each deal serves for four rounds, with the strong bot in each seat, so that the luck of the cards cancels.
@@ -40,20 +37,20 @@ def play_round(
     deck: Any = {"cards": [card(pack[nth - nth % 4 + (nth + ROUNDS_WITH_A_PASS + 1) % 4]) for nth in range(52)]}
     seats: Any = [{"id": str(seat)} for seat in range(4)]
     rules: Any = {"game": "hearts"}
-    game = engine.StartGame(engine_pb2.StartGameRequest(players=seats, kit=rules, decks=[deck] * 4)).state.game_id
+    game = engine.start_game(players=seats, kit=rules, decks=[deck] * 4).state.game_id
     for _ in range(ROUNDS_WITH_A_PASS):
-        engine.StartNextRound(engine_pb2.StartNextRoundRequest(game_id=game, abandon_round=True))
+        engine.start_next_round(game_id=game, abandon_round=True)
 
     while not state.is_terminal():
         seat, began = state.current_player(), time.perf_counter()
         if seat == ours:
-            hint = engine.SuggestMove(engine_pb2.SuggestMoveRequest(game_id=game, player_id=str(seat))).move.kit
+            hint = engine.suggest_move(game_id=game, player_id=str(seat)).move.kit
             action = 4 * (hint.cards[0].rank - 2) + hint.cards[0].suit - 1
         else:
             action = rival.step(state)
         times[seat != ours].append(time.perf_counter() - began)
         move: Any = {"kit": {"action": "play", "cards": [card(action)]}}
-        end = engine.MakeMove(engine_pb2.MakeMoveRequest(game_id=game, player_id=str(seat), move=move)).state
+        end = engine.make_move(game_id=game, player_id=str(seat), move=move).state
         state.apply_action(action)
     return [end.kit.sides[(ours + steps) % 4].score for steps in range(4)]
 
@@ -61,7 +58,7 @@ def play_round(
 def main() -> None:
     deals, simulations = map(int, sys.argv[1:])
     address = os.environ.get("CROUPIER_ADDRESS", "127.0.0.1:50051")
-    engine, policy = engine_pb2_grpc.GameEngineStub(grpc.insecure_channel(address)), pyspiel.ISMCTSFinalPolicyType
+    engine, policy = Client(address), pyspiel.ISMCTSFinalPolicyType
     playouts = pyspiel.RandomRolloutEvaluator(1, 1)
     rival = pyspiel.ISMCTSBot(1, playouts, EXPLORATION, simulations, -1, policy.MAX_VISIT_COUNT, False, True)
     times: list[list[float]] = [[], []]

@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
-export default defineConfig({ ignores: ["dist", "generated"] }, js.configs.recommended, {
+export default defineConfig({ ignores: ["dist"] }, js.configs.recommended, {
   files: ["**/*.ts"],
   extends: [typescript.configs.recommendedTypeChecked],
   languageOptions: { parserOptions: { projectService: true } },

@@ -1,15 +1,14 @@
 """Runs a knockout cup of Hokm, and settles each match exactly once. Kill it, or the engine, and run it again."""
 
+import os
 import sqlite3
 import sys
-import time
 import uuid
+from datetime import timedelta
+from functools import partial
 
-import grpc
-from google.protobuf.duration_pb2 import Duration
-
-from croupier.v1 import engine_pb2, engine_pb2_grpc, game_pb2, hokm_pb2, results_pb2
-from play import connect, is_passing, reason_of
+from croupier import Client, CroupierError
+from croupier.v1.results_pb2 import GameResult
 
 TEAMS = 16
 PRIZE = 10
@@ -26,39 +25,43 @@ UNPLAYED = """
 """
 
 
-def start_matches(engine: engine_pb2_grpc.GameEngineStub, books: sqlite3.Connection) -> None:
+def start_matches(engine: Client, books: sqlite3.Connection) -> None:
     """A game's id is written down before it is started, so a start that is cut short is repeated, never doubled."""
     for place, home, away in books.execute(UNPLAYED).fetchall():
         with books:
             books.execute("INSERT OR IGNORE INTO matches VALUES (?, ?, 0)", (place, str(uuid.uuid4())))
         (game_id,) = books.execute("SELECT game_id FROM matches WHERE place = ?", (place,)).fetchone()
         seats = [f"{team}/{partner}" for partner in (1, 2) for team in (home, away)]
-        request = engine_pb2.StartGameRequest(
-            game_id=game_id,
-            request_id=game_id,
-            players=[game_pb2.Player(id=seat, bot=game_pb2.BOT_NORMAL) for seat in seats],
-            hokm=hokm_pb2.HokmRules(target_points=2),
-            labels={"cup": "example", "place": str(place)},
-            bot_delay=Duration(nanos=10_000_000),
-            auto_advance=Duration(),
-        )
         try:
-            engine.StartGame(request, timeout=5)
-        except grpc.RpcError as error:
+            engine.start_game(
+                game_id=game_id,
+                request_id=game_id,  # One of its own, since it must outlive this process.
+                players=[{"id": seat, "bot": "BOT_NORMAL"} for seat in seats],
+                hokm={"target_points": 2},
+                labels={"cup": "example", "place": str(place)},
+                bot_delay=timedelta(milliseconds=10),
+                auto_advance={},
+            )
+        except CroupierError as error:
             # It was started, and has gone since. Its result is still to be read.
-            if reason_of(error) != "GAME_EXISTS":
+            if error.reason != "GAME_EXISTS":
                 raise
         with books:
             books.execute("UPDATE matches SET started = 1 WHERE place = ?", (place,))
 
 
-def settle(books: sqlite3.Connection, result: results_pb2.GameResult, cursor: str) -> None:
-    """The payout and the cursor are one transaction. A payout's key is for a game that a restored store ends again."""
+def is_paid(books: sqlite3.Connection, result: GameResult) -> bool:
+    """A game in a restored store ends again."""
+    return bool(books.execute("SELECT 1 FROM payouts WHERE game_id = ?", (result.game_id,)).fetchone())
+
+
+def settle(books: sqlite3.Connection, result: GameResult, cursor: str) -> None:
+    """The payout and the cursor are one transaction."""
     match = books.execute("SELECT place FROM matches WHERE game_id = ?", (result.game_id,)).fetchone()
     winners = {player.split("/")[0] for player in result.winner_ids}
     with books:
         books.execute("UPDATE feed SET cursor = ?", (cursor,))
-        if not match or books.execute("SELECT 1 FROM payouts WHERE game_id = ?", (result.game_id,)).fetchone():
+        if not match:
             return
         if len(winners) == 1:
             books.execute("INSERT INTO payouts VALUES (?, ?, ?)", (result.game_id, *winners, PRIZE))
@@ -73,10 +76,10 @@ def champion(books: sqlite3.Connection) -> str | None:
     return next((team for (team,) in books.execute("SELECT team FROM bracket WHERE place = 1")), None)
 
 
-def play(engine: engine_pb2_grpc.GameEngineStub, books: sqlite3.Connection) -> None:
+def play(engine: Client, books: sqlite3.Connection) -> None:
     start_matches(engine, books)
     (cursor,) = books.execute("SELECT cursor FROM feed").fetchone()
-    for message in engine.WatchResults(engine_pb2.WatchResultsRequest(after_cursor=cursor)):
+    for message in engine.watch_results(cursor, is_settled=partial(is_paid, books)):
         settle(books, message.result, message.cursor)
         if champion(books):
             return
@@ -84,21 +87,15 @@ def play(engine: engine_pb2_grpc.GameEngineStub, books: sqlite3.Connection) -> N
 
 
 def main() -> None:
-    engine = connect()
     books = sqlite3.connect(sys.argv[1] if len(sys.argv) > 1 else "cup.db")
     books.executescript(SCHEMA)
     with books:
         books.execute("INSERT OR IGNORE INTO feed VALUES (1, '')")
         entrants = [(TEAMS + team, f"team-{team}") for team in range(TEAMS)]
         books.executemany("INSERT OR IGNORE INTO bracket VALUES (?, ?)", entrants)
-    while not champion(books):
-        try:
+    if not champion(books):
+        with Client(os.environ.get("CROUPIER_ADDRESS", "127.0.0.1:50051")) as engine:
             play(engine, books)
-        except grpc.RpcError as error:
-            # CURSOR_EXPIRED is not among these: results may have been missed, and a person must look.
-            if not is_passing(error):
-                raise
-            time.sleep(0.5)
     print("Champions:", champion(books))
 
 

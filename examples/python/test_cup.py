@@ -1,4 +1,4 @@
-"""Runs the cup while killing both it and the engine. CROUPIER_PROGRAM is the engine's path."""
+"""Runs the cup while killing both it and the engine. PROGRAM is the engine's path."""
 
 import contextlib
 import itertools
@@ -22,7 +22,7 @@ class KnockoutCup(unittest.TestCase):
 
     def start_engine(self, address):
         flags = ["--listen", address, "--store", f"{self.folder}/games"]
-        engine = self.spawn([os.environ["CROUPIER_PROGRAM"], *flags], stderr=subprocess.PIPE)
+        engine = self.spawn([os.environ["PROGRAM"], *flags], stderr=subprocess.PIPE)
         listening = next(line for line in engine.stderr if "listening" in line)
         return engine, listening.split("address=")[1].strip()
 

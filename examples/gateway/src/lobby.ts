@@ -2,9 +2,8 @@
 
 import { createHash, randomBytes } from "node:crypto";
 import { EventEmitter } from "node:events";
-import type { Engine } from "./engine.js";
+import { type Engine, reasonOf } from "./engine.js";
 import { cleanName } from "./names.js";
-import { detailOf } from "./details.js";
 import { Refusal } from "./problems.js";
 import type { LobbyView, NewTable, Options, State } from "./protocol.js";
 import { type Person, cleanOptions, sameAgain, startRequest } from "./setup.js";
@@ -44,7 +43,7 @@ export class Lobby extends EventEmitter {
     const [name, options] = [cleanName(table.name, []), cleanOptions(table)];
     const id = `table-${randomBytes(12).toString("base64url")}`;
     const seats = Array.from({ length: options.seats }, (_, nth) => (nth === 0 ? { id: founder, name } : null));
-    await engine.call("StartGame", { ...startRequest(id, options, seats), validateOnly: true });
+    await engine.startGame({ ...startRequest(id, options, seats), validateOnly: true });
     return new Lobby(id, options, seats, founder).id;
   }
 
@@ -52,7 +51,7 @@ export class Lobby extends EventEmitter {
     const id = rematchOf(finished.gameId);
     const [options, seats] = await sameAgain(engine, finished);
     // The room is looked for last, since somebody else may open it during either call.
-    const started = await engine.call("ListGames", { labels: { table: id } });
+    const started = await engine.listGames({ labels: { table: id } });
     if (started.games.length > 0 || lobbies.has(id)) return id;
     if (!seats.some((person) => person?.id === founder)) throw new Refusal("Only a player can ask for a rematch.");
     return new Lobby(id, options, seats, founder).id;
@@ -124,9 +123,9 @@ export class Lobby extends EventEmitter {
   }
 
   async #start(engine: Engine): Promise<void> {
-    await engine.call("StartGame", startRequest(this.id, this.options, this.seats)).catch((error: unknown) => {
+    await engine.startGame(startRequest(this.id, this.options, this.seats)).catch((error: unknown) => {
       // An earlier try got through, though its answer was lost.
-      if (detailOf(error, "ErrorInfo")?.reason !== "GAME_EXISTS") throw error;
+      if (reasonOf(error) !== "GAME_EXISTS") throw error;
     });
     this.#close(true);
   }

@@ -44,7 +44,7 @@ async function sendPage(request: IncomingMessage, response: ServerResponse): Pro
 }
 
 async function tablesOf(playerId: string): Promise<Home> {
-  const { games } = await engine.call("ListGames", { playerId, labels: OURS, finished: false });
+  const { games } = await engine.listGames({ playerId, labels: OURS, finished: false });
   const names = (seats: ({ name: string } | null)[]): string[] => seats.flatMap((seat) => seat?.name ?? []);
   const waiting = [...lobbies.values()].filter((lobby) => lobby.seatOf(playerId) >= 0);
   return {

@@ -3,8 +3,9 @@
 // It keeps what each seat should be, and goes on trying until the engine agrees, so no outage is too long. It hears of
 // the seats from the engine, so it also knows who is missing after its own restart.
 
-import { status } from "@grpc/grpc-js";
-import { type Engine, codeOf } from "./engine.js";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Code, CroupierError } from "croupier-client";
+import { type Engine, OURS } from "./engine.js";
 
 const AWAY_MS = Number(process.env.AWAY_MS ?? 20_000);
 const LOOK_EVERY_MS = 250;
@@ -26,9 +27,15 @@ export class Presence {
 
   async run(): Promise<void> {
     setInterval(() => this.#seats.forEach((seat, key) => void this.#look(seat, key)), LOOK_EVERY_MS);
-    for await (const { gameId, players, phase } of this.engine.summaries()) {
-      const awaited = players.filter(({ bot }) => bot === "BOT_UNSPECIFIED" && phase !== "PHASE_GAME_OVER");
-      for (const { id } of awaited) this.#seat(gameId, id);
+    // The watch ends only if it is refused, as for a wrong token. `keepChecking` reports that.
+    for (; ; await sleep(LOOK_EVERY_MS)) await this.#findSeats().catch(() => {});
+  }
+
+  async #findSeats(): Promise<void> {
+    for await (const { games } of this.engine.watchGames({ labels: OURS })) {
+      for (const { gameId, players } of games.filter(({ phase }) => phase !== "PHASE_GAME_OVER")) {
+        for (const { id } of players.filter(({ bot }) => bot === "BOT_UNSPECIFIED")) this.#seat(gameId, id);
+      }
     }
   }
 
@@ -67,13 +74,13 @@ export class Presence {
   /** Returns whether there is no more to do, as for a spectator, or a game that is over or yet to start. */
   async #tell({ gameId, playerId }: Seat, away: boolean): Promise<boolean> {
     try {
-      const { state } = await this.engine.call("GetState", { gameId, playerId });
+      const { state } = await this.engine.getState({ gameId, playerId });
       const successor = { id: playerId, bot: away ? ("BOT_NORMAL" as const) : undefined };
       if (state?.autopilotIds.includes(playerId) !== away)
-        await this.engine.call("ReplacePlayer", { gameId, playerId, successor });
+        await this.engine.replacePlayer({ gameId, playerId, successor });
       return true;
     } catch (error) {
-      return [status.NOT_FOUND, status.FAILED_PRECONDITION, status.DATA_LOSS].some((code) => code === codeOf(error));
+      return error instanceof CroupierError && [Code.NOT_FOUND, Code.FAILED_PRECONDITION, Code.DATA_LOSS].includes(error.code);
     }
   }
 }

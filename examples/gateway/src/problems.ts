@@ -1,7 +1,6 @@
 // What a player is told when something is refused. The engine's messages are written for programmers.
 
-import { detailOf } from "./details.js";
-import { isPassing } from "./engine.js";
+import { CroupierError } from "croupier-client";
 import type { Problem } from "./protocol.js";
 
 /** A refusal whose message is meant for the player. */
@@ -30,19 +29,19 @@ const WORDS: Record<string, string> = {
 
 export function problemOf(error: unknown): Problem {
   if (error instanceof Refusal) return { message: error.message, field: error.field };
-  const [violation] = detailOf(error, "BadRequest")?.violations ?? [];
-  if (violation) {
+  const failure = error instanceof CroupierError ? error : undefined;
+  if (failure?.field) {
     // The limits are the engine's, so they are quoted from it where it gives them.
-    const range = /\d+ to \d+/.exec(violation.description)?.[0];
-    const field = violation.field.replace(/^players$/, "seats").replace(/.*\./, "");
+    const range = /\d+ to \d+/.exec(failure.message)?.[0];
+    const field = failure.field.replace(/^players$/, "seats").replace(/.*\./, "");
     return {
       message: range ? `Choose a number from ${range}.` : "That does not go with your other choices.",
       field: field.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
     };
   }
-  const words = WORDS[detailOf(error, "ErrorInfo")?.reason ?? ""];
+  const words = WORDS[failure?.reason ?? ""];
   if (words) return { message: words };
-  if (isPassing(error)) return { message: "The game engine did not answer, so that may not have been done." };
+  if (failure?.isPassing) return { message: "The game engine did not answer, so that may not have been done." };
   console.error(JSON.stringify(String(error)));
   return { message: "That did not go through. Please try again." };
 }

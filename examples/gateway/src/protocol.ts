@@ -1,15 +1,15 @@
 // What the gateway and the browser say to each other. No request has room for a player's id.
 
-import type { Move } from "../generated/croupier/v1/Move.js";
-import type { WatchGameResponse__Output } from "../generated/croupier/v1/WatchGameResponse.js";
+import type { Move } from "croupier-client/v1/Move";
+import type { WatchGameResponse__Output } from "croupier-client/v1/WatchGameResponse";
 
-export type { Card__Output as Card } from "../generated/croupier/v1/Card.js";
-export type { DealProof__Output as Proof } from "../generated/croupier/v1/DealProof.js";
-export type { Event__Output as GameEvent } from "../generated/croupier/v1/Event.js";
-export type { GameState__Output as State } from "../generated/croupier/v1/GameState.js";
-export type { GolfState__Output as GolfState } from "../generated/croupier/v1/GolfState.js";
-export type { HokmState__Output as HokmState } from "../generated/croupier/v1/HokmState.js";
-export type { PasurState__Output as PasurState } from "../generated/croupier/v1/PasurState.js";
+export type { Card__Output as Card } from "croupier-client/v1/Card";
+export type { DealProof__Output as Proof } from "croupier-client/v1/DealProof";
+export type { Event__Output as GameEvent } from "croupier-client/v1/Event";
+export type { GameState__Output as State } from "croupier-client/v1/GameState";
+export type { GolfState__Output as GolfState } from "croupier-client/v1/GolfState";
+export type { HokmState__Output as HokmState } from "croupier-client/v1/HokmState";
+export type { PasurState__Output as PasurState } from "croupier-client/v1/PasurState";
 export type { Move };
 export type View = WatchGameResponse__Output;
 

@@ -1,9 +1,9 @@
 // From a form to a StartGame request, and from a finished game back to its options.
 
-import type { MessageTypeDefinition } from "@grpc/proto-loader";
-import type { Player } from "../generated/croupier/v1/Player.js";
-import type { StartGameRequest } from "../generated/croupier/v1/StartGameRequest.js";
-import { type Engine, OURS, definition } from "./engine.js";
+import { definition } from "croupier-client";
+import type { Player } from "croupier-client/v1/Player";
+import type { StartGameRequest } from "croupier-client/v1/StartGameRequest";
+import { type Engine, OURS } from "./engine.js";
 import { areAlike } from "./names.js";
 import { ENGINE_IS_DOWN, Refusal } from "./problems.js";
 import type { Options, State } from "./protocol.js";
@@ -14,6 +14,11 @@ const BOT_NAMES = ["Saffron", "Juniper", "Basil", "Clove", "Sumac", "Fennel"];
 const RULES = { golf: "GolfRules", hokm: "HokmRules", pasur: "PasurRules" };
 /** Beyond any limit of the engine's, and small enough for every field to hold. */
 const [TOO_MANY_SEATS, TOO_LARGE] = [20, 1_000_000];
+
+interface Codec {
+  serialize(message: object): Buffer;
+  deserialize(bytes: Buffer): Record<string, unknown>;
+}
 
 export interface Person {
   id: string;
@@ -31,7 +36,7 @@ export function cleanOptions({ game, rules, seats, bots, turnSeconds }: Options)
   if (!["BOT_EASY", "BOT_NORMAL", "BOT_STRONG"].includes(bots)) throw new Refusal("Choose some bots.", "bots");
   if (!Number.isInteger(turnSeconds) || turnSeconds < 0 || turnSeconds > 3_600)
     throw new Refusal("Choose a clock.", "turnSeconds");
-  const message = definition[`croupier.v1.${RULES[game]}`] as MessageTypeDefinition<object, Record<string, unknown>>;
+  const message = definition[`croupier.v1.${RULES[game]}`] as Codec;
   const known = Object.entries(rules).flatMap(([field, given]: [string, unknown]): [string, unknown][] => {
     const value = typeof given === "number" || given === null ? whole(field, given, TOO_LARGE) : given;
     const arrives = message.deserialize(message.serialize({ [field]: value }))[field];
@@ -67,7 +72,7 @@ export function startRequest(table: string, options: Options, seats: (Person | n
 
 /** The options of a finished game, and the people who began it, in their seats, but for any who left. */
 export async function sameAgain(engine: Engine, last: State): Promise<[Options, (Person | null)[]]> {
-  const [summary] = (await engine.call("ListGames", { labels: { table: last.gameId } })).games;
+  const [summary] = (await engine.listGames({ labels: { table: last.gameId } })).games;
   if (!summary || last.phase !== "PHASE_GAME_OVER") throw new Refusal("The game is not over.");
   const labelled = JSON.parse(summary.labels.options ?? "{}") as Pick<Options, "bots" | "turnSeconds">;
   const hasLeft = (id: string): boolean =>

@@ -1,9 +1,8 @@
 // One browser at one table. `player` comes from its cookie, and is the only id that it ever acts or watches as.
 
 import { once } from "node:events";
-import { status } from "@grpc/grpc-js";
 import type { WebSocket } from "ws";
-import { type Engine, codeOf } from "./engine.js";
+import { type Engine, reasonOf } from "./engine.js";
 import { Lobby, lobbies, rematchOf } from "./lobby.js";
 import type { Presence } from "./presence.js";
 import { ENGINE_IS_DOWN, Refusal, problemOf } from "./problems.js";
@@ -49,11 +48,11 @@ export class Visitor {
       if (lobby && !(await this.#waitIn(lobby))) return await this.#send({ type: "gone", why: "expired" });
       // Those who waited see the game from its first deal.
       const versions = this.engine.watch(this.table, this.player, lobby ? 0 : afterVersion, this.#left.signal);
-      // Awaiting each send passes a slow browser's pace back to the engine, so nothing queues up here.
+      // Awaiting each send passes a slow browser's pace back to the library, which bounds what waits for it.
       for await (const view of versions) await this.#send({ type: "view", view });
     } catch (error) {
       if (this.#left.signal.aborted) return;
-      if (codeOf(error) === status.NOT_FOUND) return this.#send({ type: "gone", why: "unknown" });
+      if (reasonOf(error) === "GAME_NOT_FOUND") return this.#send({ type: "gone", why: "unknown" });
       console.error(JSON.stringify(String(error)));
       socket.close();
     }
@@ -106,7 +105,7 @@ export class Visitor {
     const [{ engine }, seat] = [this, { gameId: this.table, playerId: this.player }];
     switch (request.type) {
       case "move": {
-        const { state } = await engine.call("MakeMove", {
+        const { state } = await engine.makeMove({
           ...seat,
           move: request.move,
           expectedTurn: request.turn ?? 0,
@@ -114,21 +113,21 @@ export class Visitor {
         return { version: state?.version };
       }
       case "cut":
-        return void (await engine.call("CutDeck", { ...seat, cut: request.cut, commitment: request.commitment }));
+        return void (await engine.cutDeck({ ...seat, cut: request.cut, commitment: request.commitment }));
       case "hint":
-        return { hint: (await engine.call("SuggestMove", seat)).move ?? undefined };
+        return { hint: (await engine.suggestMove(seat)).move ?? undefined };
       case "leave":
       case "resign":
-        return void (await engine.call(request.type === "leave" ? "RemovePlayer" : "Resign", seat));
+        return void (await (request.type === "leave" ? engine.removePlayer : engine.resign)(seat));
       case "pause":
       case "resume":
         // These calls name no player, so this one checks that they have a seat.
-        await engine.call("GetState", seat);
-        return void (await engine.call(request.type === "pause" ? "PauseGame" : "ResumeGame", seat));
+        await engine.getState(seat);
+        return void (await (request.type === "pause" ? engine.pauseGame : engine.resumeGame)(seat));
       case "back":
         return this.presence.bringBack(this.table, this.player);
       case "rematch": {
-        const { state } = await engine.call("GetState", { gameId: this.table });
+        const { state } = await engine.getState({ gameId: this.table });
         return { table: await Lobby.rematch(engine, state!, this.player) };
       }
       case "start":

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { StartGameRequest } from "../generated/croupier/v1/StartGameRequest.js";
+import type { StartGameRequest } from "croupier-client/v1/StartGameRequest";
 import type { State } from "../src/protocol.js";
 import { type Visitor, isOver, sharedRig, stacked, until } from "./rig.js";
 

@@ -159,7 +159,7 @@ void test("the menu offers somebody who is away their seat back, and not a game 
   const player = await rig.visitor();
   const gameId = await rig.table("Hokm", {}, [[player, "North"]]);
   const { viewerId: id } = player.state;
-  await rig.engine.call("ReplacePlayer", { gameId, playerId: id, successor: { id, bot: "BOT_EASY" } });
+  await rig.engine.replacePlayer({ gameId, playerId: id, successor: { id, bot: "BOT_EASY" } });
   await player.shows(({ paused }) => paused);
   await player.press("Menu");
   await player.page.locator("dialog button").first().press("Enter");
@@ -227,7 +227,7 @@ void test("a press is not lost when somebody else moves in the middle of it", as
   const gameId = await rig.arranged(player, 2, { golf: {} });
   await player.page.getByRole("button", { name: "Flip top left" }).hover();
   await player.page.mouse.down();
-  await rig.engine.call("MakeMove", { gameId, playerId: "p0", move: { golf: { flip: 0 } } });
+  await rig.engine.makeMove({ gameId, playerId: "p0", move: { golf: { flip: 0 } } });
   await until("the other move", () => player.state.version === 2);
   await player.page.mouse.up();
   await player.shows(({ version }) => version === 3);

@@ -55,10 +55,10 @@ void test("a page that has missed part of a deal does not call it checked, and a
   await player.sees("This deal has your cut");
   await player.press("Close");
 
-  await rig.engine.call("DealFirstBatch", { gameId });
+  await rig.engine.dealFirstBatch({ gameId });
   await spectator.page.goto(rig.url + gameId);
   await spectator.sees("watching");
-  await rig.engine.call("EndGame", { gameId });
+  await rig.engine.endGame({ gameId });
   await player.press("Deal checked");
   await spectator.press("Deal partly checked");
   await spectator.sees("This page missed part of the deal");
@@ -69,11 +69,11 @@ void test("a deal that only the engine has cut is checked, and said to be so", a
   const spectator = await rig.visitor();
   const players = [{ id: "north" }, { id: "south" }];
   const gameId = "table-that-nobody-cuts";
-  await rig.engine.call("StartGame", { gameId, players, labels: OURS, pasur: {}, verifiableDeals: true });
+  await rig.engine.startGame({ gameId, players, labels: OURS, pasur: {}, verifiableDeals: true });
   await spectator.page.goto(rig.url + gameId);
   await spectator.sees("watching");
-  await rig.engine.call("DealFirstBatch", { gameId });
-  await rig.engine.call("EndGame", { gameId });
+  await rig.engine.dealFirstBatch({ gameId });
+  await rig.engine.endGame({ gameId });
   await spectator.press("Deal checked");
   await spectator.sees("Cut by the engine.");
 });
@@ -93,18 +93,18 @@ for (const event of ["nothing", "cardDrawn", "cardDiscarded", "cardSwapped", "di
     const player = await rig.visitor();
     await forgeFor(player, afterReshuffle(event));
     const gameId = await rig.arranged(player, 4, { golf: {}, verifiableDeals: true }, false);
-    await rig.engine.call("DealFirstBatch", { gameId });
+    await rig.engine.dealFirstBatch({ gameId });
     let state = await rig.playUntil(gameId, ({ phase }) => phase === "PHASE_PLAYING");
     // Cards go only to the grid's first place, so that nobody goes out.
     const turns = [[{ takeDiscard: 0 }], [{ draw: {} }, { swap: 0 }], [{ draw: {} }, { discard: {} }]];
     for (let [turn, reshuffles] = [0, 0]; reshuffles < 2; turn++) {
       for (const golf of turns[turn % 3]!) {
-        const reply = await rig.engine.call("MakeMove", { gameId, playerId: state.waitingFor[0], move: { golf } });
+        const reply = await rig.engine.makeMove({ gameId, playerId: state.waitingFor[0], move: { golf } });
         reshuffles += reply.events.filter(({ golf }) => golf?.reshuffled).length;
         state = reply.state!;
       }
     }
-    await rig.engine.call("EndGame", { gameId });
+    await rig.engine.endGame({ gameId });
     await player.press(event === "nothing" ? "Deal checked" : "Deal failed its check");
     await player.sees(event === "nothing" ? "in your sight is in its place" : "not dealt from that pack");
   });

@@ -12,7 +12,7 @@ import { createInterface } from "node:readline";
 import { after, afterEach, before } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Browser, type BrowserContextOptions, type Page, chromium } from "playwright-core";
-import type { StartGameRequest } from "../generated/croupier/v1/StartGameRequest.js";
+import type { StartGameRequest } from "croupier-client/v1/StartGameRequest";
 import { Engine } from "../src/engine.js";
 import { playerOf } from "../src/identity.js";
 import type { Card, Request, State, ToBrowser, View } from "../src/protocol.js";
@@ -45,8 +45,8 @@ async function launch(
 }
 
 /** The process, and its address. */
-export function launchEngine(flags: string[], settings = {}): Promise<[ChildProcess, string]> {
-  return launch(env.CROUPIER_BIN ?? "../../target/release/croupier", flags, settings, /address=(\S+)/);
+function launchEngine(flags: string[]): Promise<[ChildProcess, string]> {
+  return launch(env.CROUPIER_BIN ?? "../../target/release/croupier", flags, {}, /address=(\S+)/);
 }
 
 export type Person = [Visitor, string];
@@ -113,6 +113,7 @@ export class Rig {
 
   async stop(): Promise<void> {
     await this.#browser?.close();
+    this.engine.close();
     await Promise.all([this.killGateway(), this.killEngine()]);
     rmSync(this.#folder, { recursive: true });
   }
@@ -177,7 +178,7 @@ export class Rig {
     const id = playerOf({ headers: { cookie: `player=${value}` } } as IncomingMessage);
     const players = NAMES.slice(0, seats).map((name, nth) => ({ id: nth === 1 % seats ? id : `p${nth}`, name }));
     const gameId = `table-${randomBytes(8).toString("hex")}`;
-    await this.engine.call("StartGame", { gameId, players, turnTimeout: { seconds: 99 }, ...request });
+    await this.engine.startGame({ gameId, players, turnTimeout: { seconds: 99 }, ...request });
     if (dealt) await this.playUntil(gameId, (state) => state.phase !== "PHASE_AWAITING_DEAL");
     await visitor.page.goto(this.url + gameId);
     await visitor.shows((state) => state.gameId === gameId);
@@ -185,7 +186,7 @@ export class Rig {
   }
 
   async state(gameId: string, playerId = ""): Promise<State> {
-    return (await this.engine.call("GetState", { gameId, playerId })).state!;
+    return (await this.engine.getState({ gameId, playerId })).state!;
   }
 
   /** Moves for everybody, straight to the engine. */
@@ -198,11 +199,11 @@ export class Rig {
       const expectedVersion = state.version;
       try {
         if (playerId) {
-          const { move } = await this.engine.call("SuggestMove", { gameId, playerId });
-          await this.engine.call("MakeMove", { gameId, playerId, move, expectedVersion });
+          const { move } = await this.engine.suggestMove({ gameId, playerId });
+          await this.engine.makeMove({ gameId, playerId, move, expectedVersion });
         } else if (state.dealProof) await sleep(20);
         else
-          await this.engine.call(state.phase === "PHASE_ROUND_OVER" ? "StartNextRound" : "DealFirstBatch", { gameId });
+          await this.engine[state.phase === "PHASE_ROUND_OVER" ? "startNextRound" : "dealFirstBatch"]({ gameId });
       } catch (error) {
         // Unless a bot got there first.
         if ((await this.state(gameId)).version === expectedVersion) throw error;

@@ -1,6 +1,6 @@
 // Golf's table.
 
-import type { GolfMove__Output as GolfMove } from "../generated/croupier/v1/GolfMove.js";
+import type { GolfMove__Output as GolfMove } from "croupier-client/v1/GolfMove";
 import type { GameEvent, GolfState, Move } from "../src/protocol.js";
 import { type Look, cardElement, the } from "./cards.js";
 import { type Child, button, h, table } from "./dom.js";

@@ -1,6 +1,6 @@
 // Pasur's table.
 
-import type { PasurMove__Output as PasurMove } from "../generated/croupier/v1/PasurMove.js";
+import type { PasurMove__Output as PasurMove } from "croupier-client/v1/PasurMove";
 import type { Card, GameEvent, Move, PasurState } from "../src/protocol.js";
 import { type Look, cardElement, cardName, the } from "./cards.js";
 import { type Child, h, table } from "./dom.js";

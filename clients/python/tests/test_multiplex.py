@@ -1,10 +1,11 @@
-"""Multiplex as Python's gRPC decodes it. Needs an engine at CROUPIER_ADDRESS."""
+"""Multiplex as Python's gRPC decodes it. PROGRAM is the engine's path."""
 
 import os
 import unittest
 
 import grpc
 
+from croupier import start_engine
 from croupier.v1 import engine_pb2, engine_pb2_grpc, game_pb2
 
 VIEWERS = ["", "a", "b", "c", "d"]
@@ -13,7 +14,7 @@ TABLE = 9
 
 class Views(unittest.TestCase):
     def test_each_view_is_that_viewers_own_watch(self):
-        channel = self.enterContext(grpc.insecure_channel(os.environ["CROUPIER_ADDRESS"]))
+        channel = self.enterContext(grpc.insecure_channel(self.enterContext(start_engine(os.environ["PROGRAM"]))))
         engine = engine_pb2_grpc.GameEngineStub(channel)
         for rules in ({"golf": {"rounds": 1}}, {"hokm": {"target_points": 1}}, {"pasur": {"target_points": 1}}):
             # The clock plays for four people.

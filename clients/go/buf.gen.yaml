@@ -3,8 +3,8 @@ inputs:
   - directory: ../../proto
 plugins:
   - local: protoc-gen-go
-    out: gen
-    opt: paths=source_relative
+    out: .
+    opt: module=croupier
   - local: protoc-gen-go-grpc
-    out: gen
-    opt: paths=source_relative
+    out: .
+    opt: module=croupier

@@ -1,4 +1,5 @@
-// What a Node gateway itself spends on tables, with a call for each move and watch, and with Multiplex: `npm run bench`.
+// What a Node gateway itself spends on tables, with a call for each move and watch, with a bare Multiplex stream, and with this
+// library: `npm run bench -- PROGRAM`.
 
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
@@ -7,15 +8,14 @@ import * as grpc from "@grpc/grpc-js";
 import type { MakeMoveRequest } from "../generated/croupier/v1/MakeMoveRequest.js";
 import type { MultiplexCommand } from "../generated/croupier/v1/MultiplexCommand.js";
 import type { MultiplexResponse__Output } from "../generated/croupier/v1/MultiplexResponse.js";
-import { GameEngine } from "../src/engine.js";
-import { launchEngine } from "../test/rig.js";
+import { Client, GameEngine, startEngine } from "../src/index.js";
 
 const TABLES = 10_000;
 const MOVES = 20_000;
 const IN_FLIGHT = 64;
 const PLAYERS = ["north", "east", "south", "west"];
 
-type Client = InstanceType<typeof GameEngine>;
+type Stub = InstanceType<typeof GameEngine>;
 /** Each table is known by its number. `arrived` is called for each reply to a move, and each version. */
 interface Way {
   watch(table: number, gameId: string): void;
@@ -23,19 +23,20 @@ interface Way {
 }
 type Arrived = (table: number) => void;
 
-function separateCalls(client: Client, arrived: Arrived): Way {
+function separateCalls(address: string, arrived: Arrived): Way {
+  const client = connect(address);
   return {
     watch: (table, gameId) => void client.WatchTable({ gameId }).on("data", () => arrived(table)),
     move: (table, request) =>
-      void client.MakeMove(request, (error) => {
+      void client.MakeMove({ ...request, requestId: randomUUID() }, (error) => {
         if (error) throw error;
         arrived(table);
       }),
   };
 }
 
-function multiplex(client: Client, arrived: Arrived): Way {
-  const [stream, commands] = [client.Multiplex(), [] as MultiplexCommand[]];
+function multiplex(address: string, arrived: Arrived): Way {
+  const [stream, commands] = [connect(address).Multiplex(), [] as MultiplexCommand[]];
   stream.on("data", ({ replies }: MultiplexResponse__Output) => {
     for (const { tag, error } of replies) {
       if (error) throw new Error(error.message);
@@ -47,9 +48,26 @@ function multiplex(client: Client, arrived: Arrived): Way {
   };
   return {
     watch: (tag, gameId) => send({ tag, watchTable: { gameId } }),
-    move: (table, makeMove) => send({ tag: TABLES + table, makeMove }),
+    move: (table, request) => send({ tag: TABLES + table, makeMove: { ...request, requestId: randomUUID() } }),
   };
 }
+
+function library(address: string, arrived: Arrived): Way {
+  const client = new Client(address);
+  const watch = async (table: number, gameId: string): Promise<void> => {
+    for await (const { views } of client.watchTable({ gameId })) if (views.length > 0) arrived(table);
+  };
+  return {
+    watch: (table, gameId) => void watch(table, gameId),
+    move: (table, request) => void client.move(request).then(() => arrived(table)),
+  };
+}
+
+const WAYS: Record<string, typeof library> = {
+  "Separate calls": separateCalls,
+  Multiplex: multiplex,
+  Library: library,
+};
 
 /** Does `work` for each number below `count`, a few at a time. */
 async function each(count: number, work: (nth: number) => Promise<unknown>): Promise<void> {
@@ -67,7 +85,7 @@ function memory(): [number, number] {
   return [heapUsed + external, rss];
 }
 
-function connect(address: string): Client {
+function connect(address: string): Stub {
   return new GameEngine(address, grpc.credentials.createInsecure(), { "grpc-node.max_session_memory": 1_000 });
 }
 
@@ -81,9 +99,8 @@ async function startGames(address: string): Promise<void> {
 }
 
 async function measure(name: string, address: string): Promise<void> {
-  const client = connect(address);
   const waiting = new Map<number, () => void>();
-  const way = (name === "Multiplex" ? multiplex : separateCalls)(client, (table) => waiting.get(table)?.());
+  const way = WAYS[name]!(address, (table) => waiting.get(table)?.());
   const arrivals = (table: number, count: number): Promise<unknown> =>
     new Promise((resolve) => waiting.set(table, () => --count === 0 && resolve(waiting.delete(table))));
 
@@ -94,7 +111,7 @@ async function measure(name: string, address: string): Promise<void> {
   const began = process.cpuUsage();
   await each(MOVES, (nth) => {
     const [table, golf] = [nth % TABLES, nth < TABLES ? { draw: {} } : { discard: {} }];
-    way.move(table, { gameId: `${table}`, requestId: randomUUID(), playerId: "east", move: { golf } });
+    way.move(table, { gameId: `${table}`, playerId: "east", move: { golf } });
     return arrivals(table, 2);
   });
   const { user, system } = process.cpuUsage(began);
@@ -105,16 +122,16 @@ async function measure(name: string, address: string): Promise<void> {
   process.exit();
 }
 
-// Each way is measured in a process of its own. Garbage from the other way, or from starting the games, would be freed
+// Each way is measured in a process of its own. Garbage from another way, or from starting the games, would be freed
 // during the measurement and hide what the watches take.
-const [, script, asked, at] = process.argv;
+const [, script, program, asked, at] = process.argv;
 if (asked && at) await measure(asked, at);
-for (const name of Array<string[]>(3).fill(["Separate calls", "Multiplex"]).flat()) {
-  const [server, address] = await launchEngine(["--listen", "127.0.0.1:0"], { CROUPIER_TOKEN: undefined });
+for (const name of Array<string[]>(3).fill(Object.keys(WAYS)).flat()) {
+  const engine = await startEngine(program!);
   try {
-    await startGames(address);
-    execFileSync(process.execPath, ["--expose-gc", script!, name, address], { stdio: "inherit" });
+    await startGames(engine.address);
+    execFileSync(process.execPath, ["--expose-gc", script!, program!, name, engine.address], { stdio: "inherit" });
   } finally {
-    server.kill("SIGKILL");
+    await engine.stop();
   }
 }

@@ -7,9 +7,7 @@ import { promisify } from "node:util";
 import * as grpc from "@grpc/grpc-js";
 import type { MultiplexResponse__Output } from "../generated/croupier/v1/MultiplexResponse.js";
 import type { StartGameRequest } from "../generated/croupier/v1/StartGameRequest.js";
-import { GameEngine } from "../src/engine.js";
-import type { View } from "../src/protocol.js";
-import { launchEngine } from "./rig.js";
+import { GameEngine, type Reply, startEngine } from "../src/index.js";
 
 const GAMES: StartGameRequest[] = [
   { golf: { rounds: 1 } },
@@ -21,9 +19,9 @@ const TABLE = 9;
 
 for (const rules of GAMES) {
   void test(`each view of ${Object.keys(rules).join()} on Multiplex is that viewer's WatchGame`, async (context) => {
-    const [server, address] = await launchEngine(["--listen", "127.0.0.1:0"], { CROUPIER_TOKEN: undefined });
-    const client = new GameEngine(address, grpc.credentials.createInsecure());
-    context.after(() => (client.close(), server.kill()));
+    const engine = await startEngine(process.env.PROGRAM!);
+    const client = new GameEngine(engine.address, grpc.credentials.createInsecure());
+    context.after(() => (client.close(), engine.stop()));
 
     // The clock plays for four people.
     const [gameId, players] = ["game", VIEWERS.slice(1).map((id) => ({ id }))];
@@ -45,7 +43,7 @@ for (const rules of GAMES) {
     await once(stream, "end");
 
     for (const [nth, playerId] of VIEWERS.entries()) {
-      const own = (await client.WatchGame({ gameId, playerId, afterVersion: 0 }).toArray()) as View[];
+      const own = (await client.WatchGame({ gameId, playerId, afterVersion: 0 }).toArray()) as Reply<"WatchGame">[];
       assert.equal(own.at(-1)?.state?.phase, "PHASE_GAME_OVER");
       assert.deepEqual([alone[nth], together[nth]], [own, own]);
     }

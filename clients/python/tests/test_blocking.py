@@ -1,0 +1,41 @@
+"""The client that blocks. The shared scenarios drive the other. PROGRAM is the engine's path."""
+
+import os
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+
+from croupier import Client, CroupierError, start_engine
+
+
+class Blocking(unittest.TestCase):
+    def setUp(self):
+        self.client = self.enterContext(Client(self.enterContext(start_engine(os.environ["PROGRAM"]))))
+        for game in ("first", "second"):
+            self.client.start_game(game_id=game, players=[{"id": "me"}], golf={})
+
+    def test_a_watch_on_one_thread_sees_what_another_does(self):
+        with ThreadPoolExecutor() as threads:
+            watched = threads.submit(list, self.client.watch_game(game_id="first", after_version=0))
+            self.assertEqual(self.client.move(game_id="first", player_id="me", move={"text": "flip 0"}), 2)
+            self.client.end_game(game_id="first")
+            self.assertEqual([view.state.version for view in watched.result()], [1, 2, 3])
+
+    def test_settled_results_are_skipped(self):
+        for game in ("first", "second"):
+            self.client.end_game(game_id=game)
+        results = self.client.watch_results(is_settled=lambda result: result.game_id == "first")
+        self.assertEqual(next(results).result.game_id, "second")
+
+    def test_closing_fails_what_is_under_way_and_what_follows(self):
+        watches = [self.client.watch_game(game_id="first"), self.client.spectate(game_id="first")]
+        with ThreadPoolExecutor() as threads:
+            waiting = [threads.submit(next, watch) for watch in watches if next(watch)]
+            self.client.close()
+            waiting.append(threads.submit(self.client.list_games))
+            for each in waiting:
+                self.assertIsInstance(each.exception(), CroupierError)
+                self.assertEqual(each.exception().reason, "CLIENT_CLOSED")
+
+    def test_an_engine_that_cannot_start_says_why(self):
+        with self.assertRaisesRegex(RuntimeError, "did not start: .*max-memory"):
+            self.enterContext(start_engine(os.environ["PROGRAM"], "--max-memory", "plenty"))
