@@ -24,3 +24,8 @@ fn random_table(rng: &mut Rng) -> (Options, usize) {
     let games = [Golf::random_options, Hokm::random_options, Pasur::random_options, Kit::random_options];
     games[crate::cards::below(games.len(), rng)](rng)
 }
+
+/// The laws spend a quarter of their time in the system's allocator.
+#[cfg(test)]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

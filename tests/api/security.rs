@@ -19,14 +19,6 @@ async fn every_call_but_health_needs_one_of_the_tokens() {
     assert!(is_serving(channel).await);
 }
 
-/// The ways in which editors and shells save one text.
-fn as_saved(text: &str) -> Vec<Vec<u8>> {
-    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
-    let padded = format!("\n\n{}\n", text.replace('\n', " \t\n\n  "));
-    let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    vec![text.trim_end().into(), text.replace('\n', "\r").into(), padded.into(), windows.into(), utf16]
-}
-
 #[tokio::test]
 async fn a_token_file_works_however_it_was_saved() {
     let files = Files::new();

@@ -94,10 +94,7 @@ async fn a_game_is_started_played_watched_replayed_reviewed_and_carried() {
     let mut watched = BufReader::new(watch.stdout.take().unwrap()).lines();
     while watched.next_line().await.unwrap().unwrap() != "Waiting for b" {}
     assert!(run("move g b trump diamonds").await.starts_with("b: trump diamonds; you are dealt "));
-    assert_eq!(
-        watched.next_line().await.unwrap().unwrap(),
-        "   3  b: trump diamonds; cards are dealt; cards are dealt"
-    );
+    assert_eq!(watched.next_line().await.unwrap().unwrap(), "   3  b: trump diamonds; cards are dealt");
     assert_eq!(run("replay g").await.lines().count(), 3);
     let end = Game { client: server.client.clone(), id: "g".into() }.finish().await;
     assert!(watch.wait().await.unwrap().success());
@@ -146,4 +143,27 @@ async fn a_refusal_is_one_line_and_so_is_a_missing_engine() {
                 .starts_with(&format!("croupier: no engine answers at {unused}: "))
         );
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_token_and_certificates_are_read_however_they_were_saved() {
+    let (files, authority) = (Files::new(), Authority::new());
+    let (cert, key) = authority.issue();
+    let (both, ca) = (files.write("both", cert + &key), files.write("ca", authority.pem()));
+    let tokens = "# The gateway's\nsesame name=gateway\n";
+    let flags = ["--tls-cert", &both, "--tls-key", &both, "--tls-client-ca", &ca];
+    let server = serve(&[&flags[..], &["--token-file", &files.write("tokens", tokens)]].concat()).await;
+    let list = |flags: &[&str]| {
+        let address = format!("localhost:{}", server.address.port());
+        program(&[&["list", "--address", &address], flags].concat())
+    };
+    let identity = ["--tls-cert", &both, "--tls-key", &both];
+    for (token, ca) in as_saved(tokens).into_iter().zip(as_saved(&authority.pem())) {
+        let files = ["--token-file", &files.write("token", token), "--tls-ca", &files.write("saved", ca)];
+        printed(&mut list(&[identity, files].concat()), "").await;
+    }
+    let trusting = [&identity[..], &["--tls-ca", &ca]].concat();
+    printed(list(&trusting).env("CROUPIER_TOKEN", "sesame"), "").await;
+    assert!(refused(&mut list(&trusting)).await.contains("token"));
+    assert!(refused(list(&identity).env("CROUPIER_TOKEN", "sesame")).await.contains("certificate"));
 }

@@ -80,7 +80,10 @@ export class Presence {
         await this.engine.replacePlayer({ gameId, playerId, successor });
       return true;
     } catch (error) {
-      return error instanceof CroupierError && [Code.NOT_FOUND, Code.FAILED_PRECONDITION, Code.DATA_LOSS].includes(error.code);
+      return (
+        error instanceof CroupierError &&
+        [Code.NOT_FOUND, Code.FAILED_PRECONDITION, Code.DATA_LOSS].includes(error.code)
+      );
     }
   }
 }

@@ -202,8 +202,7 @@ export class Rig {
           const { move } = await this.engine.suggestMove({ gameId, playerId });
           await this.engine.makeMove({ gameId, playerId, move, expectedVersion });
         } else if (state.dealProof) await sleep(20);
-        else
-          await this.engine[state.phase === "PHASE_ROUND_OVER" ? "startNextRound" : "dealFirstBatch"]({ gameId });
+        else await this.engine[state.phase === "PHASE_ROUND_OVER" ? "startNextRound" : "dealFirstBatch"]({ gameId });
       } catch (error) {
         // Unless a bot got there first.
         if ((await this.state(gameId)).version === expectedVersion) throw error;

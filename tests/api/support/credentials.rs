@@ -76,3 +76,11 @@ pub fn tls_channel(address: SocketAddr, authorities: &str, identity: Option<(Str
     }
     Endpoint::from_shared(format!("https://{address}")).unwrap().tls_config(tls).unwrap().connect_lazy()
 }
+
+/// The ways in which editors and shells save one text.
+pub fn as_saved(text: &str) -> Vec<Vec<u8>> {
+    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let padded = format!("\n\n{}\n", text.replace('\n', " \t\n\n  "));
+    let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    vec![text.trim_end().into(), text.replace('\n', "\r").into(), padded.into(), windows.into(), utf16]
+}

@@ -54,6 +54,7 @@ class _Stream:
     def break_with(self, error: Exception) -> None:
         self.is_broken = True
         self._reader.cancel()
+        self._has_unsent.set()
         while self._unread:
             self._unread.popitem()[1].put_nowait(error)
 
@@ -70,7 +71,7 @@ class _Stream:
         self._has_unsent.set()
 
     async def _requests(self) -> AsyncIterator[bytes]:
-        while await self._has_unsent.wait():
+        while await self._has_unsent.wait() and not self.is_broken:
             request = bytearray()
             while self._unsent and len(request) + len(self._unsent[0]) <= _LARGEST_REQUEST:
                 request += self._unsent.popleft()

@@ -3,6 +3,8 @@
 use super::{Style, harmless, names, tally_value, verdict};
 use crate::proto::{event::Kind, r#move::Game, *};
 
+const DEALT_UNSEEN: &str = "cards are dealt";
+
 /// The move that these events are of, and who made it. A card that the viewer may not see is left out of it.
 pub fn move_made(events: &[Event]) -> Option<(&str, Move)> {
     let (player, play) = events.iter().find_map(|event| match event.kind.as_ref()? {
@@ -70,6 +72,8 @@ pub fn story(events: &[Event], style: Style) -> String {
             // Such a clause is part of the move.
             Some(clause) if clause.starts_with(' ') => line += &clause,
             Some(clause) if line.is_empty() => line = clause,
+            // As for the batches of a deal that the viewer sees none of.
+            Some(clause) if clause == DEALT_UNSEEN && line.ends_with(&clause) => {}
             Some(clause) => line += &format!("; {clause}"),
             None => {}
         }
@@ -79,7 +83,7 @@ pub fn story(events: &[Event], style: Style) -> String {
 
 fn dealt<'a>(flights: impl Iterator<Item = &'a Option<Card>>, style: Style) -> Option<String> {
     let own = Vec::from_iter(flights.flatten().copied());
-    Some(if own.is_empty() { "cards are dealt".into() } else { format!("you are dealt {}", style.cards(&own)) })
+    Some(if own.is_empty() { DEALT_UNSEEN.into() } else { format!("you are dealt {}", style.cards(&own)) })
 }
 
 fn scores<'a>(scores: impl Iterator<Item = (&'a [String], i32)>) -> Option<String> {
