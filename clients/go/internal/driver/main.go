@@ -120,10 +120,10 @@ func obey(client *croupier.Client, o order) {
 func main() {
 	var settings struct {
 		Address, Program, TokenFile, CA string
-		PatienceMs                      time.Duration
+		PatienceMs                      int
 	}
 	check(json.Unmarshal([]byte(os.Args[1]), &settings))
-	options := croupier.Options{Timeout: time.Second, Patience: settings.PatienceMs * time.Millisecond}
+	options := croupier.Options{Timeout: time.Second, Patience: time.Duration(settings.PatienceMs) * time.Millisecond}
 	if settings.TokenFile != "" {
 		options.Token = func() string { return string(must(os.ReadFile(settings.TokenFile))) }
 	}

@@ -6,7 +6,7 @@ import time
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypedDict, TypeVar
+from typing import TypedDict, TypeVar
 
 import grpc
 from google.protobuf.message import Message
@@ -87,12 +87,13 @@ class Connection:
     ) -> AsyncGenerator[Reply, None]:
         """It waits for a connection, so that thousands of watches need not keep asking for one."""
         with self._attempt() as metadata:
-            begin: Callable[..., Any]
+            call: grpc.aio.UnaryStreamCall[bytes, bytes] | grpc.aio.StreamStreamCall[bytes, bytes]
             if isinstance(request, Message):
-                begin = self._channel.unary_stream(_SERVICE + name, type(request).SerializeToString)
+                watch: grpc.aio.UnaryStreamMultiCallable[bytes, bytes] = self._channel.unary_stream(_SERVICE + name)
+                call = watch(request.SerializeToString(), metadata=metadata, wait_for_ready=True)
             else:
-                begin = self._channel.stream_stream(_SERVICE + name)
-            call = begin(request, metadata=metadata, wait_for_ready=True)
+                talk: grpc.aio.StreamStreamMultiCallable[bytes, bytes] = self._channel.stream_stream(_SERVICE + name)
+                call = talk(request, metadata=metadata, wait_for_ready=True)
             try:
                 async for message in call:
                     yield reply.FromString(message)
