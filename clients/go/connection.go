@@ -33,7 +33,10 @@ func (c *connection) Invoke(ctx context.Context, method string, request, reply a
 		timeout = max(timeout, c.Patience)
 	}
 	err := c.retry(ctx, time.Now(), func() error {
-		attempt, explain := c.begin(ctx)
+		attempt, explain, err := c.begin(ctx)
+		if err != nil {
+			return err
+		}
 		attempt, cancel := context.WithTimeout(attempt, timeout)
 		defer cancel()
 		return explain(c.channel.Invoke(attempt, method, identified, reply, options...))
@@ -46,7 +49,10 @@ func (c *connection) Invoke(ctx context.Context, method string, request, reply a
 
 // NewStream waits for a connection, so that thousands of watches need not keep asking for one.
 func (c *connection) NewStream(ctx context.Context, kind *grpc.StreamDesc, method string, options ...grpc.CallOption) (grpc.ClientStream, error) {
-	ctx, explain := c.begin(ctx)
+	ctx, explain, err := c.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
 	stream, err := c.channel.NewStream(ctx, kind, method, append(options, grpc.WaitForReady(true))...)
 	return explained{stream, explain}, explain(err)
 }
@@ -67,8 +73,11 @@ func (e explained) SendMsg(message any) error {
 }
 
 // begin gives an attempt its token, and says what to make of its failure.
-func (c *connection) begin(ctx context.Context) (context.Context, func(error) error) {
-	token := c.Token()
+func (c *connection) begin(ctx context.Context) (context.Context, func(error) error, error) {
+	token := strings.TrimSpace(c.Token())
+	if strings.ContainsFunc(token, func(c rune) bool { return c < ' ' || c > '~' }) {
+		return nil, nil, newError(codes.Unauthenticated, "BAD_TOKEN", "the token is not one line of ASCII", "")
+	}
 	if token != "" {
 		ctx = metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+token)
 	}
@@ -82,9 +91,9 @@ func (c *connection) begin(ctx context.Context) (context.Context, func(error) er
 			return &Error{Code: codes.Canceled, Reason: "CLIENT_CLOSED", Message: "the client has been closed"}
 		}
 		failure := fromStatus(status.Convert(err))
-		failure.Passing = failure.Passing || failure.Reason == "BAD_TOKEN" && c.Token() != token
+		failure.Passing = failure.Passing || failure.Reason == "BAD_TOKEN" && strings.TrimSpace(c.Token()) != token
 		return failure
-	}
+	}, nil
 }
 
 func (c *connection) retry(ctx context.Context, since time.Time, attempt func() error) error {

@@ -224,11 +224,13 @@ class Security(Scenario):
         held.write_text("a-wrong-token")
         flags = ["--tls-cert", cert, "--tls-key", key, "--token-file", accepted]
         self.begin(*flags, host="localhost", ca=str(cert), tokenFile=str(held))
-        for method in ("GetState", "WatchGame"):
-            with self.assertRaisesRegex(Refusal, "BAD_TOKEN"):
-                self.library.call(method, game_id="game")
+        for token in ("a-wrong-token", "the-old-token\nthe-new-token"):
+            held.write_text(token)
+            for method in ("GetState", "WatchGame"):
+                with self.assertRaisesRegex(Refusal, "BAD_TOKEN"):
+                    self.library.call(method, game_id="game")
 
-        held.write_text("the-old-token")
+        held.write_text("the-old-token\r\n")
         self.library.call("StartGame", **golf())
         watch = self.library.watch("WatchGame", {"game_id": "game"})
         self.assertEqual(versions(watch, 1), [1])

@@ -76,8 +76,9 @@ pub async fn make_move(
     out: &mut Output,
 ) -> Result<(), Failure> {
     let MakeMoveResponse { state, events } = client.make_move(in_words(id, player, words)).await?.into_inner();
-    out.line(text::story(&events, out.style))?;
-    out.write(text::table(&state.unwrap_or_default(), out.style))
+    let state = state.unwrap_or_default();
+    out.line(text::story(&events, &state, out.style))?;
+    out.write(text::table(&state, out.style))
 }
 
 #[derive(Args)]

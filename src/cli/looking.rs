@@ -42,7 +42,7 @@ impl Version {
 
     /// Hidden cards follow each deal.
     fn print_change(&self, out: &mut Output) -> Result<(), Failure> {
-        out.line(format!("{:4}  {}", self.state.version, text::story(&self.events, out.style)))?;
+        out.line(format!("{:4}  {}", self.state.version, text::story(&self.events, &self.state, out.style)))?;
         let deals = |event: &Event| {
             use event::Kind::{CardsDealt, Kit};
             matches!(event.kind, Some(CardsDealt(_) | Kit(KitEvent { kind: Some(kit_event::Kind::CardsDealt(_)) })))

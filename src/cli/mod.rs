@@ -1,7 +1,8 @@
 //! The subcommands that talk to an engine. They are clients of its API, and nothing more.
 
-mod connection;
 mod output;
+
+mod connection;
 
 mod setup;
 

@@ -17,6 +17,7 @@ use crate::{
 };
 
 const YOU: &str = "you";
+const DOCUMENTED: [&str; 6] = ["golf", "hearts", "hokm", "pasur", "shelem", "spades"];
 const BOTS: [&str; 5] = ["basil", "clove", "fennel", "juniper", "sumac"];
 /// So that a person can follow the bots' moves.
 const BOT_PAUSE_NANOS: i32 = 400_000_000;
@@ -61,8 +62,14 @@ impl Play {
         let started = client.start_game(StartGameRequest { players, bot_delay, ..request }).await?;
         let game_id = started.into_inner().state.unwrap_or_default().game_id;
 
+        if DOCUMENTED.contains(&&*game.name) {
+            out.line(format!("The rules are in docs/rules/{}.md.", game.name))?;
+        }
         let mut session = Session { client, game_id, gives_hints: !self.no_hints, out };
-        let outcome = session.play().await;
+        let outcome = tokio::select! {
+            outcome = session.play() => outcome,
+            Ok(()) = tokio::signal::ctrl_c() => session.out.line(""),
+        };
         // This ends a game that was left, which would otherwise wait for ever in somebody's store.
         let leave = RemovePlayerRequest { game_id: session.game_id, player_id: YOU.into(), ..Default::default() };
         session.client.remove_player(leave).await.ok();
@@ -82,7 +89,7 @@ impl Session<'_> {
         };
         let (mut versions, mut own_version) = (self.client.watch_game(watch).await?.into_inner(), 0);
         while let Some(WatchGameResponse { state: Some(state), events }) = versions.message().await? {
-            self.out.line(text::story(&events, self.out.style))?;
+            self.out.line(text::story(&events, &state, self.out.style))?;
             match state.phase() {
                 // Others may have moved at the same time, and their versions come before that of the person's move.
                 _ if state.version < own_version => {}
@@ -140,7 +147,7 @@ impl Session<'_> {
                     hint.choices.iter().try_for_each(|choice| self.out.line(weighed(choice)))?;
                     continue;
                 }
-                "" | "help" => {
+                "" | "h" | "help" => {
                     self.out.line(HELP)?;
                     continue;
                 }
@@ -149,7 +156,7 @@ impl Session<'_> {
             match self.client.make_move(request).await {
                 Ok(reply) => return Ok(reply.into_inner().state.map(|state| state.version)),
                 Err(refusal) if matches!(refusal.code(), Code::FailedPrecondition | Code::InvalidArgument) => {
-                    self.out.line(harmless(refusal.message()))?;
+                    self.out.line(style.cards_in(refusal.message()))?;
                 }
                 Err(failure) => return Err(failure.into()),
             }

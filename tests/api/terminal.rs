@@ -41,6 +41,8 @@ async fn each_game_is_played_to_its_end_in_a_pipe_with_an_engine_of_its_own() {
         "hokm --set target_points=1",
         "pasur --set target_points=1",
         "hearts --set target_points=10",
+        "spades --set target_points=50",
+        "shelem --set target_points=50",
     ];
     for game in games {
         let arguments = format!("play {game} --seed 1");
@@ -54,6 +56,15 @@ async fn each_game_is_played_to_its_end_in_a_pipe_with_an_engine_of_its_own() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_sides_pile_is_named_after_the_whole_side() {
+    let text = printed(&mut program(&["play", "spades", "--seed", "3"]), &"\n".repeat(14)).await;
+    let mut takers = Vec::from_iter(text.lines().filter_map(|line| line.split_once(" to ")?.1.split_once(" taken")));
+    takers.sort_unstable_by_key(|&(taker, _)| taker);
+    takers.dedup_by_key(|&mut (taker, _)| taker);
+    assert_eq!(Vec::from_iter(takers.iter().map(|&(taker, _)| taker)), ["basil and clove's", "your side's"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_game_that_is_left_is_ended() {
     let server = serve(&[]).await;
     for input in ["", "quit\n"] {
@@ -61,8 +72,15 @@ async fn a_game_that_is_left_is_ended() {
             printed(&mut against(server.address, "play spades --no-hints"), input).await.contains("Your moves: bid 0")
         );
     }
+    let mut playing =
+        against(server.address, "play spades").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (_input, mut lines) = (playing.stdin.take(), BufReader::new(playing.stdout.take().unwrap()).lines());
+    while !lines.next_line().await.unwrap().unwrap().starts_with("Hint: ") {}
+    Command::new("kill").args(["-INT", &playing.id().unwrap().to_string()]).status().await.unwrap();
+    assert!(playing.wait().await.unwrap().success());
+
     let games = list(&server.client, ListGamesRequest::default()).await;
-    assert_eq!(Vec::from_iter(games.iter().map(GameSummary::end_reason)), [EndReason::Deserted; 2]);
+    assert_eq!(Vec::from_iter(games.iter().map(GameSummary::end_reason)), [EndReason::Deserted; 3]);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -3,6 +3,7 @@
 import os
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 from croupier import Client, CroupierError, start_engine
 
@@ -35,6 +36,10 @@ class Blocking(unittest.TestCase):
             for each in waiting:
                 self.assertIsInstance(each.exception(), CroupierError)
                 self.assertEqual(each.exception().reason, "CLIENT_CLOSED")
+
+    def test_use_after_a_fork_says_why_it_cannot_work(self):
+        with mock.patch("os.getpid", return_value=-1), self.assertRaisesRegex(RuntimeError, "fork"):
+            self.client.list_games()
 
     def test_an_engine_that_cannot_start_says_why(self):
         with self.assertRaisesRegex(RuntimeError, "did not start: .*max-memory"):

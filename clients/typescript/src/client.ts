@@ -66,7 +66,11 @@ export class Client {
    */
   move(request: Request<"MakeMove">): Promise<number> {
     const [gameId, giveUpAt] = [request.gameId ?? "", performance.now() + this.#connection.patienceMs];
-    const identified = { ...request, requestId: request.requestId || randomUUID() };
+    const identified = {
+      ...request,
+      move: structuredClone(request.move),
+      requestId: request.requestId || randomUUID(),
+    };
     const send = (): Promise<number> => this.#connection.retry(() => this.#multiplex.move(identified), giveUpAt);
     const before = this.#moves.get(gameId);
     const move = before?.then(send, (error) => (isPassing(error) ? Promise.reject(error) : send())) ?? send();

@@ -50,7 +50,7 @@ export class Connection {
       "grpc.max_receive_message_length": 64 << 20,
       "grpc.use_local_subchannel_pool": 1,
     });
-    this.#token = typeof token === "string" ? () => token : token;
+    this.#token = () => (typeof token === "string" ? token : token()).trim();
     [this.timeoutMs, this.patienceMs] = [timeoutMs, patienceMs];
   }
 
@@ -126,6 +126,8 @@ export class Connection {
       });
     if (this.#isClosed) throw closed();
     const [metadata, token] = [new grpc.Metadata(), this.#token()];
+    if (/[^ -~]/.test(token))
+      throw new CroupierError(grpc.status.UNAUTHENTICATED, "BAD_TOKEN", "the token is not one line of ASCII");
     if (token) metadata.set("authorization", `Bearer ${token}`);
     const explain = (status: grpc.StatusObject): CroupierError => {
       const error = this.#isClosed ? closed() : fromStatus(status);

@@ -29,3 +29,13 @@ void test("a watch ends quietly at its signal, and fails when the client is clos
   client.close();
   await Promise.all(failures);
 });
+
+void test("a move is the one that was given, though its request is changed while it waits", async (context) => {
+  const engine = await startEngine(process.env.PROGRAM!);
+  const client = new Client(engine.address);
+  context.after(() => (client.close(), engine.stop()));
+  await client.startGame({ gameId: "game", players: [{ id: "me" }], golf: { initialFlips: 0 } });
+  const request = { gameId: "game", playerId: "me", move: { text: "" } };
+  const moves = ["draw", "discard", "draw", "swap 0"].map((text) => ((request.move.text = text), client.move(request)));
+  assert.deepEqual(await Promise.all(moves), [2, 3, 4, 5]);
+});

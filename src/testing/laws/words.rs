@@ -25,7 +25,8 @@ pub fn every_version_can_be_told(script: &Script, changes: &[Change], rng: &mut 
         let mover = if let Command::Move { player, .. } = command { table.find(player) } else { None };
         let viewer = any(&[None, mover, mover, table.turn()], rng);
         let view = Viewpoint { table, viewer }.view(Some(entry));
-        let (shown, story) = (text::table(&view.state.unwrap(), Style::Plain), text::story(&view.events, Style::Plain));
+        let state = view.state.unwrap();
+        let (shown, story) = (text::table(&state, Style::Plain), text::story(&view.events, &state, Style::Plain));
         assert!(shown.lines().count() < 25 && !shown.contains('?'), "{shown}");
         assert!(story.lines().count() == 1 && !story.contains('?'), "{story} for {entry:?}");
 

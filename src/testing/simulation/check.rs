@@ -111,7 +111,8 @@ fn answer_fits(call: &Call, calls: &[&Call], history: &[Change], ledger: &Ledger
             let mut tables =
                 history[known.max(1) as usize - 1..call.stored as usize].iter().map(|change| &change.table);
             let refusal_at = |table: &Table| {
-                expected.check(table).and_then(|()| table.decide(command, Actor::Player, table.updated())).err()
+                let change = expected.check(table).and_then(|()| table.decide(command, Actor::Player, table.updated()));
+                change.err().map(|refusal| table.explain(refusal))
             };
             assert!(
                 tables.any(|table| table.version() < made && refusal_at(table).as_ref() == Some(refusal)),

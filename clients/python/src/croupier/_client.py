@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import os
 import threading
 from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Generator
 from typing import Any, Self, TypeVar, Unpack
@@ -56,7 +57,7 @@ class Client(Methods):
         async def connect() -> Connection:
             return Connection(address, options)
 
-        self._loop = _shared_loop()
+        self._loop, self._process = _shared_loop()
         self._connection = self._run(connect())
         self._multiplex = Multiplex(self._connection)
 
@@ -83,6 +84,11 @@ class Client(Methods):
         self.close()
 
     def _run(self, call: Coroutine[Any, Any, T]) -> T:
+        if os.getpid() != self._process:
+            call.close()
+            raise RuntimeError(
+                "gRPC does not survive a fork: make the first Client after it, or spawn processes instead"
+            )
         future = asyncio.run_coroutine_threadsafe(call, self._loop)
         try:
             return future.result()
@@ -100,8 +106,8 @@ class Client(Methods):
 
 
 @functools.cache
-def _shared_loop() -> asyncio.AbstractEventLoop:
-    """It runs every blocking client's calls, on a thread of its own."""
+def _shared_loop() -> tuple[asyncio.AbstractEventLoop, int]:
+    """It runs every blocking client's calls, on a thread that only the process with this id has."""
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="croupier", daemon=True).start()
-    return loop
+    return loop, os.getpid()

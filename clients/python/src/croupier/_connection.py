@@ -48,7 +48,7 @@ class Connection:
             raise TypeError(f"unknown options: {', '.join(sorted(unknown))}")
         self.address, self.timeout, self.patience = address, options.get("timeout", 5), options.get("patience", 30)
         token, tls = options.get("token"), options.get("tls")
-        self._token = token if callable(token) else lambda: token or ""
+        self._token = lambda: (token() if callable(token) else token or "").strip()
         self._is_closed = False
         settings = [
             ("grpc.keepalive_time_ms", 10_000),
@@ -110,6 +110,8 @@ class Connection:
         if self._is_closed:
             raise closed()
         token = self._token()
+        if not (token.isascii() and token.isprintable()):
+            raise CroupierError(grpc.StatusCode.UNAUTHENTICATED, "BAD_TOKEN", "the token is not one line of ASCII")
         try:
             yield (("authorization", f"Bearer {token}"),) if token else ()
         except grpc.aio.AioRpcError as status:

@@ -30,8 +30,11 @@ impl Style {
                 _ => None,
             }
         };
-        let word = |word: &str| paint(word).filter(|_| self == Self::Terminal).unwrap_or_else(|| harmless(word));
-        Vec::from_iter(words.split(' ').map(word)).join(" ")
+        let word = |marked: &str| {
+            let (word, mark) = marked.split_at(marked.trim_end_matches([' ', ',', ';']).len());
+            paint(word).filter(|_| self == Self::Terminal).unwrap_or_else(|| harmless(word)) + mark
+        };
+        words.split_inclusive(' ').map(word).collect()
     }
 
     fn card(self, card: &proto::Card) -> String {

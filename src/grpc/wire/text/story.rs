@@ -52,7 +52,8 @@ fn in_hokm(event: &hokm_event::Kind) -> Option<(&String, Option<hokm_move::Kind>
     })
 }
 
-pub fn story(events: &[Event], style: Style) -> String {
+/// `state` is the one that the events lead to.
+pub fn story(events: &[Event], state: &GameState, style: Style) -> String {
     let made = move_made(events).map(|(player, play)| {
         let by = if events[0].actor() == Actor::Clock { " (by the clock)" } else { "" };
         // Only a discard in Hokm can be hidden whole.
@@ -65,7 +66,7 @@ pub fn story(events: &[Event], style: Style) -> String {
             Kind::Golf(GolfEvent { kind: Some(event) }) => of_golf(event, style),
             Kind::Hokm(HokmEvent { kind: Some(event) }) => of_hokm(event, style),
             Kind::Pasur(PasurEvent { kind: Some(event) }) => of_pasur(event, style),
-            Kind::Kit(KitEvent { kind: Some(event) }) => of_kit(event, &mut moved_cards, style),
+            Kind::Kit(KitEvent { kind: Some(event) }) => of_kit(event, state, &mut moved_cards, style),
             _ => of_table(kind, style),
         };
         match clause {
@@ -165,15 +166,10 @@ fn of_pasur(event: &pasur_event::Kind, style: Style) -> Option<String> {
 }
 
 /// `moved_cards` is how many the move names, until the step that moves them, which then goes without saying.
-fn of_kit(event: &kit_event::Kind, moved_cards: &mut Option<i32>, style: Style) -> Option<String> {
+fn of_kit(event: &kit_event::Kind, state: &GameState, moved_cards: &mut Option<i32>, style: Style) -> Option<String> {
     use kit_event::Kind::*;
-    let owned = |owner: &str, name: &str| {
-        let name = harmless(&name.replace('_', " "));
-        if owner.is_empty() { name } else { format!("{}'s {name}", harmless(owner)) }
-    };
-    let pile = |pile: &Option<kit_event::PileName>| {
-        pile.as_ref().map_or(String::new(), |pile| owned(&pile.owner_id, &pile.name))
-    };
+    let pile =
+        |pile: &Option<kit_event::PileName>| pile.as_ref().map_or(String::new(), |pile| pile_in_words(pile, state));
     let some = |count: i32, cards: &[Card]| match count {
         _ if !cards.is_empty() => style.cards(cards),
         1 => "a card".into(),
@@ -189,15 +185,39 @@ fn of_kit(event: &kit_event::Kind, moved_cards: &mut Option<i32>, style: Style) 
         CardsMoved(it) if moved_cards.take_if(|&mut count| count == it.count).is_some() => return None,
         CardsMoved(it) => format!("{} to {}", some(it.count, &it.cards), pile(&it.to)),
         CardsShown(it) if it.count > 0 => format!("{} shows {}", pile(&it.pile), some(it.count, &it.cards)),
-        HoldingTold(it) => {
-            format!("{} has {} of {}", pile(&it.pile), if it.holds { "some" } else { "none" }, style.cards(&it.among))
+        HoldingTold(it) if it.holds => {
+            format!(
+                "{} has {}{}",
+                pile(&it.pile),
+                if it.among.len() > 1 { "some of " } else { "" },
+                style.cards(&it.among)
+            )
         }
+        // A search for one card ends with whoever has it, which says the rest.
+        HoldingTold(it) if it.among.len() > 1 => format!("{} has none of {}", pile(&it.pile), style.cards(&it.among)),
         PileShuffled(it) => format!("{} is shuffled", pile(&it.pile)),
         // A seat's own tallies mostly repeat its moves.
         TallySet(it) if it.owner_id.is_empty() && it.value.is_some() => {
-            format!("{}: {}", owned("", &it.name), tally_value(it, style))
+            format!("{}: {}", harmless(&it.name.replace('_', " ")), tally_value(it, style))
         }
         RoundScored(it) => return scores(it.scores.iter().map(|score| (&score.player_ids[..], score.score))),
-        CardsShown(_) | TallySet(_) | StageSet(_) => return None,
+        CardsShown(_) | HoldingTold(_) | TallySet(_) | StageSet(_) => return None,
     })
+}
+
+/// An event names a side's pile after the side's first seat, who may have had nothing to do with it.
+fn pile_in_words(pile: &kit_event::PileName, state: &GameState) -> String {
+    let (name, mut owners) = (harmless(&pile.name.replace('_', " ")), std::slice::from_ref(&pile.owner_id));
+    if let Some(game_state::Game::Kit(kit)) = &state.game
+        && kit.piles.iter().any(|each| each.name == pile.name && each.of_side)
+        && let Some(side) = kit.sides.iter().find(|side| side.player_ids.contains(&pile.owner_id))
+    {
+        owners = &side.player_ids;
+    }
+    match owners {
+        _ if pile.owner_id.is_empty() => name,
+        [_] if pile.owner_id == state.viewer_id => format!("your {name}"),
+        _ if owners.contains(&state.viewer_id) => format!("your side's {name}"),
+        _ => format!("{}'s {name}", names(owners)),
+    }
 }
