@@ -35,11 +35,13 @@ function separateCalls(address: string, arrived: Arrived): Way {
   };
 }
 
-function multiplex(address: string, arrived: Arrived): Way {
+/** A `for await` loop holds on to its latest message, so `kept` shows what that alone costs. */
+function multiplex(address: string, arrived: Arrived, kept?: unknown[]): Way {
   const [stream, commands] = [connect(address).Multiplex(), [] as MultiplexCommand[]];
   stream.on("data", ({ replies }: MultiplexResponse__Output) => {
-    for (const { tag, error } of replies) {
+    for (const { tag, error, table } of replies) {
       if (error) throw new Error(error.message);
+      if (kept && table) kept[tag] = table;
       arrived(tag % TABLES);
     }
   });
@@ -66,6 +68,7 @@ function library(address: string, arrived: Arrived): Way {
 const WAYS: Record<string, typeof library> = {
   "Separate calls": separateCalls,
   Multiplex: multiplex,
+  "Multiplex, keeping the latest views": (address, arrived) => multiplex(address, arrived, []),
   Library: library,
 };
 
