@@ -8,6 +8,9 @@ use crate::{
     pure,
 };
 
+/// One for each game that ships. These are audited, and have their odds measured.
+pub const CHIEF: [&str; 6] = ["hokm-4", "golf-2", "pasur-2", "hearts-4", "spades-4", "shelem-4"];
+
 pub struct Form {
     pub name: String,
     pub options: Options,
@@ -53,13 +56,13 @@ pub fn all() -> Vec<Form> {
         ..golf
     };
 
-    let strangers = [Release1, Easy, Greedy, Cautious, Careless];
+    let strangers = [Release1, Release2, Easy, Greedy, Cautious, Careless];
     let against_all =
         |one: Bot| strangers.into_iter().filter(move |&other| other != one).map(move |other| (one, other));
-    let everybody: Vec<(Bot, Bot)> = [Release1, Normal, Strong].into_iter().flat_map(against_all).collect();
+    let everybody: Vec<(Bot, Bot)> = [Release2, Normal, Strong].into_iter().flat_map(against_all).collect();
     let golfers: Vec<(Bot, Bot)> =
-        everybody.iter().copied().filter(|&(_, other)| other != Easy && other != Careless).collect();
-    let since_release_1 = [(Normal, Easy), (Normal, Greedy), (Strong, Greedy), (Strong, Normal)];
+        everybody.iter().copied().filter(|&(_, other)| other != Easy && other != Careless).filter(|&(one, _)| one != Release2).collect();
+    let since_release_1 = [(Normal, Easy), (Normal, Greedy), (Strong, Greedy), (Normal, Release2), (Strong, Release2)];
     let against_release_1 = [(Normal, Release1), (Strong, Release1)];
     let whole_games = |form: Form| Form { whole_games: true, ..form };
 

@@ -1,5 +1,5 @@
 //! The bots' strength, foolish moves and thinking time: `cargo bench --bench arena -- [FILTER] [DEALS] [FIRST_SEED]`.
-//! The filter `odds` measures hints' chances instead.
+//! A filter that begins with `odds` measures hints' chances instead, and one with `audit` prints each bot's costliest moves.
 //!
 //! Each deal is played once for each side, which one bot takes against the other bot in all the other seats, so
 //! that the luck of the cards cancels. The plays of a deal count as one observation in the 95% intervals.
@@ -7,6 +7,7 @@
 // The games on the kit are then built on this copy of it.
 extern crate self as croupier;
 
+mod audit;
 #[path = "../../examples/own-game/src/crazy_eights.rs"]
 mod crazy_eights;
 mod floors;
@@ -15,6 +16,7 @@ mod forms;
 mod odds;
 mod opponents;
 mod play;
+mod position;
 #[path = "../support/pure.rs"]
 mod pure;
 
@@ -26,6 +28,9 @@ use pure::{cards, games, kit, kit_games, seating, table};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Of each kind, in each pairing.
+const FOLLIES_JUDGED: usize = 40;
 
 fn mean_and_interval(values: impl Iterator<Item = f64> + Clone) -> String {
     let count = values.clone().count() as f64;
@@ -48,7 +53,11 @@ fn report(form: &Form, outcomes: &[Outcome], conduct: &mut Conduct) {
         "  thinks for {mean:.2?} a move, and 99% of {moves} take under {:.2?}",
         conduct.thinking[moves * 99 / 100]
     );
-    conduct.follies.iter().for_each(|(folly, times)| println!("  foolish: {folly:?}, {times} times"));
+    for (folly, turns) in &conduct.follies {
+        let judged = &turns[..turns.len().min(FOLLIES_JUDGED)];
+        let borne_out = judged.iter().filter(|turn| audit::bears_out(turn)).count();
+        println!("  {folly:?}: {} times; the long search bears out {borne_out} of {}", turns.len(), judged.len());
+    }
 }
 
 fn main() {
@@ -62,8 +71,15 @@ fn main() {
     let (deals, first_seed) = (number(), number().unwrap_or(0));
 
     for form in forms::all() {
-        if odds::FORMS.contains(&&*form.name) && format!("odds {}", form.name).starts_with(&filter) {
-            odds::report(&form, first_seed..first_seed + deals.unwrap_or(500));
+        let seeds = |usual: i64| first_seed..first_seed + deals.unwrap_or(usual);
+        let is_asked = |name: String| !filter.is_empty() && name.to_lowercase().starts_with(&filter);
+        if forms::CHIEF.contains(&&*form.name) {
+            if is_asked(format!("odds {}", form.name)) {
+                odds::report(&form, seeds(400));
+            }
+            for bot in [Bot::Normal, Bot::Strong].into_iter().filter(|bot| is_asked(format!("audit {} {bot:?}", form.name))) {
+                audit::report(&form, bot, seeds(60));
+            }
         }
         for &(one, other) in &form.pairings {
             let name = format!("{} {one:?}-{other:?}", form.name).to_lowercase();

@@ -12,7 +12,6 @@ use crate::{
     table::{Actor, Command, Table, Time},
 };
 
-pub const FORMS: [&str; 6] = ["hokm-4", "golf-2", "pasur-2", "hearts-4", "spades-4", "shelem-4"];
 /// To save time, normal bots play up to this many rounds first. They are not counted.
 const OPENING_ROUNDS: i64 = 8;
 /// One move in so many is given its chance.

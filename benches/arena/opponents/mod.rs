@@ -2,12 +2,14 @@
 
 mod release_1_golf;
 mod release_1_hokm;
+mod release_2_hokm;
+mod release_2_pasur;
 mod styles;
 
 use rand::RngExt;
 
 use crate::{
-    games::{Move, Skill, View, bot_generator},
+    games::{Move, Skill, View, bot_generator, hokm},
     seating::Seat,
     table::Table,
 };
@@ -19,6 +21,8 @@ pub enum Bot {
     Strong,
     /// Release 1's normal bot, which plays Golf, and Hokm for four.
     Release1,
+    /// Release 2's normal bot, which plays Hokm and Pasur. In Golf it is today's.
+    Release2,
     Greedy,
     /// It does not play Pasur.
     Cautious,
@@ -39,6 +43,13 @@ impl Bot {
                 View::Golf(view) => Some(Move::Golf(release_1_golf::choose(&view, seat))),
                 View::Hokm(view) => release_1_hokm::choose(&view).map(Move::Hokm),
                 View::Pasur(_) | View::Kit(_) => None,
+            },
+            Self::Release2 => match view() {
+                View::Hokm(view) if view.board.is_some() => {
+                    release_2_hokm::choose(&view).map(|card| Move::Hokm(hokm::Move::PlayCard(card)))
+                }
+                View::Pasur(view) => release_2_pasur::choose(&view).map(Move::Pasur),
+                _ => Self::Normal.choose(table, seat),
             },
             Self::Greedy | Self::Cautious => styles::choose(&view(), seat, self == Self::Greedy),
         }

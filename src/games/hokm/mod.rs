@@ -1,7 +1,7 @@
 //! Hokm, for two, three or four: trump named on five cards, and a race for tricks.
 
 mod board;
-mod bot;
+pub mod bot;
 mod deal;
 mod draw;
 mod events;

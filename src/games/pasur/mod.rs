@@ -1,13 +1,13 @@
 //! Pasur: capture from a pool by making eleven, for clubs, scoring cards and surs.
 
-mod board;
-mod bot;
-mod capture;
+pub mod board;
+pub mod bot;
+pub mod capture;
 mod deal;
 mod events;
 #[cfg(any(test, fuzzing))]
 mod lawful;
-mod scoring;
+pub mod scoring;
 mod state;
 #[cfg(test)]
 mod tests;
