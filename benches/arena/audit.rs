@@ -56,7 +56,7 @@ pub fn report(form: &Form, bot: Bot, seeds: Range<i64>) {
     let mut turns = Vec::new();
     for seed in seeds {
         play::play(form, seed, &vec![bot; form.players], |turn, _| {
-            turns.extend(turn.table.version().is_multiple_of(SAMPLED).then(|| turn.clone()));
+            turns.extend((turn.table.version() + seed as u32).is_multiple_of(SAMPLED).then(|| turn.clone()));
         });
     }
     let suspects = costliest_first(turns.iter(), SHORT);

@@ -1,6 +1,7 @@
 //! A few quick pairings, which fail if a bot has got weaker: `cargo test --bench arena`.
 
 use crate::{
+    follies::Folly,
     forms,
     opponents::Bot::{self, *},
     play::{self, Conduct},
@@ -28,9 +29,11 @@ pub fn check() {
     let forms = forms::all();
     for (name, one, other, deals, floor) in FLOORS {
         let form = forms.iter().find(|form| form.name == name).expect("a form");
-        let wins = (0..deals).map(|seed| play::duplicate(form, seed, one, other, &mut Conduct::default()).wins);
+        let mut conduct = Conduct::default();
+        let wins = (0..deals).map(|seed| play::duplicate(form, seed, one, other, &mut conduct).wins);
         let wins = wins.sum::<f64>() / deals as f64;
         println!("{name}: {one:?} wins {wins:.1}% against {other:?}");
         assert!(wins >= floor, "that is under its floor of {floor}%");
+        assert!(!conduct.follies.contains_key(&Folly::CertainWinLost), "it let a certain win go");
     }
 }

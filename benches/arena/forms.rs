@@ -60,8 +60,12 @@ pub fn all() -> Vec<Form> {
     let against_all =
         |one: Bot| strangers.into_iter().filter(move |&other| other != one).map(move |other| (one, other));
     let everybody: Vec<(Bot, Bot)> = [Release2, Normal, Strong].into_iter().flat_map(against_all).collect();
-    let golfers: Vec<(Bot, Bot)> =
-        everybody.iter().copied().filter(|&(_, other)| other != Easy && other != Careless).filter(|&(one, _)| one != Release2).collect();
+    let golfers: Vec<(Bot, Bot)> = everybody
+        .iter()
+        .copied()
+        .filter(|&(_, other)| other != Easy && other != Careless)
+        .filter(|&(one, _)| one != Release2)
+        .collect();
     let since_release_1 = [(Normal, Easy), (Normal, Greedy), (Strong, Greedy), (Normal, Release2), (Strong, Release2)];
     let against_release_1 = [(Normal, Release1), (Strong, Release1)];
     let whole_games = |form: Form| Form { whole_games: true, ..form };

@@ -77,7 +77,9 @@ fn main() {
             if is_asked(format!("odds {}", form.name)) {
                 odds::report(&form, seeds(400));
             }
-            for bot in [Bot::Normal, Bot::Strong].into_iter().filter(|bot| is_asked(format!("audit {} {bot:?}", form.name))) {
+            for bot in
+                [Bot::Normal, Bot::Strong].into_iter().filter(|bot| is_asked(format!("audit {} {bot:?}", form.name)))
+            {
                 audit::report(&form, bot, seeds(60));
             }
         }

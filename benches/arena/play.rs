@@ -47,7 +47,9 @@ pub fn duplicate(form: &Form, seed: i64, one: Bot, other: Bot, conduct: &mut Con
         let table = play(form, seed, &bots, |turn, took| {
             if bots[turn.seat.number()] == one {
                 conduct.thinking.push(took);
-                follies::of_move(&turn.table, turn.seat, turn.play).into_iter().for_each(|folly| conduct.count(folly, turn));
+                follies::of_move(&turn.table, turn.seat, turn.play)
+                    .into_iter()
+                    .for_each(|folly| conduct.count(folly, turn));
                 if had_certain_win.is_none() && follies::has_certain_win(&turn.table, turn.seat) {
                     had_certain_win = Some(turn.clone());
                 }

@@ -2,8 +2,8 @@
 
 use crate::{
     cards::{Card, CardSet},
-    games::{View, card_in_words, golf, hokm, kit, pasur},
-    seating::{Seat, Sides},
+    games::{Move, View, card_in_words, golf, hokm, kit, pasur},
+    seating::{Seat, Side, Sides},
     table::Table,
 };
 
@@ -24,7 +24,7 @@ fn listed(cards: impl IntoIterator<Item = Card>) -> String {
     Some(joined(cards.into_iter().map(card_in_words), " ")).filter(|list| !list.is_empty()).unwrap_or("nothing".into())
 }
 
-fn by_side(sides: Sides, seat: Seat, count: impl Fn(crate::seating::Side) -> u8) -> String {
+fn by_side(sides: Sides, seat: Seat, count: impl Fn(Side) -> u8) -> String {
     joined((0..sides.count()).map(|steps| count(sides.of(sides.after(seat, steps)))), "-")
 }
 
@@ -36,13 +36,15 @@ fn of_golf(view: &golf::View, seat: Seat) -> String {
 }
 
 fn of_hokm(view: &hokm::View, seat: Seat) -> String {
-    let Some(board) = view.board else { return format!("Holds {}; offered {}", listed(view.hand), listed(view.offered)) };
+    let Some(board) = view.board else {
+        return format!("Holds {}; offered {}", listed(view.hand), listed(view.offered));
+    };
     let unseen = view.pack - board.gone - view.hand - view.thrown;
     let voids = (1..view.sides.players()).map(|steps| board.lacks[view.sides.after(seat, steps)]);
     let voids = voids.map(|lacks| joined((lacks & CardSet::ranks(2..=2)).into_iter().map(Card::suit), " "));
     format!(
-        "{:?}, {}; holds {}; on {}; unseen {}; void: {}",
-        board.trump,
+        "{}, {}; holds {}; on {}; unseen {}; void: {}",
+        Move::Hokm(hokm::Move::SelectTrump(board.trump)),
         by_side(view.sides, seat, |side| board.tricks[side]),
         listed(view.hand),
         listed(board.trick.plays().map(|(_, card)| card)),
@@ -62,10 +64,15 @@ fn of_pasur(view: &pasur::View, seat: Seat) -> String {
 fn of_the_kit(sight: &kit::Sight, seat: Seat) -> String {
     let layout = &sight.plan().layout;
     let piles = sight.piles().filter(|pile| pile.cards().next().is_some());
-    let piles = piles.map(|pile| format!("{} {}", layout.name_of(pile.plan.part), listed(pile.cards().map(|(card, _)| card))));
+    let piles =
+        piles.map(|pile| format!("{} {}", layout.name_of(pile.plan.part), listed(pile.cards().map(|(card, _)| card))));
     let tallies = Vec::from_iter(sight.tallies());
-    let tallies = tallies.chunk_by(|one, other| one.0.part == other.0.part).map(|same| {
-        format!("{} {}", layout.name_of(same[0].0.part), joined(same.iter().map(|&(_, value)| layout.text(value)), " "))
-    });
+    let of_one = |&(tally, value): &(kit::TallyPlan, kit::Value)| match tally.owners.lowest() {
+        Some(owner) => format!("{}:{}", owner.number(), layout.text(value)),
+        None => layout.text(value).into(),
+    };
+    let tallies = tallies
+        .chunk_by(|one, other| one.0.part == other.0.part)
+        .map(|same| format!("{} {}", layout.name_of(same[0].0.part), joined(same.iter().map(of_one), " ")));
     format!("Seat {}; {}", seat.number(), joined(piles.chain(tallies), "; "))
 }

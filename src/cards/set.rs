@@ -34,6 +34,18 @@ const NTH_BIT: [[u8; 8]; 256] = {
     table
 };
 
+/// `SPREAD[byte]` has each bit of `byte` in a byte of its own.
+const SPREAD: [u64; 256] = {
+    let mut table = [0; 256];
+    let mut entry = 0;
+    while entry < 256 * 8 {
+        let (byte, bit) = (entry / 8, entry % 8);
+        table[byte] |= (byte as u64 >> bit & 1) << (8 * bit);
+        entry += 1;
+    }
+    table
+};
+
 impl CardSet {
     pub const EMPTY: Self = Self(0);
     pub const DECK: Self = Self(TWO_TO_ACE * EVERY_SUIT);
@@ -45,6 +57,11 @@ impl CardSet {
     /// The cards of every suit whose ranks have these numbers, from 2 to 14.
     pub const fn ranks(numbers: RangeInclusive<u8>) -> Self {
         Self((u64::MAX << *numbers.start() & !(!1 << *numbers.end()) & TWO_TO_ACE) * EVERY_SUIT)
+    }
+
+    /// The same, for the number of each bit that is set.
+    pub const fn of_ranks(numbers: u16) -> Self {
+        Self((numbers as u64 & TWO_TO_ACE) * EVERY_SUIT)
     }
 
     /// The higher cards of `card`'s suit.
@@ -72,6 +89,14 @@ impl CardSet {
     pub fn lengths(self) -> [i32; 4] {
         let bytes = self.count_by_byte();
         Suit::ALL.map(|suit| ((bytes + (bytes >> 8)) >> (16 * suit as u8) & 0xff) as i32)
+    }
+
+    /// How many there are of each rank, by its number.
+    #[inline]
+    pub fn by_rank(self) -> [u8; 16] {
+        let bytes = self.0.to_le_bytes();
+        let half = |first: usize| (0..4).map(|suit| SPREAD[usize::from(bytes[2 * suit + first])]).sum::<u64>();
+        (u128::from(half(1)) << 64 | u128::from(half(0))).to_le_bytes()
     }
 
     /// Each byte is the number of cards in that byte of the set.
@@ -231,6 +256,11 @@ mod tests {
             assert_eq!(set.pick(&mut key.stream(!stream)), set.into_iter().nth(nth));
         }
         assert_eq!(CardSet::EMPTY.pick(&mut key.stream(0)), None);
+    }
+
+    #[test]
+    fn ranks_are_counted_over_every_suit() {
+        assert_eq!(hand("2C 2S 9C 9D 9H 9S AH").by_rank(), [0, 0, 2, 0, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 1, 0]);
     }
 
     #[test]

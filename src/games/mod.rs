@@ -9,6 +9,7 @@ pub mod hokm;
 pub mod kit;
 #[cfg(any(test, fuzzing))]
 pub mod lawful;
+pub mod network;
 pub mod pasur;
 mod refusal;
 mod rules;

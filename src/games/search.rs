@@ -2,10 +2,12 @@
 
 /// The worse half of the challengers is dropped after each stage, so most of the effort goes to the close calls.
 const STAGES: usize = 4;
-/// By how many standard errors a challenger must beat habit to be played.
-const CONVINCING: f32 = 1.0;
 /// A challenger that is this many standard errors behind habit is tried no more.
 const HOPELESS: f32 = 3.0;
+/// By how many standard errors a move must beat habit if it looks just as good, and if it looks foolish. Among thousands of
+/// moves that are a little worse, hardly one is lucky enough for the second.
+const LEAST_PROOF: f32 = 0.5;
+const MOST_PROOF: f32 = 4.0;
 /// What a point of lead is worth beside the whole game.
 const POINT: f32 = 0.0005;
 
@@ -36,6 +38,8 @@ impl Measure {
 /// A position with hidden cards, which can be guessed and then played out.
 pub trait Playouts {
     type Move: Copy + PartialEq;
+    /// How many guesses in a row count as one observation. It is more than 1 if each guess resembles the one before.
+    const RUN: usize = 1;
 
     /// Makes a fresh guess at the hidden cards.
     fn guess(&mut self);
@@ -45,46 +49,57 @@ pub trait Playouts {
     fn effort(&self) -> usize;
 }
 
-/// A move's gains over habit, guess by guess.
+/// A move's gains over habit, observation by observation.
 struct Challenger<M> {
     play: M,
+    /// By how many standard errors it must be ahead.
+    proof: f32,
+    latest: f32,
     sum: f32,
     sum_of_squares: f32,
 }
 
 impl<M> Challenger<M> {
     /// The total gain, moved by that many of its standard errors.
-    fn bound(&self, errors: f32, guesses: f32) -> f32 {
-        self.sum + errors * (self.sum_of_squares - self.sum * self.sum / guesses).max(0.0).sqrt()
+    fn bound(&self, errors: f32, observations: f32) -> f32 {
+        self.sum + errors * (self.sum_of_squares - self.sum * self.sum / observations).max(0.0).sqrt()
     }
 }
 
-/// Tries `habit` and each of `moves` under the same guesses, and keeps to habit unless one does clearly better.
+/// Tries `habit` and each of `moves` under the same guesses, and keeps to habit unless one does clearly better. Each move comes
+/// with a doubt, from 0 if it looks as good as habit to 1 or more if it looks foolish. The more doubt, the more proof it needs.
 pub fn choose<P: Playouts>(
     playouts: &mut P,
     habit: P::Move,
-    moves: impl IntoIterator<Item = P::Move>,
+    moves: impl IntoIterator<Item = (P::Move, f32)>,
     budget: usize,
 ) -> P::Move {
-    let challenger = |play| Challenger { play, sum: 0.0, sum_of_squares: 0.0 };
-    let mut challengers: Vec<_> = moves.into_iter().filter(|&play| play != habit).map(challenger).collect();
-    let mut guesses = 0.0;
+    let challenger = |(play, doubt): (P::Move, f32)| {
+        let proof = LEAST_PROOF + (MOST_PROOF - LEAST_PROOF) * doubt.clamp(0.0, 1.0);
+        Challenger { play, proof, latest: 0.0, sum: 0.0, sum_of_squares: 0.0 }
+    };
+    let mut challengers: Vec<_> = moves.into_iter().filter(|&(play, _)| play != habit).map(challenger).collect();
+    let mut observations = 0.0;
     for stage in 1..=STAGES {
         while !challengers.is_empty() && playouts.effort() < budget * stage / STAGES {
-            playouts.guess();
-            guesses += 1.0;
-            let usual = playouts.worth(habit);
+            for _ in 0..P::RUN {
+                playouts.guess();
+                let usual = playouts.worth(habit);
+                challengers.iter_mut().for_each(|each| each.latest += playouts.worth(each.play) - usual);
+            }
+            observations += 1.0;
             for challenger in &mut challengers {
-                let gain = playouts.worth(challenger.play) - usual;
+                let gain = std::mem::take(&mut challenger.latest);
                 challenger.sum += gain;
                 challenger.sum_of_squares += gain * gain;
             }
         }
-        challengers.sort_by(|one, other| other.sum.total_cmp(&one.sum));
+        let proven = |challenger: &Challenger<_>| challenger.bound(-challenger.proof, observations);
+        challengers.sort_by(|one, other| proven(other).total_cmp(&proven(one)));
         challengers.truncate(challengers.len() / 2 + 1);
-        challengers.retain(|challenger| challenger.bound(HOPELESS, guesses) > 0.0);
+        challengers.retain(|challenger| challenger.bound(HOPELESS, observations) > 0.0);
     }
-    challengers.iter().find(|challenger| challenger.bound(-CONVINCING, guesses) > 0.0).map_or(habit, |best| best.play)
+    challengers.first().filter(|best| best.bound(-best.proof, observations) > 0.0).map_or(habit, |best| best.play)
 }
 
 /// What each of `moves` comes to on average, under the same guesses.
@@ -100,40 +115,59 @@ pub fn means<P: Playouts>(playouts: &mut P, moves: &[P::Move], budget: usize) ->
 
 #[cfg(test)]
 mod tests {
-    use rand::{RngExt, rngs::ChaCha20Rng};
+    use rand::RngExt;
 
     use super::*;
     use crate::cards::Key;
 
-    /// A move is worth its number in hundredths, give or take a whole point.
-    struct Noisy(ChaCha20Rng, usize);
+    /// A move is worth its number in hundredths, give or take a whole point. Each guess is made `RUN` times over.
+    struct Noisy<const RUN: usize> {
+        key: Key,
+        guesses: usize,
+    }
 
-    impl Playouts for Noisy {
+    impl<const RUN: usize> Playouts for Noisy<RUN> {
         type Move = i8;
+        const RUN: usize = RUN;
 
         fn guess(&mut self) {
-            self.1 += 1;
+            self.guesses += 1;
         }
 
         fn worth(&mut self, play: i8) -> f32 {
-            f32::from(play) / 100.0 + self.0.random_range(-1.0..1.0)
+            let stream = ((self.guesses - 1) / RUN) << 8 | usize::from(play.cast_unsigned());
+            f32::from(play) / 100.0 + self.key.stream(stream as u64).random_range(-1.0..1.0)
         }
 
         fn effort(&self) -> usize {
-            self.1
+            self.guesses
         }
     }
 
-    fn times_chosen(play: i8, habit: i8, moves: &[i8]) -> usize {
-        let choice = |seed| choose(&mut Noisy(Key::from_seed(seed).stream(0), 0), habit, moves.iter().copied(), 400);
-        (0..400).filter(|&seed| choice(seed) == play).count()
+    /// Of 200 searches with a habit of 0, how many end in each of `moves`.
+    fn times_chosen<const RUN: usize>(moves: &[i8], doubt: f32) -> Vec<usize> {
+        let choice = |seed| {
+            let mut noisy = Noisy::<RUN> { key: Key::from_seed(seed), guesses: 0 };
+            choose(&mut noisy, 0, moves.iter().map(|&play| (play, doubt)), 200)
+        };
+        let choices = Vec::from_iter((0..200).map(choice));
+        moves.iter().map(|&play| choices.iter().filter(|&&choice| choice == play).count()).collect()
     }
 
     #[test]
-    fn noise_seldom_overrules_habit_but_a_real_gain_does() {
-        // The higher mean alone would choose the slightly worse move 160 times.
-        assert!(times_chosen(-1, 0, &[-1]) < 80);
-        assert_eq!(times_chosen(40, 0, &[-30, -1, 0, 1, 10, 40]), 400);
+    fn noise_does_not_get_a_foolish_move_played_but_a_real_gain_does() {
+        assert_eq!(times_chosen::<1>(&[-1, -2, -3, -4], 1.0), [0; 4]);
+        assert_eq!(times_chosen::<1>(&[-30, -1, 1, 10, 50], 1.0), [0, 0, 0, 0, 200]);
+    }
+
+    #[test]
+    fn guesses_that_are_alike_prove_no_more_than_one() {
+        assert_eq!(times_chosen::<5>(&[-1, -2, -3, -4], 1.0), [0; 4]);
+    }
+
+    #[test]
+    fn a_move_that_looks_as_good_as_habit_needs_only_a_small_gain() {
+        assert!(times_chosen::<1>(&[10], 0.0)[0] > 160 && times_chosen::<1>(&[10], 1.0)[0] < 10);
     }
 
     #[test]

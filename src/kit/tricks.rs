@@ -61,9 +61,10 @@ pub fn try_to_win(view: &super::View<'_>, trick: Pile, trump: Option<Suit>, play
     let is_master = |card: Card| unseen.above(card).is_empty();
     let cheapest = |cards: Cards| cards.except(trumps).or(cards).lowest();
     let Some((leader, best)) = winning(view, trick, trump) else {
-        // A master is likely to be trumped once few of its suit are left.
-        let masters =
-            playable.filter(|card| is_master(card) && (trumps.has(card) || unseen.only(card.suit()).len() > 3));
+        // A master is likely to be trumped once few of its suit are left, unless the trumps have gone.
+        let will_stand =
+            |card: Card| trumps.has(card) || unseen.only(trumps).is_empty() || unseen.only(card.suit()).len() > 3;
+        let masters = playable.filter(|card| is_master(card) && will_stand(card));
         return masters.except(trumps).or(masters).highest().or_else(|| cheapest(playable));
     };
     let is_last = view.count(trick) + 1 == view.players();

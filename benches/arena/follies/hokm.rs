@@ -42,7 +42,11 @@ fn in_playing_last(view: &View, board: &Board, card: Card) -> Option<Folly> {
         return (trumps.contains(card) && !(playable - trumps).is_empty()).then_some(Folly::PartnersTrickTrumped);
     }
     let follows = Some(card.suit()) == trick.led();
-    (!winners.is_empty() && !winners.contains(card)).then_some(if follows { Folly::TrickDucked } else { Folly::TrickNotTrumped })
+    (!winners.is_empty() && !winners.contains(card)).then_some(if follows {
+        Folly::TrickDucked
+    } else {
+        Folly::TrickNotTrumped
+    })
 }
 
 fn in_losing(view: &View, card: Card) -> Option<Folly> {

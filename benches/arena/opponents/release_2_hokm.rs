@@ -180,10 +180,7 @@ impl<const PLAYERS: usize> Player<'_, PLAYERS> {
                 // A master is cashed while it will not be trumped, and sooner if it leaves another, or a void.
                 (false, true) => {
                     let shortage = (4 - unseen_lengths[suit as usize]).max(0);
-                    77 - 29 * our_trumps
-                        + when(card != top, 80)
-                        + when(length == 1, 49)
-                        + when(is_alone, 36)
+                    77 - 29 * our_trumps + when(card != top, 80) + when(length == 1, 49) + when(is_alone, 36)
                         - when(our_trumps > 0, 11 * length)
                         - when(their_trumps > 0, 19 * shortage)
                         + when(partner_ruffs, 50)

@@ -19,7 +19,9 @@ const JACK_SAVED: f32 = 1.0;
 
 pub fn choose(view: &View) -> Option<Move> {
     let player = Player::new(&view.board, view.hand);
-    view.legal_moves().into_iter().reduce(|best, play| if player.worth(play) > player.worth(best) { play } else { best })
+    view.legal_moves()
+        .into_iter()
+        .reduce(|best, play| if player.worth(play) > player.worth(best) { play } else { best })
 }
 
 struct Player<'a> {

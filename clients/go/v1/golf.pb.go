@@ -209,9 +209,11 @@ type GolfRules struct {
 	Decks *int32 `protobuf:"varint,2,opt,name=decks,proto3,oneof" json:"decks,omitempty"`
 	// Cards that each player turns up before play, 0 to 2. Default 2.
 	InitialFlips *int32 `protobuf:"varint,3,opt,name=initial_flips,json=initialFlips,proto3,oneof" json:"initial_flips,omitempty"`
-	// What follows the discard of a drawn card. Default NEVER.
+	// Whether a card is turned up after a drawn one is discarded: never, by default;
+	// always; or if the player likes, in the endgame.
 	FlipMode FlipMode `protobuf:"varint,4,opt,name=flip_mode,json=flipMode,proto3,enum=croupier.v1.FlipMode" json:"flip_mode,omitempty"`
-	// The jokers in the pack. Default NONE.
+	// The jokers in the pack: none, by default; two to a deck, worth -2; or for a
+	// lucky swing just one, worth -5.
 	Jokers Jokers `protobuf:"varint,5,opt,name=jokers,proto3,enum=croupier.v1.Jokers" json:"jokers,omitempty"`
 	// A turn may be spent on turning up one card.
 	FlipAsAction bool `protobuf:"varint,6,opt,name=flip_as_action,json=flipAsAction,proto3" json:"flip_as_action,omitempty"`

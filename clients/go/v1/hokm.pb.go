@@ -89,7 +89,7 @@ type HokmRules struct {
 	NoKot bool `protobuf:"varint,2,opt,name=no_kot,json=noKot,proto3" json:"no_kot,omitempty"`
 	// The deal passes on even when the Hakem's team wins.
 	RotateEveryRound bool `protobuf:"varint,3,opt,name=rotate_every_round,json=rotateEveryRound,proto3" json:"rotate_every_round,omitempty"`
-	// The Hakem may move `select_no_trump` in place of a suit.
+	// The Hakem may call no trump in place of a suit: saras, naras or tak naras.
 	NoTrumpCalls bool `protobuf:"varint,4,opt,name=no_trump_calls,json=noTrumpCalls,proto3" json:"no_trump_calls,omitempty"`
 	// After a kot, play goes on until another side takes a trick, and the hand
 	// then scores as that kot. Taking every trick wins the game outright. Refused

@@ -27,6 +27,16 @@ pub fn pips(card: Card) -> Option<u8> {
     }
 }
 
+/// The four cards with so many `pips`, from 1 to 10.
+pub fn with_pips(pips: u8) -> CardSet {
+    if pips == 1 { ACES } else { CardSet::ranks(pips..=pips) }
+}
+
+/// The aces to tens whose pips are the number of a bit that is set in `pips`.
+pub fn with_pips_among(pips: u32) -> CardSet {
+    CardSet::of_ranks((pips & 0x7fc | (pips & 2) << 13) as u16)
+}
+
 pub fn of_rank(card: Card) -> CardSet {
     CardSet::ranks(card.rank().number()..=card.rank().number())
 }

@@ -60,6 +60,11 @@ pub fn card_points(cards: CardSet) -> u8 {
     ten_of_diamonds(cards) + two_of_clubs(cards) + (cards & (ACES | JACKS)).len() as u8
 }
 
+/// The same for one card, without counting.
+pub fn points_of(card: Card) -> u8 {
+    ten_of_diamonds(card.into()) + two_of_clubs(card.into()) + u8::from((ACES | JACKS).contains(card))
+}
+
 /// How many each side has captured.
 pub fn clubs(board: &Board) -> BySide<u8> {
     BySide(board.captured.0.map(|cards| cards.of_suit(Suit::Clubs).len() as u8))

@@ -21,7 +21,11 @@ pub fn choose(view: &View, moves: &Moves) -> Option<Move> {
 fn most_dangerous(cards: Cards, live: Cards) -> Option<Card> {
     let is_passing = cards == live;
     let catches_the_queen = if is_passing || live.has(THE_QUEEN) { cards.above(THE_QUEEN) } else { Cards::NONE };
+    // Two low hearts guard the high ones well enough for them to be kept.
+    let is_guarded = is_passing && cards.below(Card::new(Rank::SEVEN, Suit::Hearts)).len() >= 2;
     let high_hearts = cards.above(Card::new(Rank::NINE, Suit::Hearts));
+    let (cards, high_hearts) =
+        if is_guarded { (cards.except(Suit::Hearts).or(cards), Cards::NONE) } else { (cards, high_hearts) };
     // Low spades guard against the queen.
     let others = cards.except(cards.below(THE_QUEEN)).or(cards);
     cards.only(THE_QUEEN).or(catches_the_queen).or(high_hearts).or(others).highest()

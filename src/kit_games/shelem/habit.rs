@@ -51,8 +51,10 @@ fn card(view: &View, cards: Cards) -> Option<Card> {
     let usual = || tricks::try_to_win(view, TRICK, trump, cards);
 
     let Some((leader, best)) = tricks::winning(view, TRICK, trump) else {
-        // The declarer draws the others' trumps.
-        let is_drawing = view.get(DECLARER) == Some(view.me()) && trumps.iter().any(|card| unseen.has(card.suit()));
+        // The declarer draws the others' trumps, but not at the cost of having none left for the side suits.
+        let theirs = trumps.highest().map_or(0, |card| unseen.only(card.suit()).len());
+        let can_afford = trumps.highest().is_some_and(is_master) || trumps.len() * 2 > theirs + 3;
+        let is_drawing = view.get(DECLARER) == Some(view.me()) && theirs > 0 && can_afford;
         let draw = || trumps.highest().filter(|&card| is_master(card)).or(trumps.except(counters).or(trumps).lowest());
         return if is_drawing || trump.is_none() { draw() } else { usual() };
     };
@@ -60,7 +62,9 @@ fn card(view: &View, cards: Cards) -> Option<Card> {
     if view.are_partners(leader, view.me()) && is_settled {
         return counters.except(trumps).highest().or_else(usual);
     }
-    // A trick that is lost gets no counters.
+    // A trick that is lost gets no counters, though a five goes before a master does.
     let winner = usual().filter(|&card| tricks::beats(card, best, trump));
-    winner.or(cards.except(counters).except(trumps).or(cards.except(counters)).or(cards).lowest())
+    let spare = cards.except(trumps).except(Rank::TEN).filter(|card| !is_master(card));
+    let worthless = cards.except(counters);
+    winner.or(spare.except(counters).or(spare).or(worthless.except(trumps)).or(worthless).or(cards).lowest())
 }

@@ -22,14 +22,14 @@ fn worth(view: &View) -> i32 {
         };
         let honours =
             honour(Rank::ACE, 0, 10) + honour(Rank::KING, 1, 8) + honour(Rank::QUEEN, 2, if is_trump { 7 } else { 3 });
-        let ruffs = (3 - length).clamp(0, (spades - 1).max(0)) * 4;
+        let ruffs = (3 - length).clamp(0, (spades - 1).max(0)) * 2;
         honours + if is_trump { (length - 3).max(0) * 8 } else { ruffs }
     });
     let is_low = |suit: Suit| hand.only(suit).lowest().is_none_or(|card| card.rank() <= Rank::SEVEN);
     let partner_is_nil = has_bid_nil(view, partner(view, view.me()));
     let can_be_nil = spades <= 3 && hand.above(Card::new(Rank::NINE, Suit::Spades)).is_empty() && !partner_is_nil;
     match tenths.iter().sum::<i32>() {
-        0..=9 if can_be_nil && Suit::ALL.into_iter().all(is_low) => 0,
+        0..=17 if can_be_nil && Suit::ALL.into_iter().all(is_low) => 0,
         tenths => ((tenths + 5) / 10).max(1),
     }
 }
@@ -47,7 +47,7 @@ fn card(view: &View, cards: Cards) -> Option<Card> {
         short(seat) + short(partner(view, seat))
     };
     let tricks_left = view.count(HAND.of(me)) as i32;
-    let may_set_rivals = short_by(rival) > 0 && short_by(rival) + 1 >= tricks_left;
+    let may_set_rivals = short_by(rival) > 0 && short_by(rival) + 3 >= tricks_left;
 
     match tricks::winning(view, TRICK, TRUMP) {
         _ if is_nil(me) => duck(view, cards),

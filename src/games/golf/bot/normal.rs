@@ -63,38 +63,44 @@ impl Normal {
     }
 
     pub fn choose(&self, sight: &Sight, asked: Asked) -> Move {
+        let mut best = (Move::SkipFlip, f32::INFINITY);
+        self.weigh(sight, asked, |play, cost| best = if cost < best.1 { (play, cost) } else { best });
+        best.0
+    }
+
+    /// Calls `each` with every legal move, and what it costs in points.
+    #[inline]
+    pub fn weigh(&self, sight: &Sight, asked: Asked, mut each: impl FnMut(Move, f32)) {
         let (grid, Costs { placing, flipping, standing }) = (sight.own(), &self.costs(sight));
-        let standing = *standing;
-        let cheapest = |one: (Move, f32), other: (Move, f32)| if other.1 < one.1 { other } else { one };
-        let flips = down(grid).map(|slot| (Move::Flip(slot), flipping[slot.index()]));
-        let flip = flips.fold((Move::SkipFlip, f32::INFINITY), cheapest);
-        let after_discard = match sight.after_discard(&self.options) {
-            Some(Asked::Flip { optional: true }) => least(flip.1, standing),
-            Some(_) => flip.1,
-            None => standing,
-        };
+        let flips = || down(grid).map(|slot| (Move::Flip(slot), flipping[slot.index()]));
         if let Asked::Flip { optional } = asked {
-            return if optional && standing < flip.1 { Move::SkipFlip } else { flip.0 };
+            let skip = optional.then_some((Move::SkipFlip, *standing));
+            return flips().chain(skip).for_each(|(play, cost)| each(play, cost));
         }
+        let best_flip = || flips().map(|(_, cost)| cost).fold(f32::INFINITY, least);
+        let after_discard = match sight.after_discard(&self.options) {
+            Some(Asked::Flip { optional: true }) => least(best_flip(), *standing),
+            Some(_) => best_flip(),
+            None => *standing,
+        };
 
         let gifts = self.gifts(sight);
         let place = |slot: Slot, face: usize| placing[slot.index()][face] + gifts[grid[slot.index()].index()];
         if let Asked::Place(face) = asked {
-            let swaps = Slot::all().map(|slot| (Move::Swap(slot), place(slot, face.index())));
-            return swaps.fold((Move::Discard, after_discard + gifts[face.index()]), cheapest).0;
+            each(Move::Discard, after_discard + gifts[face.index()]);
+            return Slot::all().for_each(|slot| each(Move::Swap(slot), place(slot, face.index())));
         }
         let drawing = Slot::all().fold(gifts.map(|gift| after_discard + gift), |best: ByFace, slot| {
             array::from_fn(|face| least(best[face], place(slot, face)))
         });
-        let takes = Slot::all().map(|slot| (Move::TakeDiscard(slot), place(slot, sight.top.index())));
-        let mut best = takes.fold((Move::Draw, self.stock.mean(&drawing)), cheapest);
+        each(Move::Draw, self.stock.mean(&drawing));
+        Slot::all().for_each(|slot| each(Move::TakeDiscard(slot), place(slot, sight.top.index())));
         if self.options.flip_as_action {
-            best = cheapest(best, (flip.0, flip.1 + gifts[sight.top.index()]));
+            flips().for_each(|(play, cost)| each(play, cost + gifts[sight.top.index()]));
         }
         if self.options.knock_early && (1..=2).contains(&sight.down_count(sight.seat)) && sight.last_turns.is_none() {
-            best = cheapest(best, (Move::Knock, self.going_out(sight)(self.score(grid)) + gifts[sight.top.index()]));
+            each(Move::Knock, self.going_out(sight)(self.score(grid)) + gifts[sight.top.index()]);
         }
-        best.0
     }
 
     /// What a grid is expected to score as it stands.

@@ -80,6 +80,20 @@ impl Playout {
         self.under_top.clone_from(&other.under_top);
     }
 
+    /// Rearranges unseen cards before `play`, so that every line of play under one guess meets the same luck: each turn has its
+    /// own card from the stock, and a seat's hidden cards come up in one order. Nobody has seen them, so no odds change.
+    pub fn share_luck(&mut self, play: Move) {
+        if self.asked == Some(Asked::Start) && play != Move::Draw && !self.stock.is_empty() {
+            self.stock.rotate_right(1);
+        }
+        let (Move::TakeDiscard(slot) | Move::Swap(slot) | Move::Flip(slot)) = play else { return };
+        let (grid, hidden) = (self.sight.own(), &mut self.hidden[self.sight.seat]);
+        if grid[slot.index()] == Face::DOWN {
+            let earlier = (0..slot.index()).rev().filter(|&place| grid[place] == Face::DOWN);
+            earlier.for_each(|place| hidden.swap(place, slot.index()));
+        }
+    }
+
     /// Makes a legal move for the seat to move.
     pub fn play(&mut self, options: &Options, play: Move, rng: &mut impl Rng) {
         let drawn = if let Some(Asked::Place(face)) = self.asked { face } else { Face::DOWN };

@@ -16,9 +16,9 @@ use crate::games::{
 };
 
 /// About how many moves are played out for one choice.
-const BUDGET: usize = 14_000;
-/// More, since no move is dropped along the way.
-const CHANCES_BUDGET: usize = 2 * BUDGET;
+const BUDGET: usize = 36_000;
+/// A move that the normal bot prices this many points above its own looks foolish.
+const FOOLISH: f32 = 10.0;
 /// Guessing and scoring cost about as much as this many moves.
 const OVERHEAD: usize = 2;
 /// No playout is longer, even from a damaged table.
@@ -26,8 +26,11 @@ const LONGEST: usize = 1_000;
 
 pub fn choose(view: &View, normal: &Normal, sight: Sight, asked: Asked, habit: Move, rng: &mut impl Rng) -> Move {
     let mut position = Position::new(view, normal, sight, asked, Measure::Worth, rng);
-    let moves = view.legal_moves().into_iter().filter(|&play| is_sensible(normal, &sight, asked, play));
-    search::choose(&mut position, habit, moves, BUDGET)
+    let mut costs = Vec::new();
+    normal.weigh(&sight, asked, |play, cost| costs.push((play, cost)));
+    let usual = costs.iter().find(|&&(play, _)| play == habit).map_or(0.0, |&(_, cost)| cost);
+    costs.retain(|&(play, _)| is_sensible(normal, &sight, asked, play));
+    search::choose(&mut position, habit, costs.into_iter().map(|(play, cost)| (play, (cost - usual) / FOOLISH)), BUDGET)
 }
 
 pub fn win_chances(
@@ -38,7 +41,7 @@ pub fn win_chances(
     moves: &[Move],
     rng: &mut impl Rng,
 ) -> Vec<f32> {
-    search::means(&mut Position::new(view, normal, sight, asked, Measure::WinChance, rng), moves, CHANCES_BUDGET)
+    search::means(&mut Position::new(view, normal, sight, asked, Measure::WinChance, rng), moves, BUDGET)
 }
 
 /// Whether a move is worth a search. It is not if it repeats one in an identical column, spoils the grid, or goes out far behind.
@@ -94,10 +97,12 @@ impl<R: Rng> Playouts for Position<'_, R> {
     fn worth(&mut self, play: Move) -> f32 {
         let (playout, options, longest) = (&mut self.playout, &self.normal.options, self.effort + LONGEST);
         playout.reset_to(&self.guess);
-        playout.play(options, play, self.rng);
         self.effort += OVERHEAD;
-        while let Some(asked) = playout.asked.filter(|_| self.effort < longest) {
-            playout.play(options, self.normal.choose(&playout.sight, asked), self.rng);
+        let mut next = Some(play);
+        while let Some(play) = next.filter(|_| self.effort < longest) {
+            playout.share_luck(play);
+            playout.play(options, play, self.rng);
+            next = playout.asked.map(|asked| self.normal.choose(&playout.sight, asked));
             self.effort += 1;
         }
         self.stakes.worth_of_result(&playout.scores(options))

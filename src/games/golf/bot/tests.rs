@@ -207,3 +207,20 @@ fn a_playout_follows_the_real_rules_and_a_guess_uses_the_real_cards() {
     }
     assert!(reshuffled > 100);
 }
+
+#[test]
+fn every_line_of_play_under_one_guess_meets_the_same_cards() {
+    let games::View::Golf(view) = last_turn_of_the_first_round(9).table.view(Some(Seat::HOST)) else { unreachable!() };
+    let (mut rng, hidden) = (Key::from_seed(1).stream(0), "-- -- -- -- -- --");
+    let guess = Sampler::new(&view, sight(hidden, hidden, "5H"), Asked::Start).deal(&mut rng);
+    let mut after = |moves: &[Move]| {
+        let mut playout = guess.clone();
+        for &play in moves {
+            playout.share_luck(play);
+            playout.play(&view.options, play, &mut rng);
+        }
+        (playout.sight.top, playout.stock.last().copied())
+    };
+    let take = |index: u8| Move::TakeDiscard(index.try_into().unwrap());
+    assert_eq!([after(&[take(3)]), after(&[Move::Draw, swap(5)])], [after(&[take(0)]); 2]);
+}

@@ -2,10 +2,13 @@
 //!
 //! They know only how to play when high cards win. Under a low call they are shown each card's mirror image.
 
-mod drawing;
-mod normal;
+pub mod candidates;
+mod ending;
+pub mod features;
+pub mod habit;
+pub mod opening;
 mod playout;
-mod reading;
+pub mod reading;
 mod sampler;
 mod strong;
 #[cfg(test)]
@@ -13,7 +16,7 @@ mod tests;
 
 use rand::Rng;
 
-use self::reading::Reading;
+use self::{ending::Verdict, reading::Reading};
 use super::{Board, Move, NoTrump, Trump, View};
 use crate::{
     cards::{Card, CardSet, below},
@@ -27,20 +30,26 @@ pub fn choose(view: &View, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
         return moves.get(below(moves.len(), rng)).copied();
     }
     let Some(trump) = view.trump else {
-        let habit = Move::SelectTrump(normal::name_trump(view.hand, view.options));
+        let habit = Move::SelectTrump(opening::name_trump(view.hand, view.options));
         return Some(if strong { strong::before_play(view, seat, habit, rng) } else { habit });
     };
     if let Trump::None(order @ (NoTrump::Naras | NoTrump::TakNaras)) = trump {
         return Some(mirrored_move(choose(&mirrored(view, order), skill, rng)?, order));
     }
     match (view.phase, view.board.map(|board| remembered(view, board))) {
-        (_, Some(board)) if strong => strong::play(view, seat, &board, rng).map(Move::PlayCard),
         (_, Some(board)) => {
-            normal::play(&board, &Reading::of(view, &board, |_, _, _| ()), view.hand).map(Move::PlayCard)
+            let reading = Reading::of(view, &board, |_, _, _| ());
+            let habit = habit::play(habit::network(view.sides), &board, &reading, view.hand, &mut 0)?;
+            Some(Move::PlayCard(match ending::solve(view, &board, &reading, habit) {
+                Some(Verdict::Certain(card)) => card,
+                _ if strong => strong::play(view, seat, &board, habit, rng),
+                Some(Verdict::Likelier(card)) => card,
+                None => habit,
+            }))
         }
-        (Phase::Discarding, None) => drawing::least_wanted(view.hand, trump).map(Move::Discard),
+        (Phase::Discarding, None) => opening::least_wanted(view.hand, trump).map(Move::Discard),
         (_, None) => {
-            let habit = if drawing::keeps(view.offered?, trump) { Move::Keep } else { Move::Decline };
+            let habit = if opening::keeps(view.offered?, trump) { Move::Keep } else { Move::Decline };
             Some(if strong { strong::before_play(view, seat, habit, rng) } else { habit })
         }
     }

@@ -1,8 +1,8 @@
 //! Playing a guess out to the end of the hand, and saying what that end is worth.
 
-use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
 
-use super::{normal, reading::Reading, sampler::Guess};
+use super::{habit, reading::Reading, sampler::Guess};
 use crate::{
     games::{
         Hands,
@@ -20,13 +20,13 @@ const HAND_DEVIATION: f32 = 1.38;
 const BAAM: usize = 4;
 
 pub struct Referee {
-    options: Options,
+    pub options: Options,
     hakem: Seat,
-    side: Side,
+    pub side: Side,
     /// Our chance of the game after each side has scored each number of points. For a bot, it is in units of what this hand has at stake.
     pub chances: BySide<[f32; BAAM + 1]>,
     trick: f32,
-    /// The cards played so far.
+    /// The cards played and rated so far.
     pub effort: usize,
 }
 
@@ -48,25 +48,26 @@ impl Referee {
 
     /// From the first lead.
     pub fn play_out(&mut self, board: Board, hands: Hands, play_seed: u64) -> f32 {
-        self.play_on(board, Reading::default(), Guess { hands, erratic: SeatSet::EMPTY, play_seed })
+        self.play_on(board, Reading::new(self.hakem), Guess { hands, erratic: SeatSet::EMPTY, play_seed })
     }
 
     pub fn play_on(&mut self, mut board: Board, mut reading: Reading, guess: Guess) -> f32 {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(guess.play_seed);
-        // Most people are quicker than the normal bot to take a trick, and there is no telling by how much.
-        let eagerness: u8 = rng.random();
+        let network = habit::network(board.sides());
         let winners = board.play_out(guess.hands, self.options.baam, |board, hand| {
             self.effort += 1;
             if guess.erratic.contains(board.trick.turn()) {
                 return board.trick.playable(hand).pick(&mut rng);
             }
-            let is_rival = board.sides().of(board.trick.turn()) != self.side;
-            normal::play_eagerly(board, &reading, hand, eagerness * u8::from(is_rival))
-                .inspect(|&card| reading.note(board, card))
+            habit::play(network, board, &reading, hand, &mut self.effort).inspect(|&card| reading.note(board, card))
         });
-        let Some(winners) = winners else { return 0.0 };
+        winners.map_or(0.0, |winners| self.worth(&board, winners))
+    }
+
+    /// What a hand that has ended so is worth.
+    pub fn worth(&self, board: &Board, winners: Side) -> f32 {
         let is_baam = self.options.baam && board.has_taken_every_trick(winners);
-        let points = if is_baam { BAAM } else { scoring::points(self.options, &board, winners, self.hakem).into() };
+        let points = if is_baam { BAAM } else { scoring::points(self.options, board, winners, self.hakem).into() };
         let margin = self.trick * (7.0 - f32::from(board.conceded_by(winners) / (board.sides().count() as u8 - 1)));
         self.chances[winners][points] + if winners == self.side { margin } else { -margin }
     }

@@ -9,19 +9,28 @@ use crate::{
     seating::{Seat, SeatSet},
 };
 
-/// The cards that each seat probably lacks. Unlike [`Board::lacks`], it can be wrong.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Reading {
+    pub hakem: Seat,
+    /// The whole of each suit that a seat has led, and of each that it has played when it could not follow.
+    pub led: Hands,
+    pub discarded: Hands,
+    /// The cards that each seat probably lacks. Unlike [`Board::lacks`], it can be wrong.
     lacks: Hands,
     /// Those who have played a card that they were thought to lack. Nothing more is read into their play.
     misread: SeatSet,
 }
 
 impl Reading {
+    pub fn new(hakem: Seat) -> Self {
+        let (led, discarded, lacks) = Default::default();
+        Self { hakem, led, discarded, lacks, misread: SeatSet::EMPTY }
+    }
+
     /// From this hand's play so far. `each` is shown every card, with the board and the reading that it was played to.
     pub fn of(view: &View, board: &Board, mut each: impl FnMut(&Board, &Self, Card)) -> Self {
         let (mut past, mut reading) =
-            (super::remembered(view, Board::new(board.trump, view.hakem, view.sides)), Self::default());
+            (super::remembered(view, Board::new(board.trump, view.hakem, view.sides)), Self::new(view.hakem));
         for (player, card) in view.tricks.iter().chain([&board.trick]).flat_map(|trick| trick.plays()) {
             if past.trick.is_complete() {
                 past.settle(player);
@@ -45,7 +54,10 @@ impl Reading {
         if self.lacks[seat].contains(card) {
             self.misread = self.misread.union(seat.into());
         }
-        let Some(((winner, best), led)) = trick.winning().zip(trick.led()) else { return };
+        let Some(((winner, best), led)) = trick.winning().zip(trick.led()) else {
+            return self.led[seat] |= CardSet::suit(card.suit());
+        };
+        self.discarded[seat] |= CardSet::suit(card.suit()) - CardSet::suit(led);
         let (is_last, follows) = (trick.played() + 1 == sides.players(), card.suit() == led);
         let beating = higher_or_trump(best, board.trump.cards());
         let lower = CardSet::suit(card.suit()) - CardSet::above(card);

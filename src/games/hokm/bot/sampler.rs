@@ -8,7 +8,7 @@
 
 use rand::{Rng, RngExt};
 
-use super::{drawing, normal, reading::Reading};
+use super::{habit, opening, reading::Reading};
 use crate::{
     cards::{Card, CardSet, below},
     games::{
@@ -20,7 +20,7 @@ use crate::{
 
 const SEATS: usize = Sides::MAX_PLAYERS;
 /// How often a sensible stranger strays from the normal bot. People differ most in what they lead.
-const STRAYS_IN_LEADING: f32 = 0.4;
+const STRAYS_IN_LEADING: f32 = 0.25;
 const STRAYS_IN_FOLLOWING: f32 = 0.1;
 /// Before they have played, the chance that somebody plays with no plan at all.
 const ERRATIC: f32 = 0.05;
@@ -29,10 +29,9 @@ const NAMES_TRUMP: [f32; 14] = [0.01, 0.01, 0.08, 0.2, 0.35, 0.51, 0.64, 0.78, 0
 /// Of two cards that a player saw in the draw, how much likelier a good one is to be in their hand.
 const KEPT: f32 = 8.0;
 const USUALLY_KEPT: i32 = 7;
-/// The walk starts afresh for each run of guesses, settles for a while, and then takes some steps between guesses.
-const RUN: usize = 60;
+/// The walk starts afresh after so many guesses, and first takes so many steps to settle.
+const WALK: usize = 60;
 const SETTLING: usize = 60;
-const STRIDE: usize = 4;
 const DEAD_ENDS: usize = 50;
 
 #[derive(Clone, Copy, Default)]
@@ -75,7 +74,7 @@ pub struct Sampler {
     hands: Hands,
     odds: BySeat<Odds, SEATS>,
     guesses: usize,
-    /// In cards played, or the like.
+    /// In cards played and rated.
     pub effort: usize,
 }
 
@@ -118,10 +117,11 @@ impl Sampler {
 
     /// The next guess of a Metropolis walk that exchanges two cards at a time.
     pub fn guess(&mut self, rng: &mut impl Rng) -> Guess {
-        let mut steps = STRIDE;
-        if self.guesses.is_multiple_of(RUN) {
+        // Early in a hand there is more to stir, and a step is cheap, with little play to explain.
+        let mut steps = (self.unseen.len() / (2 + self.plays[self.holders[0]].len())).max(2);
+        if self.guesses.is_multiple_of(WALK) {
             self.hands = (0..DEAD_ENDS).find_map(|_| self.deal(rng)).unwrap_or(self.hands);
-            for &other in &self.holders {
+            for other in self.holders.clone() {
                 self.odds[other] = self.odds_of(other, self.hands[other]);
             }
             steps += SETTLING;
@@ -130,7 +130,7 @@ impl Sampler {
             self.step(rng);
         }
         self.guesses += 1;
-        self.effort += steps * 2 * (1 + self.plays[self.holders[0]].len());
+        self.effort += steps;
         let is_erratic = |&other: &Seat| rng.random::<f32>() * self.odds[other].total() < self.odds[other].erratic;
         let erratic = self.holders.iter().copied().filter(is_erratic).collect();
         Guess { hands: self.hands, erratic, play_seed: rng.random() }
@@ -170,13 +170,14 @@ impl Sampler {
     }
 
     /// If `seat` still holds `hand`.
-    fn odds_of(&self, seat: Seat, mut hand: CardSet) -> Odds {
+    fn odds_of(&mut self, seat: Seat, mut hand: CardSet) -> Odds {
         let mut odds = Odds { sensible: 1.0 - ERRATIC, erratic: ERRATIC };
         for (board, reading, card) in self.plays[seat].iter().rev() {
             hand |= (*card).into();
             let at_random = 1.0 / board.trick.playable(hand).len() as f32;
             let strays = if board.trick.played() == 0 { STRAYS_IN_LEADING } else { STRAYS_IN_FOLLOWING };
-            let by_habit = f32::from(normal::play(board, reading, hand) == Some(*card));
+            let by_habit = habit::chance_of(*card, board, reading, hand, &mut self.effort);
+            self.effort += 1;
             odds.sensible *= (1.0 - strays) * by_habit + strays * at_random;
             odds.erratic *= at_random;
         }
@@ -184,7 +185,7 @@ impl Sampler {
         odds.sensible *= match self.trump {
             _ if seat.number() >= self.sides.players() => 1.0,
             trump if self.sides.players() == 2 => {
-                KEPT.powi((hand & drawing::wanted(trump)).len() as i32 - USUALLY_KEPT)
+                KEPT.powi((hand & opening::wanted(trump)).len() as i32 - USUALLY_KEPT)
             }
             Trump::Suit(suit) if seat == self.hakem => {
                 let length = hand.of_suit(suit).len();

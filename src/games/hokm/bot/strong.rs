@@ -4,34 +4,47 @@
 use rand::Rng;
 
 use super::{
-    drawing, normal,
+    candidates, habit, opening,
     playout::Referee,
     reading::Reading,
     remembered,
     sampler::{Guess, Sampler},
 };
 use crate::{
-    cards::{Card, CardSet, Suit, shuffle},
+    cards::{Card, CardSet, shuffle},
     games::{
         Hands,
-        hokm::{Board, Move, NoTrump, Trump, View, board::hand_size, draw::discards, trump::higher_or_trump},
+        hokm::{Board, Move, NoTrump, Trump, View, board::hand_size, draw::discards},
+        network,
         search::{self, Measure, Playouts},
     },
     seating::{BySeat, Seat},
 };
 
-/// About how many cards are played, in playouts and in weighing guesses, for one choice.
-const BUDGET: usize = 130_000;
+/// About how many cards are played and rated, in playouts and in weighing guesses, for one choice.
+const BUDGET: usize = 115_000;
+/// A card that the network rates this far below its first choice looks foolish.
+const FOOLISH: f32 = 8.0 * network::SCALE;
+/// The doubt of any call or answer but the normal bot's.
+const OPENING_DOUBT: f32 = 0.2;
 
 /// Names trump, or answers an offer.
 pub fn before_play(view: &View, seat: Seat, habit: Move, rng: &mut impl Rng) -> Move {
-    search::choose(&mut Undealt::new(view, seat, Measure::Worth, rng), habit, view.legal_moves(), BUDGET)
+    let moves = view.legal_moves().into_iter().map(|play| (play, OPENING_DOUBT));
+    search::choose(&mut Undealt::new(view, seat, Measure::Worth, rng), habit, moves, BUDGET)
 }
 
-pub fn play(view: &View, seat: Seat, board: &Board, rng: &mut impl Rng) -> Option<Card> {
+/// `habit` is the normal bot's card.
+pub fn play(view: &View, seat: Seat, board: &Board, habit: Card, rng: &mut impl Rng) -> Card {
     let mut position = InPlay::new(view, seat, board, Measure::Worth, rng);
-    let habit = normal::play(board, &position.reading, view.hand)?;
-    Some(search::choose(&mut position, habit, sensible(board, view.hand), BUDGET))
+    let (usual, mut ratings) = (candidates::usual(board, view.hand), Vec::new());
+    habit::rate(habit::network(view.sides), board, &position.reading, view.hand, usual, |card, rating| {
+        ratings.push((card, rating));
+    });
+    let best = ratings.iter().map(|&(_, rating)| rating).max().unwrap_or(0);
+    let doubts = ratings.into_iter().map(|(card, rating)| (card, (best - rating) as f32 / FOOLISH));
+    let unusual = (candidates::sensible(board, view.hand) - usual).into_iter().map(|card| (card, 1.0));
+    search::choose(&mut position, habit, doubts.chain(unusual), BUDGET)
 }
 
 pub fn win_chances(view: &View, seat: Seat, moves: &[Move], rng: &mut impl Rng) -> Option<Vec<f32>> {
@@ -41,23 +54,6 @@ pub fn win_chances(view: &View, seat: Seat, moves: &[Move], rng: &mut impl Rng) 
     let card = |play: &Move| if let Move::PlayCard(card) = *play { Some(card) } else { None };
     let cards: Vec<Card> = moves.iter().map(card).collect::<Option<_>>()?;
     Some(search::means(&mut InPlay::new(view, seat, &board, Measure::WinChance, rng), &cards, BUDGET))
-}
-
-/// The cards that are worth trying. A card that cannot win must be the lowest of its suit, or a fair discard. Third hand
-/// must beat a card below ten if it can, and the last to play wins cheaply. Of cards with no live one between them, only
-/// the lowest is tried.
-pub fn sensible(board: &Board, hand: CardSet) -> CardSet {
-    let (trick, trumps) = (&board.trick, board.trump.cards());
-    let playable = trick.playable(hand);
-    let live = (CardSet::DECK - board.gone) | trick.plays().map(|(_, card)| card).collect();
-    let twins: CardSet = playable.into_iter().filter_map(|card| (live & CardSet::above(card)).first()).collect();
-    let Some(((_, best), led)) = trick.winning().zip(trick.led()) else { return playable - twins };
-    let (winners, spare) = (playable & higher_or_trump(best, trumps), normal::spare(playable, trumps));
-    let must_contest = normal::is_third_over_small_card(board, best) && !winners.of_suit(led).is_empty();
-    let losers =
-        Suit::ALL.into_iter().filter_map(|suit| spare.of_suit(suit).first()).filter(|_| !must_contest).collect();
-    let is_last = trick.played() + 1 == board.sides().players();
-    (if is_last { winners.first().into_iter().collect() } else { winners - twins }) | losers
 }
 
 struct InPlay<'a, R> {
@@ -85,6 +81,7 @@ impl<'a, R> InPlay<'a, R> {
 
 impl<R: Rng> Playouts for InPlay<'_, R> {
     type Move = Card;
+    const RUN: usize = 6;
 
     fn guess(&mut self) {
         self.guess = self.sampler.guess(self.rng);
@@ -131,7 +128,7 @@ impl<'a, R> Undealt<'a, R> {
             }
             Move::Discard(card) => {
                 let more = discards(seat == view.hakem).saturating_sub(view.thrown.len() as u8 + 1);
-                (drawing::final_hand(view.hand - card.into(), more, &[], view.trump?), &deck[..])
+                (opening::final_hand(view.hand - card.into(), more, &[], view.trump?), &deck[..])
             }
             Move::Keep => (view.hand | view.offered?.into(), deck.get(1..)?),
             Move::Decline => (view.hand | CardSet::from(*deck.first()?), deck.get(1..)?),
@@ -164,7 +161,7 @@ impl<R: Rng> Playouts for Undealt<'_, R> {
 fn deal(view: &View, trump: Trump, five: CardSet, deck: &[Card]) -> (Board, Hands) {
     let (hakem, mut hands) = (view.hakem, Hands::default());
     if view.sides.players() == 2 {
-        hands = draw_hands(view, hakem, trump, drawing::final_hand(five, discards(true), &[], trump), deck);
+        hands = draw_hands(view, hakem, trump, opening::final_hand(five, discards(true), &[], trump), deck);
     } else {
         hands[hakem] = five;
         for (steps, cards) in (1..).zip(deck.chunks(hand_size(view.sides).into())) {
@@ -181,7 +178,7 @@ fn draw_hands(view: &View, seat: Seat, trump: Trump, hand: CardSet, deck: &[Card
     let (ours, theirs) = deck.split_at(deck.len().min(2 * turns));
     let (five, drawn) = theirs.split_at(theirs.len().min(5));
     let mut hands = BySeat::default();
-    hands[seat] = drawing::final_hand(hand, 0, ours, trump);
-    hands[other] = drawing::final_hand(five.iter().copied().collect(), discards(other == view.hakem), drawn, trump);
+    hands[seat] = opening::final_hand(hand, 0, ours, trump);
+    hands[other] = opening::final_hand(five.iter().copied().collect(), discards(other == view.hakem), drawn, trump);
     hands
 }

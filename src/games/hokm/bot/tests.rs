@@ -51,15 +51,15 @@ fn seat(number: usize) -> Seat {
 
 #[test]
 fn trump_is_named_on_length_then_strength() {
-    assert_eq!(normal::name_trump(hand("5H 7H 9H AS 2C"), Options::default()), Trump::Suit(Suit::Hearts));
-    assert_eq!(normal::name_trump(hand("2H 3H AD KD 9C"), Options::default()), Trump::Suit(Suit::Diamonds));
+    assert_eq!(opening::name_trump(hand("5H 7H 9H AS 2C"), Options::default()), Trump::Suit(Suit::Hearts));
+    assert_eq!(opening::name_trump(hand("2H 3H AD KD 9C"), Options::default()), Trump::Suit(Suit::Diamonds));
 }
 
 #[test]
 fn no_trump_is_called_on_the_best_cards_of_several_suits() {
     let options = Options { no_trump_calls: true, ..Options::default() };
-    assert_eq!(normal::name_trump(hand("2H 3H 2D 9D 9C"), options), Trump::None(NoTrump::Naras));
-    assert_eq!(normal::name_trump(hand("2H 3H 2D 9D 9C"), Options::default()), Trump::Suit(Suit::Diamonds));
+    assert_eq!(opening::name_trump(hand("2H 3H 2D 9D 9C"), options), Trump::None(NoTrump::Naras));
+    assert_eq!(opening::name_trump(hand("2H 3H 2D 9D 9C"), Options::default()), Trump::Suit(Suit::Diamonds));
 }
 
 #[test]
@@ -101,11 +101,59 @@ fn a_card_that_falls_shows_that_its_player_has_none_lower() {
 
 #[test]
 fn the_search_tries_no_card_that_is_thrown_away() {
-    let tried = |played, held| strong::sensible(&view(played, held).board.unwrap(), hand(held));
+    let tried = |played, held| candidates::sensible(&view(played, held).board.unwrap(), hand(held));
     assert_eq!(tried("AH JH 2C", "KH 8H 3S"), hand("8H"));
     assert_eq!(tried("AH 9S", "KC 3D 7D 2S 5S JS QS AS"), hand("3D JS AS"));
     assert_eq!(tried("4H 2H", "KH 9H 3H"), hand("9H KH"));
     assert_eq!(tried("4H 9H 5H", "2H 8H TH KH"), hand("2H TH"));
+}
+
+#[test]
+fn the_weights_are_for_todays_features() {
+    habit::WEIGHTS.into_iter().for_each(habit::Network::check);
+}
+
+#[test]
+fn the_last_to_play_takes_the_opponents_trick_and_leaves_its_partners() {
+    let usual = |played, held| candidates::usual(&view(played, held).board.unwrap(), hand(held));
+    assert_eq!(usual("7C AC 2C", "8S 3D 4H"), hand("3D 4H"));
+    assert_eq!(usual("7C 9C 2C", "KC 3C"), hand("3C"));
+    assert_eq!(usual("7C 2C 9C", "AC QC 3C"), hand("QC"));
+    assert_eq!(usual("7C 2C 9C", "8S 9S 3D"), hand("8S"));
+}
+
+#[test]
+fn a_trump_that_only_a_partner_can_follow_is_led_only_to_win_the_hand() {
+    let usual = |held| candidates::usual(&view("AS 2H 2S 2D", held).board.unwrap(), hand(held));
+    assert_eq!(usual("KS 5S 4C"), hand("4C"));
+    assert_eq!(usual("KS QS JS TS 9S 8S 4C"), hand("8S 4C"));
+}
+
+/// Six tricks to five, with the host on lead. The others hold the last six cards, and one of those is a trump below the jack.
+#[test]
+fn both_bots_find_the_certain_win_of_the_last_two_tricks() {
+    let mut view = view("", "JS AH");
+    let board = view.board.as_mut().unwrap();
+    for trick in 0..11 {
+        board.settle(seat(trick % 2));
+    }
+    board.gone = CardSet::DECK - hand("JS AH 3S 4H 5H 6C 7C 8C");
+    view.hand_sizes = BySeat([2; 4]);
+    let (board, reading) = (view.board.unwrap(), Reading::new(Seat::HOST));
+    // The ace first would do as well, since the jack must take the other trick.
+    assert!(
+        matches!(ending::solve(&view, &board, &reading, card("AH")), Some(Verdict::Certain(it)) if it == card("AH"))
+    );
+
+    // At five tricks to six it needs both, so the trump must be drawn first.
+    view.board.as_mut().unwrap().tricks.0.swap(0, 1);
+    let board = view.board.unwrap();
+    assert!(
+        matches!(ending::solve(&view, &board, &reading, card("AH")), Some(Verdict::Certain(it)) if it == card("JS"))
+    );
+    for skill in [Skill::Normal, Skill::Strong] {
+        assert_eq!(choose(&view, skill, &mut Key::from_seed(1).stream(0)), Some(Move::PlayCard(card("JS"))));
+    }
 }
 
 #[test]

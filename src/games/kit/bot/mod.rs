@@ -16,9 +16,11 @@ use crate::{
 };
 
 /// How many moves are played out for one choice. A count and not a time, so that a seeded game repeats.
-const STRONG_EFFORT: usize = 16_000;
+const STRONG_EFFORT: usize = 20_000;
 const NORMAL_EFFORT: usize = 1_500;
-const CHANCES_EFFORT: usize = 2 * STRONG_EFFORT;
+const CHANCES_EFFORT: usize = 32_000;
+/// Nothing is known of how foolish a move looks, so each that departs from a habit is doubted alike.
+const DOUBT: f32 = 0.3;
 /// Of a longer list of moves, only so many are tried, at random.
 const TRIED: usize = 24;
 
@@ -41,7 +43,9 @@ pub fn choose(sight: &Sight, skill: Skill, rng: &mut impl Rng) -> Option<Said> {
         let mut others = Vec::from_iter(moves.iter());
         shuffle(&mut others, rng);
         let effort = if skill == Skill::Strong { STRONG_EFFORT } else { NORMAL_EFFORT };
-        choice = search::choose(&mut position, choice, others.into_iter().take(TRIED), effort);
+        let doubt = if habit.is_some() { DOUBT } else { 0.0 };
+        choice =
+            search::choose(&mut position, choice, others.into_iter().take(TRIED).map(|play| (play, doubt)), effort);
     }
     Some(choice.said(&sight.plan().layout))
 }

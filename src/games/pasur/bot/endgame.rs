@@ -14,8 +14,16 @@ use crate::{
 /// The most moves that are tried. Only a pool of a dozen low cards needs more, and it is left to sampling.
 const MOST_MOVES: usize = 100_000;
 
-pub fn solve(view: &View) -> Option<Move> {
-    Search::new(view, Measure::Worth).best(&view.board, known_hands(view)?, f32::MIN, f32::MAX)?.1
+/// Of the `moves` that do best, the first.
+pub fn solve(view: &View, moves: &[(Move, i32)]) -> Option<Move> {
+    let (mut search, hands, mut best) = (Search::new(view, Measure::Worth), known_hands(view)?, (f32::MIN, None));
+    for &(play, _) in moves {
+        let worth = search.after(&view.board, hands, play, best.0, f32::MAX)?;
+        if worth > best.0 {
+            best = (worth, Some(play));
+        }
+    }
+    best.1
 }
 
 /// What each of `moves` comes to with best play.
@@ -51,22 +59,22 @@ impl<'a> Search<'a> {
     fn after(&mut self, board: &Board, mut hands: Hands, play: Move, floor: f32, ceiling: f32) -> Option<f32> {
         self.moves_left = self.moves_left.checked_sub(1)?;
         hands[board.turn] -= play.card.into();
-        Some(self.best(&board.after(play), hands, floor, ceiling)?.0)
+        self.best(&board.after(play), hands, floor, ceiling)
     }
 
-    /// The worth that best play comes to, and the move to make, by alpha-beta. `None` if it runs out of moves.
-    fn best(&mut self, board: &Board, hands: Hands, mut floor: f32, mut ceiling: f32) -> Option<(f32, Option<Move>)> {
-        let (is_ours, mut best) = (board.sides.of(board.turn) == self.side, None);
+    /// The worth that best play comes to, by alpha-beta. `None` if it runs out of moves.
+    fn best(&mut self, board: &Board, hands: Hands, mut floor: f32, mut ceiling: f32) -> Option<f32> {
+        if hands[board.turn].is_empty() {
+            return Some(stakes::worth(self.view, board, self.measure));
+        }
+        let is_ours = board.sides.of(board.turn) == self.side;
         for play in capture::moves(hands[board.turn], board.pool) {
             let worth = self.after(board, hands, play, floor, ceiling)?;
-            if best.is_none_or(|(so_far, _)| if is_ours { worth > so_far } else { worth < so_far }) {
-                best = Some((worth, Some(play)));
-            }
             (floor, ceiling) = if is_ours { (floor.max(worth), ceiling) } else { (floor, ceiling.min(worth)) };
             if floor >= ceiling {
                 break;
             }
         }
-        Some(best.unwrap_or_else(|| (stakes::worth(self.view, board, self.measure), None)))
+        Some(if is_ours { floor } else { ceiling })
     }
 }

@@ -1,14 +1,17 @@
 //! Pasur's bots. They are given a [`View`], so they cannot peek.
 
 mod endgame;
-mod normal;
-mod stakes;
+pub mod features;
+pub mod habit;
+pub mod reading;
+pub mod stakes;
 mod strong;
 #[cfg(test)]
 mod tests;
 
 use rand::Rng;
 
+use self::reading::Reading;
 use super::{Move, View};
 use crate::{
     cards::below,
@@ -16,15 +19,16 @@ use crate::{
 };
 
 pub fn choose(view: &View, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
-    match skill {
-        _ if !view.to_move => None,
-        Skill::Easy => {
-            let moves = view.legal_moves();
-            moves.get(below(moves.len(), rng)).copied()
-        }
-        Skill::Normal => normal::play(&view.board, view.hand, &mut 0),
-        Skill::Strong => endgame::solve(view).or_else(|| strong::play(view, rng)),
+    if skill == Skill::Easy || !view.to_move {
+        let moves = view.legal_moves();
+        return moves.get(below(moves.len(), rng)).copied();
     }
+    let (network, reading, mut rated) = (habit::network(view.board.sides), Reading::of(view, |_, _, _| ()), Vec::new());
+    habit::rate(network, &view.board, &reading, view.hand, |play, rating| rated.push((play, rating)));
+    rated.sort_by_key(|&(_, rating)| -rating);
+    let habit = rated.first()?.0;
+    endgame::solve(view, &rated)
+        .or_else(|| if skill == Skill::Strong { strong::play(view, &rated, rng) } else { Some(habit) })
 }
 
 pub fn win_chances(view: &View, moves: &[Move], rng: &mut impl Rng) -> Option<Vec<f32>> {

@@ -36,7 +36,7 @@ pub fn worth(view: &View, board: &Board, measure: Measure) -> f32 {
 }
 
 /// What each side has in the round so far, with the points for clubs shared by its chance of them.
-fn likely_points(board: &Board) -> BySide<f32> {
+pub fn likely_points(board: &Board) -> BySide<f32> {
     let (sides, clubs, mut points) = (board.sides, scoring::clubs(board), BySide::default());
     if board.to_play == 0 {
         sides.all().for_each(|side| points[side] = Score::of(board, side).total() as f32);

@@ -12,7 +12,8 @@ use crate::{
 
 /// The card that the normal bot plays from `held`, early in a round for two.
 fn choice(pool: &str, held: &str) -> Move {
-    normal::play(&board_with(2, pool), hand(held), &mut 0).unwrap()
+    let board = board_with(2, pool);
+    habit::play(habit::network(board.sides), &board, &Reading::default(), hand(held), &mut 0).unwrap()
 }
 
 #[test]
@@ -35,6 +36,24 @@ fn it_avoids_leaving_a_pool_that_one_card_can_clear() {
     assert_eq!(choice("KH 5S", "6D 9S").card, card("9S"));
 }
 
+#[test]
+fn it_keeps_the_ten_of_diamonds_back_while_it_has_a_worthless_card() {
+    assert_ne!(choice("KH QS", "TD AH 9S 8S").card, card("TD"));
+    assert!(habit::is_usual(Move { card: card("TD"), captured: hand("") }, hand("TD AH 9C")));
+}
+
+#[test]
+fn a_card_laid_down_shows_that_its_player_could_not_capture() {
+    let (board, mut reading) = (board_with(2, "2H 4S KD"), Reading::default());
+    reading.note(&board, Move { card: card("TS"), captured: hand("") });
+    assert_eq!(reading.lacks[board.turn].of_suit(crate::cards::Suit::Clubs), hand("5C 7C 9C KC"));
+}
+
+#[test]
+fn the_weights_are_for_todays_features() {
+    habit::WEIGHTS.into_iter().for_each(habit::Network::check);
+}
+
 /// With no pruning.
 fn best_lead(board: &Board, hands: [crate::cards::CardSet; 2], side: Side) -> i32 {
     let after = |play: Move| best_lead(&board.after(play), [hands[1], hands[0] - play.card.into()], side);
@@ -45,7 +64,7 @@ fn best_lead(board: &Board, hands: [crate::cards::CardSet; 2], side: Side) -> i3
 }
 
 #[test]
-fn the_strong_bot_plays_the_last_batch_for_two_as_well_as_if_it_saw_both_hands() {
+fn both_bots_play_the_last_batch_for_two_as_well_as_if_they_saw_both_hands() {
     let (rng, mut better_than_habit) = (&mut Key::from_seed(1).stream(0), 0);
     for seed in 0..200 {
         let options = games::Options::Pasur(Options::default());
@@ -56,12 +75,11 @@ fn the_strong_bot_plays_the_last_batch_for_two_as_well_as_if_it_saw_both_hands()
         }
         let (ours, theirs) = (view(&game, "b"), view(&game, "a").hand);
         let side = ours.board.sides.of(ours.board.turn);
-        let mut lead = |skill| {
-            let play = choose(&ours, skill, rng).unwrap();
-            best_lead(&ours.board.after(play), [theirs, ours.hand - play.card.into()], side)
-        };
-        assert_eq!(lead(Skill::Strong), best_lead(&ours.board, [ours.hand, theirs], side));
-        better_than_habit += usize::from(lead(Skill::Strong) > lead(Skill::Normal));
+        let lead = |play: Move| best_lead(&ours.board.after(play), [theirs, ours.hand - play.card.into()], side);
+        let best = best_lead(&ours.board, [ours.hand, theirs], side);
+        assert_eq!([Skill::Normal, Skill::Strong].map(|skill| lead(choose(&ours, skill, rng).unwrap())), [best; 2]);
+        let habit = habit::play(habit::network(ours.board.sides), &ours.board, &Reading::default(), ours.hand, &mut 0);
+        better_than_habit += usize::from(best > lead(habit.unwrap()));
     }
     assert!(better_than_habit > 5, "{better_than_habit}");
 }
