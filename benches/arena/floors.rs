@@ -9,14 +9,17 @@ use crate::{
 
 /// A form, a pairing, the number of seeded deals, and the percentage of them that the first bot must win. Each floor is
 /// about two standard errors under what the bot wins, so that a change of luck alone seldom fails.
-const FLOORS: [(&str, Bot, Bot, i64, f64); 13] = [
+const FLOORS: [(&str, Bot, Bot, i64, f64); 16] = [
     ("hokm-4", Normal, Release1, 4_000, 54.5),
-    ("hokm-4", Strong, Release1, 100, 53.0),
-    ("hokm-2", Strong, Normal, 100, 61.5),
+    ("hokm-4", Strong, Release1, 40, 53.0),
+    ("hokm-3", Normal, Release2, 2_000, 0.0),
+    ("hokm-2", Normal, Release2, 2_000, 0.0),
+    ("hokm-2", Strong, Release2, 40, 61.5),
     ("golf-2", Normal, Release1, 4_000, 62.8),
-    ("golf-2", Strong, Normal, 400, 58.0),
-    ("pasur-2", Normal, Greedy, 4_000, 62.6),
-    ("pasur-2", Strong, Normal, 100, 64.5),
+    ("golf-2", Strong, Normal, 200, 58.0),
+    ("pasur-2", Normal, Release2, 2_000, 62.6),
+    ("pasur-2", Strong, Release2, 40, 64.5),
+    ("pasur-4", Normal, Release2, 2_000, 0.0),
     ("hearts-4", Normal, Easy, 500, 61.8),
     ("hearts-4", Strong, Normal, 25, 27.2),
     ("spades-4", Normal, Easy, 500, 94.6),

@@ -85,12 +85,6 @@ impl CardSet {
         self.0.count_ones() as usize
     }
 
-    /// How many there are of each suit, for the price of one count.
-    pub fn lengths(self) -> [i32; 4] {
-        let bytes = self.count_by_byte();
-        Suit::ALL.map(|suit| ((bytes + (bytes >> 8)) >> (16 * suit as u8) & 0xff) as i32)
-    }
-
     /// How many there are of each rank, by its number.
     #[inline]
     pub fn by_rank(self) -> [u8; 16] {

@@ -57,12 +57,12 @@ impl<P: Features, M: Features> Network<P, M> {
         features.flat_map(|&(name, values)| (0..values).map(move |value| format!("{name}={value}")))
     }
 
-    /// From a line for each row: its label, and its weights. A row that is not there is left at zero.
+    /// From a line for each row, in order: its label, and its weights. A row that is not there is left at zero.
     pub fn read(text: &str) -> Self {
         let mut rows = vec![[0; WIDTH]; P::ROWS + M::ROWS];
-        for (row, line) in rows.iter_mut().zip(text.lines()) {
-            let weights = line.split(' ').skip(1).map(|weight| weight.parse().unwrap_or(0));
-            row.iter_mut().zip(weights).for_each(|(place, weight)| *place = weight);
+        for ((row, label), line) in rows.iter_mut().zip(Self::labels()).zip(text.lines()) {
+            let weights = line.strip_prefix(&label).unwrap_or_default().split_whitespace();
+            row.iter_mut().zip(weights).for_each(|(place, weight)| *place = weight.parse().unwrap_or(0));
         }
         Self { rows, features: PhantomData }
     }

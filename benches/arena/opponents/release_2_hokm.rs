@@ -86,6 +86,10 @@ fn best_of(offer: impl Fn(Suit) -> Option<(Card, i32)>) -> Option<(Card, i32)> {
     best.and_then(|best| Some((Card::try_from(best as u8).ok()?, best >> 8)))
 }
 
+fn lengths(cards: CardSet) -> [i32; 4] {
+    Suit::ALL.map(|suit| cards.of_suit(suit).len() as i32)
+}
+
 fn when(condition: bool, points: i32) -> i32 {
     points * i32::from(condition)
 }
@@ -159,7 +163,7 @@ impl<const PLAYERS: usize> Player<'_, PLAYERS> {
     /// From each suit it would lead a master, or else its lowest card.
     fn lead(&self) -> Option<Card> {
         let (rivals, tricks) = (self.next | self.previous, self.board.tricks);
-        let (lengths, unseen_lengths) = (self.hand.lengths(), self.unseen.lengths());
+        let (lengths, unseen_lengths) = (lengths(self.hand), lengths(self.unseen));
         let (our_trumps, their_trumps) = ((self.hand & self.trumps).len() as i32, (rivals & self.trumps).len() as i32);
         let their_tricks = tricks[Sides::new(PLAYERS).of(self.seat.after::<PLAYERS>(1))];
         let (is_nearly_over, is_alone) = (their_tricks >= 5 || tricks.0.iter().any(|&won| won >= 6), PLAYERS < 4);
@@ -245,7 +249,7 @@ impl<const PLAYERS: usize> Player<'_, PLAYERS> {
     /// A low card, from a short suit if we have trumps to use once it is gone, and neither a master nor an honour's guard.
     fn discard(&self) -> Option<(Card, i32)> {
         let (rivals, lengths, has_trumps) =
-            (self.next | self.previous, self.hand.lengths(), !(self.hand & self.trumps).is_empty());
+            (self.next | self.previous, lengths(self.hand), !(self.hand & self.trumps).is_empty());
         let points = |card: Card| {
             let (suit, length) = (card.suit(), lengths[card.suit() as usize]);
             let higher = self.hand.of_suit(suit).last().map_or(0, |top| (rivals & CardSet::above(top)).len() as i32);
