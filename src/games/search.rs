@@ -2,8 +2,9 @@
 
 /// The worse half of the challengers is dropped after each stage, so most of the effort goes to the close calls.
 const STAGES: usize = 4;
-/// A challenger that is this many standard errors behind habit is tried no more.
+/// A challenger that is this many standard errors behind habit is tried no more, once there are enough observations to tell.
 const HOPELESS: f32 = 3.0;
+const ENOUGH: f32 = 8.0;
 /// By how many standard errors a move must beat habit if it looks just as good, and if it looks foolish. Among thousands of
 /// moves that are a little worse, hardly one is lucky enough for the second.
 const LEAST_PROOF: f32 = 0.5;
@@ -62,7 +63,10 @@ struct Challenger<M> {
 impl<M> Challenger<M> {
     /// The total gain, moved by that many of its standard errors.
     fn bound(&self, errors: f32, observations: f32) -> f32 {
-        self.sum + errors * (self.sum_of_squares - self.sum * self.sum / observations).max(0.0).sqrt()
+        let spread = (self.sum_of_squares - self.sum * self.sum / observations).max(0.0);
+        let variance =
+            if observations > 1.0 { spread * observations / (observations - 1.0) } else { self.sum_of_squares };
+        self.sum + errors * variance.sqrt()
     }
 }
 
@@ -97,7 +101,7 @@ pub fn choose<P: Playouts>(
         let proven = |challenger: &Challenger<_>| challenger.bound(-challenger.proof, observations);
         challengers.sort_by(|one, other| proven(other).total_cmp(&proven(one)));
         challengers.truncate(challengers.len() / 2 + 1);
-        challengers.retain(|challenger| challenger.bound(HOPELESS, observations) > 0.0);
+        challengers.retain(|challenger| observations < ENOUGH || challenger.bound(HOPELESS, observations) > 0.0);
     }
     challengers.first().filter(|best| best.bound(-best.proof, observations) > 0.0).map_or(habit, |best| best.play)
 }

@@ -22,6 +22,9 @@ fn code(module: &Path) -> String {
     if module.is_dir() {
         return fs::read_dir(module).unwrap().map(|entry| code(&entry.unwrap().path())).collect();
     }
+    if module.extension().is_some_and(|extension| extension == "txt") {
+        return String::new();
+    }
     let text = fs::read_to_string(module.with_extension("rs")).unwrap();
     let product =
         if module.ends_with("tests.rs") { "" } else { text.split("#[cfg(test)]\nmod tests {").next().unwrap() };

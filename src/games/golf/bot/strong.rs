@@ -11,7 +11,7 @@ use super::{
     stakes::Stakes,
 };
 use crate::games::{
-    golf::{Move, Slot, View, face::Face},
+    golf::{Move, Slot, View, face::Face, scoring::card_value},
     search::{self, Measure, Playouts},
 };
 
@@ -19,6 +19,8 @@ use crate::games::{
 const BUDGET: usize = 36_000;
 /// A move that the normal bot prices this many points above its own looks foolish.
 const FOOLISH: f32 = 10.0;
+/// With more cards down than this, nobody is racing to go out.
+const YOUNG: usize = 3;
 /// Guessing and scoring cost about as much as this many moves.
 const OVERHEAD: usize = 2;
 /// No playout is longer, even from a damaged table.
@@ -44,7 +46,8 @@ pub fn win_chances(
     search::means(&mut Position::new(view, normal, sight, asked, Measure::WinChance, rng), moves, BUDGET)
 }
 
-/// Whether a move is worth a search. It is not if it repeats one in an identical column, spoils the grid, or goes out far behind.
+/// Whether a move is worth a search. It is not if it repeats one in an identical column, spoils the grid, goes out far behind,
+/// or puts a card worth ten on a hidden one, for no pair, while the round is young.
 pub fn is_sensible(normal: &Normal, sight: &Sight, asked: Asked, play: Move) -> bool {
     let (grid, one_down) = (*sight.own(), sight.down_count(sight.seat) == 1);
     let may_go_out = |score: f32| !normal.is_far_behind(sight, score);
@@ -62,10 +65,15 @@ pub fn is_sensible(normal: &Normal, sight: &Sight, asked: Asked, play: Move) -> 
     };
     let looks = |slot: Slot| (grid[slot.index()], grid[slot.mate().index()]);
     let is_sound = match grid[slot.index()] {
+        Face::DOWN if sight.down_count(sight.seat) > YOUNG && is_high(normal, face, grid[slot.mate().index()]) => false,
         Face::DOWN => !one_down || may_go_out(normal.score(&sight.own_with(slot, face))),
         _ => !normal.spoils(sight, slot, face),
     };
     is_sound && Slot::all().find(|&other| looks(other) == looks(slot)) == Some(slot)
+}
+
+fn is_high(normal: &Normal, face: Face, mate: Face) -> bool {
+    face != Face::DOWN && card_value(&normal.options, face) >= 10 && mate.rank() != face.rank()
 }
 
 struct Position<'a, R> {

@@ -134,6 +134,7 @@ fn the_search_tries_no_move_that_spoils_the_grid_or_goes_out_far_behind() {
     };
     assert_eq!(tried("4C 9C 7C KD -- --", "-- -- -- -- -- --", "7H"), [1, 2, 4, 5]);
     assert_eq!(tried("QC 9C TC JD 8D --", "KC KD AC KH KS --", "7H"), [0, 1, 2, 3, 4]);
+    assert_eq!(tried("QC 6C -- -- -- --", "-- -- -- -- -- --", "QH"), [0, 3]);
 }
 
 fn random_table(seed: i64) -> (Fixture, impl Rng) {

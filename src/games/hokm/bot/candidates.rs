@@ -54,6 +54,16 @@ pub fn usual(board: &Board, hand: CardSet) -> CardSet {
     (cards - unusual).or(cards)
 }
 
+/// Those of the usual cards that a bot plays at the table: it trumps as low as it can while the next player is likely to follow
+/// suit. The network cares little which trump goes, so playouts are spared the trouble.
+pub fn natural(board: &Board, hand: CardSet) -> CardSet {
+    let (cards, trick, trumps) = (usual(board, hand), &board.trick, board.trump.cards());
+    let next_may_hold = CardSet::DECK - board.gone - hand - board.lacks[board.sides().after(trick.turn(), 1)];
+    let is_safe = trick.led().is_some_and(|led| hand.of_suit(led).is_empty() && next_may_hold.of_suit(led).len() >= 5);
+    let ruffs = trick.winning().map_or(CardSet::EMPTY, |(_, best)| cards & trumps & higher_or_trump(best, trumps));
+    ruffs.first().filter(|_| is_safe).map_or(cards, |lowest| cards - CardSet::above(lowest))
+}
+
 fn lowest_of_each_suit(cards: CardSet) -> CardSet {
     Suit::ALL.into_iter().filter_map(|suit| cards.of_suit(suit).first()).collect()
 }

@@ -21,7 +21,7 @@ pub enum Verdict {
     Likelier(Card),
 }
 
-/// `None` unless the seat to move has a choice of its last two cards, and it matters. Where both are certain, `habit` stands.
+/// `None` unless the seat to move has a choice of its last two cards; or if neither is certain, and `habit` does as well as the other.
 pub fn solve(view: &View, board: &Board, reading: &Reading, habit: Card) -> Option<Verdict> {
     let (me, sides) = (board.trick.turn(), view.sides);
     if view.hand.len() != 2 || view.hand_sizes.0.iter().any(|&size| size > 2) {
@@ -31,19 +31,22 @@ pub fn solve(view: &View, board: &Board, reading: &Reading, habit: Card) -> Opti
     let (deals, referee) = (deals(view, board, reading)?, Referee::new(view, me, Measure::Worth));
     let result = |card: Card, hands: Hands, allies: SeatSet| after(&referee, *board, hands, card, allies);
 
-    let is_certain = |&card: &Card| deals.iter().all(|&(hands, _)| result(card, hands, me.into()).0);
-    if let Some(card) = [habit, other].into_iter().find(is_certain) {
-        return Some(Verdict::Certain(card));
-    }
     let side = sides.seats(sides.of(me));
     let gain = |&(hands, odds): &(Hands, f32)| odds * (result(other, hands, side).1 - result(habit, hands, side).1);
-    (deals.iter().map(gain).sum::<f32>() > 0.0).then_some(Verdict::Likelier(other))
+    let is_better = || deals.iter().map(gain).sum::<f32>() > 0.0;
+    match [habit, other].map(|card| deals.iter().all(|&(hands, _)| result(card, hands, me.into()).0)) {
+        [true, false] => Some(Verdict::Certain(habit)),
+        [false, true] => Some(Verdict::Certain(other)),
+        // The hand is won either way, but a baam may still be at stake.
+        [true, true] => Some(Verdict::Certain(if is_better() { other } else { habit })),
+        [false, false] => is_better().then_some(Verdict::Likelier(other)),
+    }
 }
 
-/// Every way to fill the other hands, with its odds. There are at most 105, when the only opponent may have thrown 13 away.
+/// Every way to fill the other hands, with its odds. There are at most 120, when the only opponent has thrown 14 cards away.
 fn deals(view: &View, board: &Board, reading: &Reading) -> Option<Vec<(Hands, f32)>> {
     let (me, unseen, mut own) = (board.trick.turn(), CardSet::DECK - board.gone - view.hand, Hands::default());
-    if unseen.len() > if view.sides.players() == 2 { 15 } else { 6 } {
+    if unseen.len() > if view.sides.players() == 2 { 16 } else { 6 } {
         return None;
     }
     own[me] = view.hand;

@@ -15,6 +15,8 @@ use crate::{
 
 pub type Network = network::Network<Position, Play>;
 
+/// The odds that somebody plays the higher of two cards with nothing between them.
+const HIGHER_OF_EQUALS: f32 = 0.3;
 /// For two, three and four players.
 pub(super) const WEIGHTS: [&str; 3] =
     [include_str!("weights/2.txt"), include_str!("weights/3.txt"), include_str!("weights/4.txt")];
@@ -38,9 +40,16 @@ pub fn play(network: &Network, board: &Board, reading: &Reading, hand: CardSet, 
     best.map(|(_, card)| card)
 }
 
+/// The cards that are [natural](candidates::natural), with their ratings, best first.
+pub fn rated(board: &Board, reading: &Reading, hand: CardSet) -> Vec<(Card, i32)> {
+    let (cards, mut rated) = (candidates::natural(board, hand), Vec::new());
+    rate(network(board.sides()), board, reading, hand, cards, |card, rating| rated.push((card, rating)));
+    rated.sort_by_key(|&(_, rating)| -rating);
+    rated
+}
+
 /// The chance that somebody who plays like the network, but not always its first choice, plays `card`.
 pub fn chance_of(card: Card, board: &Board, reading: &Reading, hand: CardSet, effort: &mut usize) -> f32 {
-    // People do not mind which of two touching cards they play.
     let unseen = CardSet::DECK - board.gone - hand;
     let in_play = unseen | board.trick.winning().map(|(_, best)| best).into_iter().collect();
     let next_down = (in_play.of_suit(card.suit()) - CardSet::above(card)).last();
@@ -59,11 +68,9 @@ pub fn chance_of(card: Card, board: &Board, reading: &Reading, hand: CardSet, ef
     share / ratings.into_iter().map(|rating| network::odds(rating, own)).sum::<f32>()
 }
 
-const HIGHER_OF_EQUALS: f32 = 0.3;
-
 /// Calls `each` with the rating of each of `cards`.
 #[inline]
-pub fn rate(
+fn rate(
     network: &Network,
     board: &Board,
     reading: &Reading,

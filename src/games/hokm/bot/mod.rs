@@ -39,13 +39,13 @@ pub fn choose(view: &View, skill: Skill, rng: &mut impl Rng) -> Option<Move> {
     match (view.phase, view.board.map(|board| remembered(view, board))) {
         (_, Some(board)) => {
             let reading = Reading::of(view, &board, |_, _, _| ());
-            let habit = habit::play(habit::network(view.sides), &board, &reading, view.hand, &mut 0)?;
-            Some(Move::PlayCard(match ending::solve(view, &board, &reading, habit) {
-                Some(Verdict::Certain(card)) => card,
-                _ if strong => strong::play(view, seat, &board, habit, rng),
+            let habit = habit::rated(&board, &reading, view.hand).first()?.0;
+            let card = match ending::solve(view, &board, &reading, habit) {
+                Some(Verdict::Certain(card)) => return Some(Move::PlayCard(card)),
                 Some(Verdict::Likelier(card)) => card,
                 None => habit,
-            }))
+            };
+            Some(Move::PlayCard(if strong { strong::play(view, seat, &board, card, rng) } else { card }))
         }
         (Phase::Discarding, None) => opening::least_wanted(view.hand, trump).map(Move::Discard),
         (_, None) => {

@@ -37,14 +37,13 @@ pub fn before_play(view: &View, seat: Seat, habit: Move, rng: &mut impl Rng) -> 
 /// `habit` is the normal bot's card.
 pub fn play(view: &View, seat: Seat, board: &Board, habit: Card, rng: &mut impl Rng) -> Card {
     let mut position = InPlay::new(view, seat, board, Measure::Worth, rng);
-    let (usual, mut ratings) = (candidates::usual(board, view.hand), Vec::new());
-    habit::rate(habit::network(view.sides), board, &position.reading, view.hand, usual, |card, rating| {
-        ratings.push((card, rating));
-    });
-    let best = ratings.iter().map(|&(_, rating)| rating).max().unwrap_or(0);
-    let doubts = ratings.into_iter().map(|(card, rating)| (card, (best - rating) as f32 / FOOLISH));
-    let unusual = (candidates::sensible(board, view.hand) - usual).into_iter().map(|card| (card, 1.0));
-    search::choose(&mut position, habit, doubts.chain(unusual), BUDGET)
+    let rated = habit::rated(board, &position.reading, view.hand);
+    let doubt = |card: Card| match rated.iter().find(|&&(each, _)| each == card) {
+        Some((_, rating)) => (rated[0].1 - rating) as f32 / FOOLISH,
+        None => 1.0,
+    };
+    let cards = candidates::sensible(board, view.hand).into_iter().map(|card| (card, doubt(card)));
+    search::choose(&mut position, habit, cards, BUDGET)
 }
 
 pub fn win_chances(view: &View, seat: Seat, moves: &[Move], rng: &mut impl Rng) -> Option<Vec<f32>> {

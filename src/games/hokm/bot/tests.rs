@@ -129,7 +129,7 @@ fn a_trump_that_only_a_partner_can_follow_is_led_only_to_win_the_hand() {
     assert_eq!(usual("KS QS JS TS 9S 8S 4C"), hand("8S 4C"));
 }
 
-/// Six tricks to five, with the host on lead. The others hold the last six cards, and one of those is a trump below the jack.
+/// Eleven tricks have gone, with the host on lead. The others hold the last six cards, and one of those is a trump below the jack.
 #[test]
 fn both_bots_find_the_certain_win_of_the_last_two_tricks() {
     let mut view = view("", "JS AH");
@@ -139,12 +139,7 @@ fn both_bots_find_the_certain_win_of_the_last_two_tricks() {
     }
     board.gone = CardSet::DECK - hand("JS AH 3S 4H 5H 6C 7C 8C");
     view.hand_sizes = BySeat([2; 4]);
-    let (board, reading) = (view.board.unwrap(), Reading::new(Seat::HOST));
-    // The ace first would do as well, since the jack must take the other trick.
-    assert!(
-        matches!(ending::solve(&view, &board, &reading, card("AH")), Some(Verdict::Certain(it)) if it == card("AH"))
-    );
-
+    let reading = Reading::new(Seat::HOST);
     // At five tricks to six it needs both, so the trump must be drawn first.
     view.board.as_mut().unwrap().tricks.0.swap(0, 1);
     let board = view.board.unwrap();
@@ -154,6 +149,17 @@ fn both_bots_find_the_certain_win_of_the_last_two_tricks() {
     for skill in [Skill::Normal, Skill::Strong] {
         assert_eq!(choose(&view, skill, &mut Key::from_seed(1).stream(0)), Some(Move::PlayCard(card("JS"))));
     }
+}
+
+#[test]
+fn with_the_hand_won_the_last_two_tricks_are_played_for_the_baam() {
+    let mut view = View { options: Options { baam: true, ..Options::default() }, ..view("", "JS AH") };
+    let board = view.board.as_mut().unwrap();
+    (0..11).for_each(|_| board.settle(Seat::HOST));
+    board.gone = CardSet::DECK - hand("JS AH 3S 4H 5H 6C 7C 8C");
+    view.hand_sizes = BySeat([2; 4]);
+    let verdict = ending::solve(&view, &view.board.unwrap(), &Reading::new(Seat::HOST), card("AH"));
+    assert!(matches!(verdict, Some(Verdict::Certain(it)) if it == card("JS")));
 }
 
 #[test]
