@@ -1,8 +1,9 @@
-// The library's client, with what this gateway adds: whether the engine is up, and spectating for those with no seat.
+// The library's client, with what this gateway adds: whether the engine is up, its games, and spectating for those with no seat.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client, CroupierError } from "croupier-client";
-import type { View } from "./protocol.js";
+import type { Described, State, View } from "./protocol.js";
+import { plain } from "./states.js";
 
 const CHECK_EVERY_MS = 500;
 
@@ -16,6 +17,8 @@ export function reasonOf(error: unknown): string {
 export class Engine extends Client {
   /** Whether it answered the latest of `keepChecking`'s calls. */
   isUp = true;
+  /** As it last described them. */
+  games: Described[] = [];
   readonly #impatient: Client;
 
   constructor(address: string, token?: string) {
@@ -27,16 +30,30 @@ export class Engine extends Client {
   /** A quiet watch cannot tell a quiet table from an engine that has frozen, so this asks. */
   async keepChecking(changed: (cause?: unknown) => void): Promise<never> {
     for (;;) {
-      const cause = await this.#impatient.listGames({ labels: OURS, finished: false, pageSize: 1 }).then(
-        () => undefined,
-        (error: unknown) => error,
-      );
+      const cause = await this.#check().catch((error: unknown) => error);
       if (this.isUp !== !cause) {
         this.isUp = !cause;
         changed(cause);
       }
       await sleep(CHECK_EVERY_MS);
     }
+  }
+
+  async #check(): Promise<void> {
+    await this.#impatient.listGames({ labels: OURS, finished: false, pageSize: 1 });
+    this.games = (await this.#impatient.describeGames({})).games.map((game) => ({
+      ...game,
+      options: game.options.map(({ defaultValue, ...option }) => ({ ...option, usual: plain(defaultValue) })),
+    }));
+  }
+
+  async hasTable(table: string): Promise<boolean> {
+    return (await this.listGames({ labels: { table } })).games.length > 0;
+  }
+
+  /** Only the first version has everybody: whoever leaves or resigns may lose their seat. */
+  async firstPlayers(gameId: string): Promise<State["players"]> {
+    return (await this.getState({ gameId, version: 1 })).state?.players ?? [];
   }
 
   /**

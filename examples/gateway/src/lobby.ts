@@ -2,6 +2,8 @@
 
 import { createHash, randomBytes } from "node:crypto";
 import { EventEmitter } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { CroupierError } from "croupier-client";
 import { type Engine, reasonOf } from "./engine.js";
 import { cleanName } from "./names.js";
 import { Refusal } from "./problems.js";
@@ -12,6 +14,9 @@ import { type Person, cleanOptions, sameAgain, startRequest } from "./setup.js";
 export const TABLE_ID = /table-[\w-]{16}/;
 const MOST_LOBBIES = 1_000;
 const LIFETIME_MS = 3_600_000;
+/** How long a seat is safe while its holder is away, as a host is to send the link. */
+const SEAT_KEPT_MS = Number(process.env.SEAT_KEPT_MS ?? 300_000);
+const START_PATIENCE_MS = 5_000;
 
 export const lobbies = new Map<string, Lobby>();
 
@@ -24,6 +29,8 @@ export function rematchOf(table: string): string {
 export class Lobby extends EventEmitter {
   /** One entry for each socket. */
   readonly #here: string[] = [];
+  readonly #leftAt = new Map<string, number>();
+  readonly #openedAt = Date.now();
   #host?: string;
   #starting?: Promise<void>;
 
@@ -37,13 +44,14 @@ export class Lobby extends EventEmitter {
     if (lobbies.size >= MOST_LOBBIES) throw new Refusal("Too many tables are waiting. Try again later.");
     lobbies.set(id, this.setMaxListeners(0));
     setTimeout(() => this.#close(false), LIFETIME_MS).unref();
+    setTimeout(() => this.emit("change"), SEAT_KEPT_MS + 50).unref();
   }
 
   static async open(engine: Engine, table: NewTable, founder: string): Promise<string> {
-    const [name, options] = [cleanName(table.name, []), cleanOptions(table)];
+    const [name, options] = [cleanName(table.name, []), cleanOptions(engine.games, table)];
     const id = `table-${randomBytes(12).toString("base64url")}`;
     const seats = Array.from({ length: options.seats }, (_, nth) => (nth === 0 ? { id: founder, name } : null));
-    await engine.startGame({ ...startRequest(id, options, seats), validateOnly: true });
+    await engine.startGame({ ...startRequest(engine.games, id, options, seats), validateOnly: true });
     return new Lobby(id, options, seats, founder).id;
   }
 
@@ -51,8 +59,7 @@ export class Lobby extends EventEmitter {
     const id = rematchOf(finished.gameId);
     const [options, seats] = await sameAgain(engine, finished);
     // The room is looked for last, since somebody else may open it during either call.
-    const started = await engine.listGames({ labels: { table: id } });
-    if (started.games.length > 0 || lobbies.has(id)) return id;
+    if ((await engine.hasTable(id)) || lobbies.has(id)) return id;
     if (!seats.some((person) => person?.id === founder)) throw new Refusal("Only a player can ask for a rematch.");
     return new Lobby(id, options, seats, founder).id;
   }
@@ -70,6 +77,7 @@ export class Lobby extends EventEmitter {
       you: id === player,
       host: id === this.#host,
       away: !this.#here.includes(id),
+      mayFree: this.#mayFree(player, id),
     });
     return { options: this.options, seats: this.seats.map((person) => person && seen(person)) };
   }
@@ -80,6 +88,10 @@ export class Lobby extends EventEmitter {
     this.#changed();
     return () => {
       this.#here.splice(this.#here.indexOf(player), 1);
+      if (this.seatOf(player) >= 0) {
+        this.#leftAt.set(player, Date.now());
+        setTimeout(() => this.emit("change"), SEAT_KEPT_MS + 50).unref();
+      }
       this.#changed();
     };
   }
@@ -109,25 +121,43 @@ export class Lobby extends EventEmitter {
     if (this.seatOf(player) >= 0) this.#set(this.seatOf(player), null);
   }
 
-  /** With no host in the room, anybody may. */
+  /** The host may free a guest's seat at once. The founder's is kept for a while, as is any from a stranger in a room with no host. */
+  #mayFree(player: string, holder: string): boolean {
+    const isLongGone = Date.now() - (this.#leftAt.get(holder) ?? this.#openedAt) >= SEAT_KEPT_MS;
+    if (this.#here.includes(holder) || (this.#host ?? player) !== player) return false;
+    return isLongGone || (player === this.#host && holder !== this.founder);
+  }
+
   free(player: string, seat: number): void {
     const person = this.seats.find((_, nth) => nth === seat);
-    if ((this.#host ?? player) !== player) throw new Refusal("Only the host can free a seat.");
-    if (person && this.#here.includes(person.id)) throw new Refusal("They have come back.");
+    if (person && !this.#mayFree(player, person.id)) throw new Refusal("That seat is being kept for them.");
     if (person) this.#set(seat, null);
   }
 
-  start(engine: Engine, player: string): Promise<void> {
+  async start(engine: Engine, player: string): Promise<void> {
     if (player !== this.#host) throw new Refusal("Only the host can start the game.");
-    return (this.#starting ??= this.#start(engine).finally(() => (this.#starting = undefined)));
+    this.#starting ??= this.#start(engine, this.seatOf(player)).finally(() => (this.#starting = undefined));
+    if (await Promise.race([this.#starting, sleep(START_PATIENCE_MS, "slow")]))
+      throw new Refusal("The game engine is slow to answer. The game starts as soon as it does.");
   }
 
-  async #start(engine: Engine): Promise<void> {
-    await engine.startGame(startRequest(this.id, this.options, this.seats)).catch((error: unknown) => {
-      // An earlier try got through, though its answer was lost.
-      if (reasonOf(error) !== "GAME_EXISTS") throw error;
-    });
-    this.#close(true);
+  /** A try with no answer may have got through, so the seats stay as they are until one is answered. */
+  async #start(engine: Engine, host: number): Promise<void> {
+    // The first player deals first.
+    const request = startRequest(engine.games, this.id, this.options, [
+      ...this.seats.slice(host),
+      ...this.seats.slice(0, host),
+    ]);
+    while (lobbies.get(this.id) === this) {
+      try {
+        await engine.startGame(request);
+        this.#close(true);
+      } catch (error) {
+        const isUnanswered = error instanceof CroupierError && error.isPassing && error.reason !== "LIMIT_REACHED";
+        if (reasonOf(error) === "GAME_EXISTS") this.#close(true);
+        else if (!isUnanswered) throw error;
+      }
+    }
   }
 
   #set(seat: number, person: Person | null): void {

@@ -7,13 +7,15 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Code, CroupierError } from "croupier-client";
 import { type Engine, OURS } from "./engine.js";
 
-const AWAY_MS = Number(process.env.AWAY_MS ?? 20_000);
+export const AWAY_MS = Number(process.env.AWAY_MS ?? 20_000);
 const LOOK_EVERY_MS = 250;
 
 interface Seat {
   gameId: string;
   playerId: string;
   sockets: number;
+  /** Or else they are watching. */
+  isSeated?: boolean;
   lastSeen: number;
   /** What the engine is yet to be told. */
   owed?: { away: boolean };
@@ -34,7 +36,9 @@ export class Presence {
   async #findSeats(): Promise<void> {
     for await (const { games } of this.engine.watchGames({ labels: OURS })) {
       for (const { gameId, players } of games.filter(({ phase }) => phase !== "PHASE_GAME_OVER")) {
-        for (const { id } of players.filter(({ bot }) => bot === "BOT_UNSPECIFIED")) this.#seat(gameId, id);
+        for (const { id, bot } of players) {
+          if (bot === "BOT_UNSPECIFIED") this.#seat(gameId, id).isSeated = true;
+        }
       }
     }
   }
@@ -45,6 +49,13 @@ export class Presence {
     seat.sockets++;
     this.bringBack(table, player);
     return () => Object.assign(seat, { sockets: seat.sockets - 1, lastSeen: Date.now() });
+  }
+
+  /** How many of a table's people are making their own moves, and how many are yet to come or be played for. */
+  at(table: string): { here: number; missing: number } {
+    const seats = [...this.#seats.values()].filter(({ gameId, isSeated }) => gameId === table && isSeated);
+    const here = seats.filter(({ sockets, owed }) => sockets > 0 && !owed).length;
+    return { here, missing: seats.length - here };
   }
 
   /** Also for somebody whose page stayed open while the clock put them on autopilot. */

@@ -30,15 +30,8 @@ const WORDS: Record<string, string> = {
 export function problemOf(error: unknown): Problem {
   if (error instanceof Refusal) return { message: error.message, field: error.field };
   const failure = error instanceof CroupierError ? error : undefined;
-  if (failure?.field) {
-    // The limits are the engine's, so they are quoted from it where it gives them.
-    const range = /\d+ to \d+/.exec(failure.message)?.[0];
-    const field = failure.field.replace(/^players$/, "seats").replace(/.*\./, "");
-    return {
-      message: range ? `Choose a number from ${range}.` : "That does not go with your other choices.",
-      field: field.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
-    };
-  }
+  if (failure?.field)
+    return { message: "That does not go with your other choices.", field: failure.field.replace(/.*\./, "") };
   const words = WORDS[failure?.reason ?? ""];
   if (words) return { message: words };
   if (failure?.isPassing) return { message: "The game engine did not answer, so that may not have been done." };

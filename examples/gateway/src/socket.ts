@@ -7,6 +7,7 @@ import { Lobby, lobbies, rematchOf } from "./lobby.js";
 import type { Presence } from "./presence.js";
 import { ENGINE_IS_DOWN, Refusal, problemOf } from "./problems.js";
 import type { Answer, Request, ToBrowser } from "./protocol.js";
+import { review } from "./review.js";
 
 const PULSE_MS = 2_000;
 const SILENT_FOR_MS = 15_000;
@@ -20,6 +21,7 @@ export class Visitor {
   #queue = Promise.resolve();
   #pending = 0;
   #heardAt = Date.now();
+  #hasRematch = false;
 
   constructor(
     private readonly engine: Engine,
@@ -49,7 +51,14 @@ export class Visitor {
       // Those who waited see the game from its first deal.
       const versions = this.engine.watch(this.table, this.player, lobby ? 0 : afterVersion, this.#left.signal);
       // Awaiting each send passes a slow browser's pace back to the library, which bounds what waits for it.
-      for await (const view of versions) await this.#send({ type: "view", view });
+      let isFirst = true;
+      for await (const view of versions) {
+        if (isFirst) await this.#send({ type: "began", players: await this.engine.firstPlayers(this.table) });
+        isFirst = false;
+        await this.#send({ type: "view", view });
+      }
+      const rematch = rematchOf(this.table);
+      if (lobbies.has(rematch) || (await this.engine.hasTable(rematch))) this.#tellOfRematch();
     } catch (error) {
       if (this.#left.signal.aborted) return;
       if (reasonOf(error) === "GAME_NOT_FOUND") return this.#send({ type: "gone", why: "unknown" });
@@ -61,8 +70,12 @@ export class Visitor {
   pulse(): void {
     if (Date.now() - this.#heardAt > SILENT_FOR_MS) return this.socket.terminate();
     this.socket.ping();
-    const rematch = lobbies.has(rematchOf(this.table));
-    void this.#send({ type: "pulse", engineIsUp: this.engine.isUp, now: Date.now(), rematch });
+    void this.#send({ type: "pulse", engineIsUp: this.engine.isUp, now: Date.now(), rematch: this.#hasRematch });
+  }
+
+  #tellOfRematch(): void {
+    this.#hasRematch = true;
+    this.pulse();
   }
 
   /** Returns whether its game has started. */
@@ -105,17 +118,18 @@ export class Visitor {
     const [{ engine }, seat] = [this, { gameId: this.table, playerId: this.player }];
     switch (request.type) {
       case "move": {
-        const { state } = await engine.makeMove({
-          ...seat,
-          move: request.move,
-          expectedTurn: request.turn ?? 0,
-        });
-        return { version: state?.version };
+        let [version, turn] = [0, request.turn ?? 0];
+        for (const move of [request.move, ...(request.more ?? [])]) {
+          ({ version, turn } = (await engine.makeMove({ ...seat, move, expectedTurn: turn })).state!);
+        }
+        return { version };
       }
       case "cut":
         return void (await engine.cutDeck({ ...seat, cut: request.cut, commitment: request.commitment }));
       case "hint":
         return { hint: (await engine.suggestMove(seat)).move ?? undefined };
+      case "review":
+        return review(engine, this.table, this.player, this.#left.signal);
       case "leave":
       case "resign":
         return void (await (request.type === "leave" ? engine.removePlayer : engine.resign)(seat));
@@ -128,7 +142,9 @@ export class Visitor {
         return this.presence.bringBack(this.table, this.player);
       case "rematch": {
         const { state } = await engine.getState({ gameId: this.table });
-        return { table: await Lobby.rematch(engine, state!, this.player) };
+        const table = await Lobby.rematch(engine, state!, this.player);
+        for (const visitor of visitors) if (visitor.table === this.table) visitor.#tellOfRematch();
+        return { table };
       }
       case "start":
         return;

@@ -9,7 +9,7 @@ import { type Visitor, isOver, sharedRig, stacked, until } from "./rig.js";
 const rig = sharedRig();
 const SIZES = [
   [640, 360],
-  [900, 1100],
+  [768, 1024],
   [360, 640],
   [1280, 800],
 ] as const;
@@ -57,6 +57,8 @@ function faults(): string[] {
     range.selectNodeContents(cell);
     if (range.getClientRects().length > 1) found.push(`broken: ${cell.innerText}`);
   }
+  for (const text of all(".notice, .unread"))
+    if (text.scrollHeight > text.clientHeight + 1) found.push(`cut off: ${name(text)}`);
   const main = document.querySelector("main")!;
   if (main.scrollHeight > main.clientHeight || main.scrollWidth > main.clientWidth) found.push("the page scrolls");
   if (all("aside").some((aside) => aside.scrollWidth > aside.clientWidth)) found.push("the scores are cut off");
@@ -94,6 +96,12 @@ const GOLF: Moments = {
   end: isOver,
 };
 const PASUR: Moments = { turn: ({ version }, isMine) => isMine && version > 6, end: isOver };
+const onKit = (game: string) => ({ kit: { game, options: { fields: { target_points: { numberValue: 1 } } } } });
+const KIT: Moments = {
+  opening: (_, isMine) => isMine,
+  trick: ({ kit }, isMine) => isMine && Boolean(kit?.piles.some(({ lay, count }) => lay === "LAY_TRICK" && count > 1)),
+  end: isOver,
+};
 const TABLES: [string, number, StartGameRequest, Moments][] = [
   ["hokm4", 4, { hokm: { targetPoints: 1, noTrumpCalls: true } }, HOKM],
   ["hokm3", 3, { hokm: { targetPoints: 1 } }, HOKM],
@@ -101,6 +109,7 @@ const TABLES: [string, number, StartGameRequest, Moments][] = [
   ["golf6", 6, { golf: { rounds: 1, knockBonus: true, underdogBonus: true, tiedShame: true } }, GOLF],
   ["golf2", 2, { golf: { rounds: 1, knockPenalty: true, knockBonus: true } }, GOLF],
   ["pasur4", 4, { pasur: { targetPoints: 1 } }, PASUR],
+  ...["hearts", "spades", "shelem"].map((game): (typeof TABLES)[0] => [game, 4, onKit(game), KIT]),
 ];
 for (const [name, seats, request, moments] of TABLES) {
   void test(`${name} fits each screen`, async () => {
@@ -147,4 +156,27 @@ void test("on a phone a card is wide enough for a finger, and takes a second tap
   assert.deepEqual([player.moves, await card(1).getAttribute("aria-pressed")], [[], "true"]);
   await card(1).tap({ position: { x: 15, y: 15 } });
   await until("the move", () => player.moves.length === 1);
+});
+
+void test("a long hint is whole, and six long names leave room for a scorecard's first column", async () => {
+  const player = await rig.visitor();
+  const evens = [..."CDHS"].flatMap((suit) => [..."2468T"].map((rank) => rank + suit));
+  const table = await rig.arranged(player, 2, { pasur: {}, decks: stacked(`${evens.join(" ")} JC`) });
+  await rig.playUntil(table, ({ pasur }) => pasur?.pool.length === 20);
+  await player.shows(({ pasur }) => pasur?.pool.length === 20);
+  for (const [width, height] of SIZES.slice(1, 3)) {
+    await player.page.setViewportSize({ width, height });
+    await player.press("Hint");
+    await player.sees("Hint: ", ".notice");
+    assert.ok(await player.page.locator(".notice").evaluate((text) => text.scrollHeight <= text.clientHeight + 1));
+  }
+
+  await rig.playUntil(await rig.arranged(player, 6, { golf: { rounds: 1 } }), isOver);
+  await player.shows(isOver);
+  await player.press("Scores");
+  const cells = await player.page
+    .locator("dialog .rounds thead th")
+    .evaluateAll((all) => all.map((cell) => cell.getBoundingClientRect().toJSON() as DOMRect));
+  assert.deepEqual([cells.length, cells.filter(({ width, right }) => width < 30 || right > 360)], [7, []]);
+  if (process.env.SHOTS) await player.page.screenshot({ path: `${process.env.SHOTS}/scores-360.png` });
 });

@@ -1,6 +1,7 @@
 // The form and the waiting room.
 
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { test } from "node:test";
 import { type Fields, LAN, type Visitor, sharedRig, until } from "./rig.js";
 
@@ -21,9 +22,11 @@ void test("each mistake in the form is put beside its field, in a player's words
     ["Pasur", { Seats: 1e30 }, "seats: Choose a number from 2 to 4."],
     ["Golf", { Rounds: 2.5 }, "rounds: Type a whole number."],
     ["Golf", { Decks: -4294967295 }, "decks: Choose a number from 1 to 3."],
-    ["Golf", { "Eagle eye": true }, "eagleEye: This needs jokers. Choose some, or untick it."],
-    ["Hokm", { "Points to win": 4294967297 }, "targetPoints: Choose a number from 1 to 99."],
-    ["Hokm", { Baam: true, "No kot": true }, "baam: A baam follows a kot, so untick this or “No kot”."],
+    ["Golf", { "Eagle eye": true }, "eagle_eye: That does not go with your other choices."],
+    ["Hokm", { "Target points": 4294967297 }, "target_points: Choose a number from 1 to 99."],
+    ["Hokm", { Baam: true, "No kot": true }, "baam: That does not go with your other choices."],
+    ["Hearts", { "Target points": 0 }, "target_points: Choose a number from 1 to 10000."],
+    ["Spades", { "Turn clock": "None", "Time bank": "2 minutes" }, "bankSeconds: A time bank needs a turn clock."],
   ];
   for (const [game, fields, expected] of mistakes) {
     await rig.fillIn([host, "North"], game, fields);
@@ -31,6 +34,8 @@ void test("each mistake in the form is put beside its field, in a player's words
   }
   await rig.fillIn([host, " \u200b "], "Hokm", {});
   assert.match(await problem(host), /^name: Type a name/);
+  await rig.fillIn([host, `${"x".repeat(23)}👨‍👩‍👧`], "Hokm", {});
+  assert.equal(await problem(host), "name: Use at most 24 letters.");
 });
 
 void test("blank names and those that look the same are refused, and a Persian half-space is kept", async () => {
@@ -69,14 +74,14 @@ void test("blank names and those that look the same are refused, and a Persian h
 
 void test("the room shows its host, options and teams; friends can be partners; and typing is not disturbed", async () => {
   const [host, friend, typist] = [await rig.visitor(), await rig.visitor(), await rig.visitor()];
-  const link = await rig.room("Hokm", { "Points to win": 3, Baam: true }, [
+  const link = await rig.room("Hokm", { "Target points": 3, Baam: true }, [
     [host, "North"],
     [friend, "South"],
   ]);
   await typist.page.goto(link);
   await typist.page.getByLabel("Your name").pressSequentially("Maxi");
   await friend.page.locator("ol li").nth(2).getByRole("button", { name: "Sit here" }).click();
-  await typist.sees(/Points to win: 3 Baam: .*Team 1 North \(host\) Team 2 Free, or a bot Team 1 South Team 2/);
+  await typist.sees(/Target points: 3 Baam: .*Team 1 North \(host\) Team 2 Free, or a bot Team 1 South Team 2/);
   await typist.page.keyboard.type("milian");
   assert.equal(await typist.page.getByLabel("Your name").inputValue(), "Maximilian");
 
@@ -129,12 +134,16 @@ void test("whoever closes the room's tab is marked away, hosting passes, and the
   assert.equal(await last.count("ol button"), 0);
   await host.page.close();
   await until("a new host", async () => (await seats(last)) === "Host (away) | Guest (away) | Last (you, host)");
+  // A guest's seat can be freed at once, but the founder's only after a while.
+  assert.deepEqual(await last.texts("ol li:has(button) .who"), ["Guest (away)"]);
+  await until("the founder's seat", async () => (await last.count("ol button")) === 2);
   await last.press("Free the seat");
   await late.page.getByLabel("Your name").fill("Late");
   await late.press("Take a seat");
   await until("a newcomer", async () => (await seats(last)) === "Late | Guest (away) | Last (you, host)");
   await last.press("Start");
   await last.sees("Guest is away, and a bot is playing for them.");
+  assert.equal(last.state.dealerId, last.state.viewerId, "the host deals first, from any seat");
 });
 
 void test("the link can be copied, survives what a message adds to it, and is offered again at home", async () => {
@@ -145,7 +154,7 @@ void test("the link can be copied, survives what a message adds to it, and is of
   await host.page.goto(new URL(link).origin);
   await host.page.getByLabel("Your name").clear();
   await host.page.keyboard.press("ControlOrMeta+V");
-  assert.equal(await host.page.getByLabel("Your name").inputValue(), link.slice(0, 24));
+  assert.equal(await host.page.getByLabel("Your name").inputValue(), link);
   await host.sees("Back to Pasur's waiting room North");
   for (const ending of ["/", ".", ").", "/?from=chat"]) {
     await guest.page.goto(link + ending);
@@ -154,18 +163,38 @@ void test("the link can be copied, survives what a message adds to it, and is of
   }
 });
 
-void test("after Back, the game that is ticked is the one whose options show", async () => {
+void test("what was typed outlives a change of game, and Back", async () => {
   const host = await rig.visitor();
-  await rig.room("Golf", {}, [[host, "North"]]);
+  await rig.room("Golf", { Rounds: 3, Wolfpack: true, Jokers: "Standard", Bots: "Easy" }, [[host, "North"]]);
   await host.page.goBack();
-  assert.equal(
-    await host.page
-      .getByRole("radio", { checked: true })
-      .and(host.page.getByRole("radio", { name: "Golf" }))
-      .count(),
-    1,
-  );
   await host.sees(/Seats Rounds/);
+  assert.ok(await host.page.getByRole("radio", { name: "Golf" }).isChecked());
+  for (const name of ["Pasur", "Golf"]) await host.page.getByRole("radio", { name }).check();
+  await host.press("Open a table");
+  await host.sees(/Rounds: 3 Jokers: Standard Wolfpack: .* Bots: Easy/);
+});
+
+void test("a stranger cannot free the seat of a host who has gone to send the link", async () => {
+  const [host, stranger] = [await rig.visitor(), await rig.visitor()];
+  await stranger.page.goto(await rig.room("Golf", {}, [[host, "North"]]));
+  await stranger.sees("North (host)");
+  await host.page.close();
+  await stranger.sees("North (away)");
+  const answer = await stranger.page.evaluate(() => {
+    const socket = new WebSocket(location.href.replace("http", "ws"));
+    socket.onopen = () => socket.send(JSON.stringify({ type: "free", seat: 0 }));
+    return new Promise((heard) => (socket.onmessage = ({ data }) => String(data).includes('"answer"') && heard(data)));
+  });
+  assert.match(String(answer), /being kept for them/);
+});
+
+void test("a link that has lost its end, and a port that is in use, each get a sentence", async () => {
+  const visitor = await rig.visitor();
+  assert.equal((await visitor.page.goto(`${rig.url}table-cut`))?.status(), 404);
+  await visitor.sees(/There is no such table.*lost its end/);
+  const env = { ...process.env, PORT: new URL(rig.url).port };
+  const { status, stderr } = spawnSync(process.execPath, ["dist/src/main.js"], { env, encoding: "utf8" });
+  assert.deepEqual([status, /^Cannot listen: .*address already in use.*Set PORT.*\n$/.test(stderr)], [1, true], stderr);
 });
 
 void test("with cookies and storage blocked, each page says what is needed", async (context) => {

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { type AddressInfo, type Socket, connect, createServer } from "node:net";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Visitor, sharedRig, until } from "./rig.js";
+import { Visitor, sharedRig, until } from "./rig.js";
 
 const rig = sharedRig();
 const controls = (visitor: Visitor) => visitor.count(".felt button:enabled");
@@ -150,13 +150,14 @@ void test("a network that drops silently gets a warning, and then recovers", asy
 
 void test("a game against bots waits for its only player, who finds it again from home", async () => {
   const player = await rig.visitor();
-  const table = await rig.table("Hokm", { "Points to win": 1 }, [[player, "North"]]);
+  const table = await rig.table("Hokm", { "Target points": 1 }, [[player, "North"]]);
   await player.shows(({ legalMoves }) => legalMoves.length > 0);
   const { turn } = player.state;
   await player.page.goto(rig.url);
   await until("a pause", async () => (await rig.state(table)).paused);
   await player.page.getByRole("link", { name: /Back to Hokm North, Saffron/ }).click();
   await player.sees("Your turn");
+  await player.sees("The game waited while you were away.", "#spoken");
   await player.shows((state) => state.autopilotIds.length === 0 && !state.paused && state.turn === turn);
 });
 
@@ -169,4 +170,45 @@ void test("an upgrade with a bad frame in the same write closes only its own soc
     await new Promise((closed) => socket.on("close", closed));
     assert.ok((await fetch(rig.url)).ok);
   }
+});
+
+void test("a gateway that is stopped pauses its tables, and resumes those, and no others, once people are back", async () => {
+  const [[north, south, table], [, , byPlayers]] = [await twoFriends(), await twoFriends()];
+  await rig.engine.pauseGame({ gameId: byPlayers });
+  await rig.stopGateway();
+  assert.equal((await rig.state(table)).paused, true);
+  for (const { page } of [north, south]) await page.goto("about:blank");
+  await rig.startGateway();
+  await until("both to be away", async () => (await rig.state(table)).autopilotIds.length === 2);
+  assert.equal((await rig.state(table)).paused, true, "the bots must not play it out");
+  await north.page.goto(rig.url + table);
+  await north.sees("The game goes on.", "#spoken");
+  assert.equal((await rig.state(byPlayers)).paused, true);
+});
+
+void test("after a crash, a player is told which moves were made for them, even in a new tab", async () => {
+  const player = await rig.visitor();
+  const gameId = await rig.arranged(player, 4, { hokm: {}, turnTimeout: { seconds: 3 } });
+  await rig.killGateway();
+  await player.page.close();
+  await until("the clock", async () => (await rig.state(gameId)).phase === "PHASE_PLAYING");
+  await rig.engine.pauseGame({ gameId });
+  await rig.startGateway();
+  const again = new Visitor(await player.page.context().newPage());
+  await again.page.goto(rig.url + gameId);
+  await again.sees(/A move was made for you: name \w+\./, ".unread");
+  await again.press("OK");
+  assert.equal(await again.count(".unread"), 0);
+});
+
+void test("a Start that times out keeps the seats as they are, and opens the game that it began", async () => {
+  const [host, friend] = [await rig.visitor(), await rig.visitor()];
+  await friend.page.goto(await rig.room("Golf", {}, [[host, "North"]]));
+  await friend.page.getByLabel("Your name").fill("Late");
+  rig.server.kill("SIGSTOP");
+  await host.press(/start/i);
+  await host.sees("The game starts as soon as it does.");
+  rig.server.kill("SIGCONT");
+  await host.shows(({ viewerId }) => viewerId !== "");
+  await friend.sees("watching");
 });

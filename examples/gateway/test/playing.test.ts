@@ -3,10 +3,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { ToBrowser } from "../src/protocol.js";
-import { type Fields, LAN, type Visitor, isOver, sharedRig, stacked, until } from "./rig.js";
+import { type Fields, LAN, PACE, PHONE, isOver, sharedRig, stacked, until } from "./rig.js";
 
-const rig = sharedRig({ BOT_MS: "15", PAUSE_MS: "1200", AWAY_MS: "1500" });
-const isMine = ({ legalMoves }: Visitor["state"]) => legalMoves.length > 0;
+const rig = sharedRig({ ...PACE, PAUSE_MS: "1200" });
 
 void test("in Pasur a capture is chosen card by card, and the motion shows what was played and what it took", async () => {
   const player = await rig.visitor({ reducedMotion: "no-preference" });
@@ -37,29 +36,17 @@ void test("in Pasur a capture is chosen card by card, and the motion shows what 
 });
 
 const TABLES: [string, Fields][] = [
-  ["Pasur", { Seats: 3, "Points to win": 1, "Surs stand": true }],
-  ["Hokm", { Seats: 2, "Points to win": 1, Baam: true }],
-  ["Hokm", { Seats: 3, "Points to win": 1, "No-trump calls": true }],
-  ["Golf", { Seats: 5, Rounds: 1, Jokers: "Two a deck, −2" }],
+  ["Pasur", { Seats: 3, "Target points": 1, "Surs stand": true }],
+  ["Hokm", { Seats: 2, "Target points": 1, Baam: true }],
+  ["Hokm", { Seats: 3, "Target points": 1, "No trump calls": true }],
+  ["Golf", { Seats: 5, Rounds: 1, Jokers: "Standard" }],
 ];
 for (const [game, fields] of TABLES) {
   void test(`${game} for ${fields.Seats} is played out by its hints, and the page cuts and checks the deal`, async () => {
     const player = await rig.visitor();
     await rig.table(game, fields, [[player, "North"]], rig.url.replace("127.0.0.1", LAN));
     assert.equal(await player.page.evaluate(() => isSecureContext), false);
-    for (;;) {
-      await player.shows((state) => isMine(state) || isOver(state));
-      if (isOver(player.state)) break;
-      const [{ version }, made] = [player.state, player.moves.length];
-      await player.press("Hint");
-      await until("a hint", async () => (await player.count(".hinted")) > 0 || player.state.version > version);
-      const press = () => document.querySelector<HTMLElement>("button.hinted:not([aria-pressed=true])")?.click();
-      await until(
-        "a move",
-        async () => (await player.page.evaluate(press), player.moves.length > made || player.state.version > version),
-      );
-      await until("its version", () => player.state.version > version);
-    }
+    while (!isOver(player.state)) await player.followHint();
     assert.ok(player.moves.length > 5 && player.moves.every((move) => "turn" in move && move.turn > 0));
     await player.press("Deal checked");
     await player.sees(/in your sight is in its place. You cut last.* Cut by North/);
@@ -102,14 +89,14 @@ void test("the Hakem can call no trump, and the rules in force can be read", asy
   await player.sees("Tak naras: lowest wins, ace low", ".trump");
   await player.press("Rules");
   assert.deepEqual(await player.texts("dialog h3 + ul li"), [
-    "Points to win: 7",
-    "No-trump calls: the Hakem may call saras (the highest card wins), naras (the lowest wins) or tak naras (the lowest, with the ace as 1)",
+    "Target points: 7",
+    "No trump calls: The Hakem may call no trump in place of a suit: saras, naras or tak naras.",
   ]);
 });
 
 void test("friends pause, resume, resign, see the standings, and have a rematch in the same seats", async () => {
   const [north, south] = [await rig.visitor(), await rig.visitor()];
-  const fields: Fields = { Seats: 3, "Points to win": 5, "No kot": true, Bots: "Easy", "Turn clock": "20 seconds" };
+  const fields: Fields = { Seats: 3, "Target points": 5, "No kot": true, Bots: "Easy", "Turn clock": "20 seconds" };
   const table = await rig.table("Hokm", fields, [
     [north, "North"],
     [south, "South"],
@@ -126,12 +113,19 @@ void test("friends pause, resume, resign, see the standings, and have a rematch 
   await north.sees("Saffron wins!");
   const standings = await north.texts(".result tbody tr");
   assert.deepEqual(
-    standings.filter((row) => !row.startsWith("Stand-in")).map((row) => row.replace(/ \d+ 0$/, "")),
+    standings.filter((row) => !row.includes("stand-in")).map((row) => row.replace(/ \d+ 0$/, "")),
     ["Saffron", "North resigned", "South resigned"],
   );
+  assert.deepEqual(await north.texts(".right .plate > bdi"), ["South's stand-in"]);
+  const newcomer = await rig.visitor();
+  await newcomer.page.goto(rig.url + table);
+  await newcomer.sees(/South resigned/, ".result");
+  assert.equal(new Set(await newcomer.texts(".result tbody th")).size, standings.length);
 
   await north.press("Rematch");
-  await north.sees("Points to win: 5 No kot: every hand scores 1 Bots: Easy Turn clock: 20 seconds");
+  await north.sees(
+    "Target points: 5 No kot: A kot, the first seven tricks, scores 1 like any other hand. Bots: Easy Turn clock: 20 seconds",
+  );
   await north.sees(/North \(you, host\) South \(away\).*Free, or a bot/);
   await south.sees("There is a rematch");
   await north.press(/start/i);
@@ -268,14 +262,18 @@ void test("a whole trick stays in sight, names its winner, and can be looked at 
 
 void test("Golf's result adds up, is labelled, puts only the winner in gold, and can be closed", async () => {
   const player = await rig.visitor();
-  // Under this seed, whoever wins the last round does not win the game.
-  const table = await rig.arranged(player, 3, { golf: { rounds: 2, knockBonus: true, superKings: true }, seed: 3 });
-  await rig.playUntil(table, isOver);
-  await player.shows(isOver);
-  const { players, winnerIds } = player.state;
+  const lastScores = () => player.views.at(-1)!.events.flatMap(({ golf }) => golf?.roundScored?.scores ?? []);
+  // It takes a game in which whoever wins the last round does not win the game.
+  const hasTwist = () => lastScores().some(({ playerId, won }) => won && !player.state.winnerIds.includes(playerId));
+  for (let seed = 1; seed === 1 || !hasTwist(); seed++) {
+    await rig.playUntil(
+      await rig.arranged(player, 3, { golf: { rounds: 2, knockBonus: true, superKings: true }, seed }),
+      isOver,
+    );
+    await player.shows(isOver);
+  }
+  const [{ players, winnerIds }, scores] = [player.state, lastScores()];
   const nameOf = (id: string) => players.find((each) => each.id === id)?.name;
-  const scores = player.views.at(-1)!.events.flatMap(({ golf }) => golf?.roundScored?.scores ?? []);
-  assert.ok(scores.some(({ playerId, won }) => won && !winnerIds.includes(playerId)));
   assert.deepEqual(await player.texts(".result tr.best th"), winnerIds.map(nameOf));
   assert.deepEqual(await player.texts(".result h3"), ["Round 2"]);
   const sums = (await player.texts(".result .sum")).map((sum) =>
@@ -291,8 +289,131 @@ void test("Golf's result adds up, is labelled, puts only the winner in gold, and
   await player.sees("Knock bonus −5", ".result");
 
   await player.press("Close the result", "Rules");
-  await player.sees(/a king 0.*Super kings: kings count −2 Knock bonus: −5 for going out/, "dialog");
+  await player.sees(/a king 0.*Super kings: Kings are -2. Knock bonus: -5 to the finisher/, "dialog");
   assert.equal(await player.count(".result"), 0);
   await player.press("Close", "Scores");
   await player.sees(/Standings.*Total.*Round 2.*Knock bonus/, "dialog");
+  assert.equal(await player.count("dialog .grid .face"), 18);
 });
+
+void test("an open sheet keeps up with the game", async () => {
+  const player = await rig.visitor();
+  const gameId = await rig.arranged(player, 2, { pasur: {} });
+  await player.press("Scores");
+  const { pasur } = await rig.playUntil(gameId, ({ phase }) => phase === "PHASE_ROUND_OVER");
+  await player.sees(`Total ${pasur?.teams.map(({ points }) => points).join(" ")}`, "dialog");
+  await player.press("Close", "Menu");
+  await rig.engine.pauseGame({ gameId });
+  await player.sees(/^Resume/, "dialog button");
+});
+
+void test("Pasur names a card that takes nothing, marks what a hint takes, and keeps its counts in a phone's result", async () => {
+  const player = await rig.visitor(PHONE);
+  const gameId = await rig.arranged(player, 2, { pasur: {}, decks: stacked("5H KC KD KH QC QD QH 9S 6C 9D 8S TS") });
+  await player.press("Hint");
+  await player.sees("Hint: play the five of hearts, and take the six of clubs.");
+  assert.equal(
+    await player.page.locator(".pool .hinted").evaluate((card) => getComputedStyle(card).outlineStyle),
+    "dashed",
+  );
+  await player.press("Play: king of diamonds");
+  await player.sees("North laid down K ♦", ".capture");
+  const { pasur } = await rig.playUntil(gameId, ({ phase }) => phase === "PHASE_ROUND_OVER");
+  await player.sees(
+    new RegExp(
+      `Clubs Surs Score${pasur?.teams.map(({ clubs, surs, points }) => `.* ${clubs} ${surs} ${points}`).join("")}`,
+    ),
+    ".result",
+  );
+});
+
+void test("Hokm says how many cards to lay aside, that the proof will show them, and why play goes on after a kot", async () => {
+  const player = await rig.visitor();
+  const gameId = await rig.arranged(player, 2, { hokm: {}, verifiableDeals: true }, false);
+  await rig.engine.dealFirstBatch({ gameId });
+  await player.press("spades");
+  await player.sees(/Lay 3 cards aside.*proof shows both players what was thrown away/);
+  await player.press("Lay aside");
+  await player.sees("Lay 2 cards aside");
+
+  // The Hakem is dealt every spade.
+  const deal = [..."23456789TJQKA"].flatMap((rank) => [..."SCDH"].map((suit) => rank + suit));
+  const table = await rig.arranged(player, 4, { hokm: { baam: true }, decks: stacked(deal.join(" ")) });
+  await rig.playUntil(table, ({ hokm }) => hokm?.teams[1]?.tricks === 7);
+  await player.sees("Play goes on for a baam", ".facts");
+});
+
+void test("what the clock did is not put down to the player, and is listed until it has been read", async () => {
+  const player = await rig.visitor();
+  await rig.arranged(player, 4, { hokm: {}, turnTimeout: { seconds: 2 }, absence: { pauseWhenEmpty: false } });
+  await player.sees("The clock has chosen for North.", "#spoken");
+  await player.sees(/\d moves were made for you/, ".unread");
+  await rig.engine.pauseGame({ gameId: player.state.gameId });
+  await player.shows(({ paused }) => paused);
+  await player.page.reload();
+  await player.press("See them");
+  await player.sees(/name (clubs|diamonds|hearts|spades) play the /, "dialog");
+  assert.equal(await player.count(".unread"), 0);
+});
+
+void test("a second opening flip counts while other players' flips are still being shown", async () => {
+  const player = await rig.visitor({ reducedMotion: "no-preference" });
+  const gameId = await rig.arranged(player, 2, { golf: {} });
+  // The page is held at the other player's flip.
+  await player.page.evaluate(
+    () => void (Element.prototype.animate = () => new Animation(new KeyframeEffect(null, null, 1e6))),
+  );
+  await rig.engine.makeMove({ gameId, playerId: "p0", move: { golf: { flip: 0 } } });
+  await player.shows(({ version }) => version === 2);
+  await player.press("Flip top left");
+  await until("its answer", () => player.frames.some(({ type }) => type === "answer"));
+  await player.press("Flip top right");
+  await until("the second flip", () => player.state.version === 4);
+});
+
+void test("a rematch that starts at once is still announced, to a page that is open and to one that comes later", async () => {
+  const [north, south] = [await rig.visitor(), await rig.visitor()];
+  const gameId = await rig.table("Golf", { Seats: 2 }, [
+    [north, "North"],
+    [south, "South"],
+  ]);
+  await rig.engine.endGame({ gameId });
+  await north.press("Rematch", /start/i);
+  await south.sees("There is a rematch");
+  const spectator = await rig.visitor();
+  await spectator.page.goto(rig.url + gameId);
+  await spectator.sees("There is a rematch");
+});
+
+void test("a bank is shown, and is spent once the turn's time has gone", async () => {
+  const player = await rig.visitor();
+  await rig.table("Hokm", { "Time bank": "2 minutes" }, [[player, "North"]]);
+  await player.sees("bank 2:00", ".near .plate");
+  await rig.arranged(player, 2, { pasur: {}, turnTimeout: { seconds: 1 }, timeBank: { seconds: 100 } });
+  await player.sees(/bank 1:3\d 0/, ".near .plate");
+  await player.sees("bank 1:40", ".top .plate");
+});
+
+const RULES = { golf: { rounds: 1 }, hokm: { targetPoints: 1 }, pasur: { targetPoints: 1 } };
+for (const [game, rules] of Object.entries(RULES)) {
+  void test(`after a game of ${game}, each of the player's choices is weighed, and the costliest are shown`, async () => {
+    const player = await rig.visitor();
+    const gameId = await rig.arranged(player, 2, { [game]: rules, seed: 1 });
+    const playerId = player.state.viewerId;
+    let choices = 0;
+    for (;;) {
+      if (isOver(await rig.playUntil(gameId, (state) => isOver(state) || state.waitingFor.includes(playerId)))) break;
+      const weighed = (await rig.engine.suggestMove({ gameId, playerId })).choices;
+      // The worst move, now and then, so that the game still ends.
+      const { move } = weighed.at(choices % 3 === 0 ? -1 : 0)!;
+      choices += Number(weighed.length > 1);
+      await rig.engine.makeMove({ gameId, playerId, move });
+    }
+    await player.press("My costliest moves");
+    await player.sees(
+      new RegExp(`You had ${choices} choices to make.*\\(\\d+%\\). Better: \\w.* \\(\\d+%\\)`),
+      "dialog",
+    );
+    assert.ok((await player.count("dialog .face")) > 0);
+  });
+}

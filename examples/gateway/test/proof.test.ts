@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import type { StartGameRequest } from "croupier-client/v1/StartGameRequest";
 import { OURS } from "../src/engine.js";
 import { type Visitor, sharedRig, until } from "./rig.js";
 
@@ -30,13 +31,47 @@ const FORGERIES: [string, Forge][] = [
   ],
   ["was never shown", (frame) => frame.replace('"dealRevealed":', '"withheld":')],
 ];
+FORGERIES.push(
+  ["cannot be read", (frame) => frame.replace(/"key":"[^"]{4}/g, '"key":"!!!!')],
+  ["pack is not the one", (frame) => frame.replace(/"pack":\[(\{.*?\})(.*?)\]/g, '"pack":[$1$2,$1,$1]')],
+);
 for (const [fault, forge] of FORGERIES) {
   void test(`a forged deal fails: ${fault}`, async () => {
     const player = await rig.visitor();
     await forgeFor(player, forge);
     await rig.table("Pasur", { Seats: 2 }, [[player, "North"]]);
-    await player.press("Menu", "Resign", "Yes, resign", "Deal failed its check");
+    await player.press("Menu", "Resign", "Yes, resign");
+    await player.sees("A deal has failed its check", ".unread");
+    await player.press("See why");
     await player.sees(fault);
+  });
+}
+
+const HEARTS = { kit: { game: "hearts" } };
+/** Each is a card that only a state has wrong, found by what comes just before its rank. */
+const DRAWN: [string, StartGameRequest, number, RegExp][] = [
+  ["Pasur's pool", { pasur: {} }, 2, /"pool":\[\{/],
+  ["Hokm's offered card", { hokm: {} }, 2, /"offeredCard":\{/],
+  ["a trick", { hokm: {} }, 4, /"trick":\[\{"playerId":"\w+","card":\{/],
+  ["the last trick", { hokm: {} }, 4, /"lastTrick":\[\{"playerId":"\w+","card":\{/],
+  ["a grid", { golf: {} }, 2, /"slots":\[[^\]]*?"card":\{/],
+  ["Golf's pile", { golf: {} }, 2, /"discardTop":\{/],
+  ["a hand on the kit", HEARTS, 4, /"piles":.*?"cards":\[\{/],
+];
+for (const [what, request, seats, before] of DRAWN) {
+  void test(`a deal fails if one state has another card in ${what}`, async () => {
+    const player = await rig.visitor();
+    let isForged = false;
+    const card = new RegExp(`(${before.source}"rank":")\\w+`);
+    await forgeFor(player, (frame) =>
+      isForged ? frame : frame.replace(card, (_, head: string) => ((isForged = true), `${head}RANK_JOKER`)),
+    );
+    const gameId = await rig.arranged(player, seats, { ...request, verifiableDeals: true }, false);
+    await rig.engine.dealFirstBatch({ gameId });
+    await rig.playUntil(gameId, () => isForged);
+    await rig.engine.endGame({ gameId });
+    await player.press("Deal failed its check");
+    await player.sees("not dealt from that pack");
   });
 }
 

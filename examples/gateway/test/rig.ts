@@ -7,7 +7,7 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { after, afterEach, before } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -44,10 +44,10 @@ async function launch(
   return [child, await found];
 }
 
-/** The process, and its address. */
-function launchEngine(flags: string[]): Promise<[ChildProcess, string]> {
-  return launch(env.CROUPIER_BIN ?? "../../target/release/croupier", flags, {}, /address=(\S+)/);
-}
+const ENGINE = env.CROUPIER_BIN ?? "../../target/release/croupier";
+/** The engine with Crazy Eights added, which is built beside it. */
+export const OWN_GAME = join(dirname(ENGINE), "crazy-eights");
+export const PACE = { BOT_MS: "15", PAUSE_MS: "400", AWAY_MS: "1500", SEAT_KEPT_MS: "4000" };
 
 export type Person = [Visitor, string];
 /** By label: a number to type, a choice to make, or `true` to tick. */
@@ -58,8 +58,8 @@ function browserPath(): string {
   return env.CHROMIUM ?? onPath?.find(existsSync) ?? assert.fail("install Chromium, or set CHROMIUM to its path");
 }
 
-async function end(process: ChildProcess | undefined): Promise<void> {
-  if (process?.kill("SIGKILL")) await once(process, "exit");
+async function end(process: ChildProcess | undefined, signal: NodeJS.Signals = "SIGKILL"): Promise<void> {
+  if (process?.kill(signal)) await once(process, "exit");
 }
 
 export class Rig {
@@ -71,7 +71,10 @@ export class Rig {
   #address = "127.0.0.1:0";
   #browser?: Browser;
 
-  constructor(private readonly pace = { BOT_MS: "15", PAUSE_MS: "400", AWAY_MS: "1500" }) {}
+  constructor(
+    private readonly pace = PACE,
+    private readonly program = ENGINE,
+  ) {}
 
   async start(): Promise<void> {
     await this.startEngine();
@@ -85,12 +88,8 @@ export class Rig {
   }
 
   async startEngine(): Promise<void> {
-    [this.server, this.#address] = await launchEngine([
-      "--listen",
-      this.#address,
-      "--store",
-      join(this.#folder, "games"),
-    ]);
+    const flags = ["--listen", this.#address, "--store", join(this.#folder, "games")];
+    [this.server, this.#address] = await launch(this.program, flags, {}, /address=(\S+)/);
   }
 
   async startGateway(): Promise<void> {
@@ -100,13 +99,14 @@ export class Rig {
 
   killEngine = () => end(this.server);
   killGateway = () => end(this.gateway);
+  stopGateway = () => end(this.gateway, "SIGTERM");
 
   /** Leaves the rig as the next test expects it, however the last one ended. */
   async tidy(): Promise<void> {
     for (const context of this.#browser!.contexts()) await context.close();
     this.server.kill("SIGCONT");
     if (this.server.signalCode) await this.startEngine();
-    if (this.gateway?.signalCode || this.gateway?.exitCode) await this.startGateway();
+    if (this.gateway?.signalCode || this.gateway?.exitCode !== null) await this.startGateway();
     const headers = { cookie: `player=${"0".repeat(64)}` };
     await until("the gateway to find the engine", async () => (await fetch(`${this.url}tables`, { headers })).ok);
   }
@@ -139,9 +139,11 @@ export class Rig {
 
   async fillIn([{ page }, name]: Person, game: string, fields: Fields, url = this.url): Promise<void> {
     await page.goto(url);
+    // The form remembers what was last typed into it.
+    if (await page.evaluate(() => sessionStorage.length > 0 && (sessionStorage.clear(), true))) await page.reload();
     await page.getByLabel("Your name").fill(name);
     await page.getByRole("radio", { name: game }).check();
-    await page.getByText("House rules").click();
+    for (const rules of await page.getByText("House rules").all()) await rules.click();
     for (const [label, value] of Object.entries(fields)) {
       if (value === true) await page.getByRole("checkbox", { name: label }).check();
       else if (typeof value === "number") await page.getByRole("spinbutton", { name: label }).fill(String(value));
@@ -299,6 +301,21 @@ export class Visitor {
         clickCount: 1,
         timestamp: at / 1_000,
       });
+  }
+
+  /** Waits for a turn, and takes its hint; or for the end of the game. */
+  async followHint(): Promise<void> {
+    await this.shows((state) => state.legalMoves.length > 0 || isOver(state));
+    if (isOver(this.state)) return;
+    const [{ version }, made] = [this.state, this.moves.length];
+    await this.press("Hint");
+    await until("a hint", async () => (await this.count(".hinted")) > 0 || this.state.version > version);
+    const press = () => document.querySelector<HTMLElement>("button.hinted:not([aria-pressed=true])")?.click();
+    await until(
+      "a move",
+      async () => (await this.page.evaluate(press), this.moves.length > made || this.state.version > version),
+    );
+    await until("its version", () => this.state.version > version);
   }
 
   /** Presses whatever gets on with the game, if anything can be pressed. */

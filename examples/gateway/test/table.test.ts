@@ -43,7 +43,7 @@ const chipHolder = (visitor: Visitor) => visitor.page.locator(".plate:has(.chip)
 
 void test("two browsers and two bots play a hand of Hokm, with five cards before trump and thirteen after", async () => {
   const [host, hakem, spectator] = [await rig.visitor(), await rig.visitor(PHONE), await rig.visitor()];
-  const table = await rig.table("Hokm", { "Points to win": 1 }, [
+  const table = await rig.table("Hokm", { "Target points": 1 }, [
     [host, HTML_NAME],
     [hakem, PERSIAN_NAME],
   ]);
@@ -218,7 +218,7 @@ void test("a browser cannot be somebody else by naming them, nor fix the deal", 
     decks: [{}],
   };
   assert.match((await post(table, "http://elsewhere.example")).problem!.message, /cookie/);
-  for (const rules of [{ rounds: "4294967297" }, { rounds: 1.5 }, { jokers: "MANY" }, { eagleEye: true }])
+  for (const rules of [{ rounds: "4294967297" }, { rounds: 1.5 }, { jokers: "MANY" }, { eagle_eye: true }])
     assert.equal((await post({ ...table, rules })).problem?.field, Object.keys(rules)[0]);
   const id = (await post(table)).table!;
 

@@ -6,6 +6,7 @@ import { $, h } from "./dom.js";
 import { Game } from "./game.js";
 import { showHome } from "./home.js";
 import { WaitingRoom } from "./lobby.js";
+import { loadGames } from "./options.js";
 import { keep, recall } from "./storage.js";
 
 const GONE = {
@@ -17,7 +18,7 @@ const GONE = {
   ],
   unknown: [
     "There is no such table",
-    "The link may be wrong, or its game long over. Or a restart has lost it, as it does every game unless the engine has a store.",
+    "The link may be wrong or have lost its end, or its game long over. Or a restart has lost it, as it does every game unless the engine has a store.",
   ],
 };
 
@@ -34,6 +35,7 @@ function showTable(id: string): void {
     if (message.type === "lobby" || message.type === "view")
       keep("waiting", message.type === "lobby" && id, "sessionStorage");
     if (message.type === "lobby") room.show(message.lobby);
+    if (message.type === "began") game.began(message.players);
     if (message.type === "view") game.receive(message.view);
     if (message.type === "pulse" && message.rematch) game.offerRematch();
     if (message.type === "gone") {
@@ -51,6 +53,7 @@ function showTable(id: string): void {
   connection.open();
 }
 
+await loadGames();
 if (location.pathname === "/") showHome();
 else showTable(location.pathname.slice(1));
 // A page that Back brings out of the browser's cache has lost its socket.

@@ -65,3 +65,10 @@ export function fan(look: string, cards: HTMLElement[], label?: string): HTMLEle
   element.style.setProperty("--gaps-if-narrow", gaps(cards.length > 7 ? 2 : 1));
   return element;
 }
+
+/** Cards to be looked at, under a caption. Nothing, if there are none. */
+export function spread(caption: string, cards: (Card | null)[] = [], look = "spread"): HTMLElement | false {
+  const all = cards.map((card) => cardElement(card));
+  const row = look === "grid" ? h("div.grid", {}, ...all) : fan(look, all);
+  return cards.length > 0 && h("figure.shown", {}, h("figcaption", {}, caption), row);
+}

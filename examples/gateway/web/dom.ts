@@ -45,14 +45,38 @@ export function table(head: Child[], rows: Child[][], best: (row: number) => boo
   return h("table", {}, h("thead", {}, titles), h("tbody", {}, ...rows.map(row)));
 }
 
+/** A row for each round, and a column of the same width for each side, however long their names. */
+export function scorecard(sides: { name: string; rounds: number[]; total: number }[]): HTMLElement {
+  const rounds = (sides[0]?.rounds ?? []).map((_, nth) => [nth + 1, ...sides.map((side) => side.rounds[nth])]);
+  const card = table(
+    ["Round", ...sides.map(({ name }) => name)],
+    [...rounds, ["Total", ...sides.map(({ total }) => total)]],
+  );
+  return Object.assign(card, { className: "rounds" });
+}
+
+/** Brings the open sheet up to date. */
+export let refreshSheet = (): void => {};
+
 /** Opens the page's one dialog. Any button in it closes it, and none is pressed by the tap or key that opened it. */
-export function sheet(title: string, ...content: Child[]): void {
+export function sheet(title: string, content: () => Child[]): void {
   const dialog = $("dialog") as HTMLDialogElement;
   const opener = (document.activeElement as HTMLElement | null)?.dataset.key;
-  const close = h("button.plain", { autofocus: true }, "Close");
-  dialog.replaceChildren(h("h2", { id: "sheet" }, title), h("div.sheet", {}, ...content), close);
-  for (const each of dialog.querySelectorAll("button"))
-    each.addEventListener("click", () => dialog.close(), { capture: true });
+  const [body, close] = [h("div.sheet"), h("button.plain", { autofocus: true }, "Close")];
+  dialog.replaceChildren(h("h2", { id: "sheet" }, title), body, close);
+  for (const part of [body, close])
+    part.addEventListener("click", ({ target }) => (target as Element).closest("button") && dialog.close(), {
+      capture: true,
+    });
+  let shown = "";
+  refreshSheet = () => {
+    const [fresh, focused] = [h("div", {}, ...content()), body.querySelector<HTMLElement>(":focus")];
+    if (shown === (shown = fresh.innerHTML)) return;
+    body.replaceChildren(...fresh.childNodes);
+    const again = body.querySelector<HTMLElement>(`[data-key="${CSS.escape(focused?.dataset.key ?? "")}"]:enabled`);
+    if (focused) (again ?? close).focus();
+  };
+  refreshSheet();
   // The button that opened it may have been redrawn since. The event comes late, when the keyboard may have moved on.
   dialog.onclose = () => {
     if (!document.querySelector("main :focus, dialog[open]")) byKey(opener)?.focus();

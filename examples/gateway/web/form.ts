@@ -7,12 +7,7 @@ import { keep, recall } from "./storage.js";
 export function nameField(): HTMLElement {
   const value = recall<string>("name", "localStorage") ?? "";
   const input = (event: Event): void => keep("name", (event.target as HTMLInputElement).value, "localStorage");
-  return h(
-    "label",
-    {},
-    "Your name",
-    h("input", { name: "name", value, input, maxlength: "24", dir: "auto", autocomplete: "nickname" }),
-  );
+  return h("label", {}, "Your name", h("input", { name: "name", value, input, dir: "auto", autocomplete: "nickname" }));
 }
 
 /** Takes the last problem away. One whose field is not in `form` goes at its end. */

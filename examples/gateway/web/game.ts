@@ -1,17 +1,20 @@
 // A game in play: its versions are drawn one after another, and taps become requests.
 
 import type { Move, Request, State, View } from "../src/protocol.js";
+import { isSame, ownMove } from "../src/states.js";
 import { and } from "./cards.js";
 import type { Connection } from "./connection.js";
 import { $, byKey } from "./dom.js";
 import { golfLayout } from "./golf.js";
 import { hokmLayout } from "./hokm.js";
+import { kitLayout } from "./kit.js";
 import { type Memory, blank, remember } from "./memory.js";
 import { Motion } from "./motion.js";
 import { announce, report, speak } from "./news.js";
 import { pasurLayout } from "./pasur.js";
 import { randomCut } from "./proof.js";
 import type { Layout, Scene } from "./scene.js";
+import { keepSheetsUpWith, showReview } from "./sheets.js";
 import { keep, recall } from "./storage.js";
 import { fit, tableElement, tick } from "./table.js";
 import { isBusy, isByKeyboard, noFingerIsDown, request } from "./taps.js";
@@ -27,8 +30,8 @@ export class Game {
   #motion?: Motion;
   #picked: string[] = [];
   #hint?: Move;
-  /** The version that our latest move made. Until it is drawn, the page shows moves that are no longer there. */
-  #moved = 0;
+  /** The version that our latest move made. Until it is drawn, the page still offers that move. */
+  #moved: { version: number; move?: Move } = { version: 0 };
   #cutFor?: string;
   #closedResult?: string;
   #spoken = "";
@@ -37,7 +40,12 @@ export class Game {
     private readonly id: string,
     private readonly connection: Connection,
   ) {
-    this.#memory = recall(id, "sessionStorage") ?? blank();
+    // A new tab takes up where this browser's latest left off, if that was at this table.
+    const latest = recall<Memory>("latest", "localStorage");
+    this.#memory = {
+      ...blank(),
+      ...(recall(id, "sessionStorage") ?? (latest?.view?.state?.gameId === id ? latest : {})),
+    };
     setInterval(() => this.#state && tick(this.#state, Date.now() + connection.skew), 250);
     new ResizeObserver(() => this.redraw()).observe($("main"));
   }
@@ -56,9 +64,14 @@ export class Game {
     if (this.#waiting.push(view) === 1) void this.#drawWaiting();
   }
 
+  began(players: State["players"]): void {
+    this.#memory.began = players;
+  }
+
   offerRematch(): void {
     if (this.#memory.rematch) return;
     this.#memory.rematch = true;
+    announce("A rematch has been set up.");
     this.#save();
     this.redraw();
   }
@@ -71,6 +84,7 @@ export class Game {
 
   #save(): void {
     keep(this.id, this.#memory, "sessionStorage");
+    keep("latest", this.#memory, "localStorage");
   }
 
   /** The bytes are drawn on this device, or the cut would prove nothing. */
@@ -89,13 +103,17 @@ export class Game {
     for (let view; (view = this.#waiting[0]); this.#waiting.shift()) {
       await noFingerIsDown();
       const [motion, before] = [(this.#motion = new Motion()), this.#state];
-      if (JSON.stringify(view.state?.legalMoves) !== JSON.stringify(before?.legalMoves))
-        [this.#picked, this.#hint] = [[], undefined];
+      if (!isSame(view.state?.legalMoves, before?.legalMoves)) [this.#picked, this.#hint] = [[], undefined];
       // A restored store goes back to an earlier version.
-      if ((view.state?.version ?? 0) < (before?.version ?? 0)) this.#moved = 0;
+      if ((view.state?.version ?? 0) < (before?.version ?? 0)) this.#moved.version = 0;
       remember(this.#memory, view);
+      const madeForUs = view.events[0]?.actor !== "ACTOR_PLAYER" && ownMove(before, view.events);
+      const [scene, layout] =
+        this.#draw((scene, layout) => {
+          if (madeForUs) this.#memory.unread.moves.push(layout.explain(madeForUs)[0]);
+          report(scene, layout);
+        }) ?? [];
       this.#save();
-      const [scene, layout] = this.#draw(report) ?? [];
       if (!scene || !layout || this.#waiting.length > BACKLOG) continue;
       if (view.events.some((event) => event.roundStarted ?? event.seatClosed)) motion.fly("chip", ["chip"], 400);
       layout.animate(motion);
@@ -110,14 +128,18 @@ export class Game {
   /** `first` is called before the prompt is spoken. */
   #draw(first?: (scene: Scene, layout: Layout) => void): [Scene, Layout] | undefined {
     const scene = this.#scene();
-    const { golf, hokm, pasur, phase = "" } = scene?.state ?? {};
+    const { golf, hokm, pasur, kit, phase = "" } = scene?.state ?? {};
+    if (!scene) return;
     const layout =
-      scene && (golf ? golfLayout(scene, golf) : hokm ? hokmLayout(scene, hokm) : pasur && pasurLayout(scene, pasur));
+      (golf && golfLayout(scene, golf)) ??
+      (hokm && hokmLayout(scene, hokm)) ??
+      (pasur && pasurLayout(scene, pasur)) ??
+      (kit && kitLayout(scene, kit));
     if (!layout) return;
     first?.(scene, layout);
 
     // A round's result lasts until the next deal. The game's is another, which is shown even if that was closed.
-    let result = BETWEEN_ROUNDS.includes(phase) ? this.#memory.scored?.round.toString() : undefined;
+    let result = BETWEEN_ROUNDS.includes(phase) ? this.#memory.scored?.state.round.toString() : undefined;
     if (phase === "PHASE_GAME_OVER") result = phase;
     const isOpen = result !== undefined && result !== this.#closedResult;
     const close = (): void => {
@@ -129,7 +151,9 @@ export class Game {
     const scrolled = document.querySelector("aside")?.scrollTop ?? 0;
     $("main").replaceChildren(room);
     $("aside").scrollTop = scrolled;
-    fit(room, [scene.state.round, isOpen, phase === "PHASE_TRUMP_SELECTION"].join());
+    keepSheetsUpWith(scene, layout);
+    const hasUnread = Boolean(room.querySelector(".unread"));
+    fit(room, [scene.state.round, isOpen, hasUnread, phase === "PHASE_TRUMP_SELECTION", kit?.stage].join());
     tick(scene.state, Date.now() + this.connection.skew);
     for (const key of this.#hint ? layout.explain(this.#hint)[1] : []) byKey(key)?.classList.add("hinted");
 
@@ -156,7 +180,15 @@ export class Game {
         this.#picked = keys;
         this.redraw();
       },
-      play: (move) => void (state.version >= this.#moved && this.#ask({ type: "move", move, turn: state.turn })),
+      play: (move, ...more) => {
+        const isRepeat = state.version < this.#moved.version && isSame(move, this.#moved.move);
+        if (!isRepeat) void this.#ask({ type: "move", move, more, turn: state.turn });
+      },
+      read: () => {
+        memory.unread = memory.unread.failure ? { moves: memory.unread.moves } : { moves: [] };
+        this.#save();
+        this.redraw();
+      },
       ask: (asked) => void this.#ask(asked),
       who: (...ids) => and(ids.map((id) => `\u2068${memory.names[id] ?? "Somebody who left"}\u2069`)),
     };
@@ -168,12 +200,14 @@ export class Game {
       this.#motion?.release();
       if (isByKeyboard()) $(".prompt").focus();
     }
-    const moves = JSON.stringify(this.#state?.legalMoves);
-    const { problem, version, hint, table } = await request(this.connection, asked);
+    if (asked.type === "review") announce("Going over your moves…", "play");
+    const moves = this.#state?.legalMoves;
+    const { problem, version, hint, review, table } = await request(this.connection, asked);
     if (problem) announce(problem.message);
-    if (version) this.#moved = version;
+    if (version && asked.type === "move") this.#moved = { version, move: asked.move };
+    if (review) showReview(review);
     if (table) location.assign(`/${table}`);
-    if (hint && moves === JSON.stringify(this.#state?.legalMoves)) {
+    if (hint && isSame(moves, this.#state?.legalMoves)) {
       this.#hint = hint;
       announce(`Hint: ${this.#draw()?.[1].explain(hint)[0]}.`, "play");
     }

@@ -2,10 +2,10 @@
 
 import type { GolfMove__Output as GolfMove } from "croupier-client/v1/GolfMove";
 import type { GameEvent, GolfState, Move } from "../src/protocol.js";
-import { type Look, cardElement, the } from "./cards.js";
-import { type Child, button, h, table } from "./dom.js";
+import { type Look, cardElement, spread, the } from "./cards.js";
+import { type Child, button, h, scorecard, table } from "./dom.js";
 import type { Motion } from "./motion.js";
-import { GAMES } from "./options.js";
+import { titled } from "./options.js";
 import type { Layout, Scene } from "./scene.js";
 
 const slotKey = ({ playerId, position }: { playerId: string; position?: number }): string =>
@@ -26,10 +26,6 @@ function offer(scene: Scene, does: string, move: Move | undefined): Look["press"
 
 export function golfLayout(scene: Scene, golf: GolfState): Layout {
   const { state, who } = scene;
-  const rounds = (golf.grids[0]?.roundScores ?? []).map((_, nth) => [
-    nth + 1,
-    ...golf.grids.map((grid) => grid.roundScores[nth]),
-  ]);
   return {
     progress: `Round ${state.round} of ${golf.rules?.rounds}`,
     clockwise: true,
@@ -46,10 +42,20 @@ export function golfLayout(scene: Scene, golf: GolfState): Layout {
     middle: piles(scene, golf),
     prompt: prompt(scene),
     summary: [],
-    scorecard: table(
-      ["Round", ...golf.grids.map(({ playerId }) => who(playerId))],
-      [...rounds, ["Total", ...golf.grids.map((grid) => grid.totalScore)]],
+    scorecard: scorecard(
+      golf.grids.map((grid) => ({ name: who(grid.playerId), rounds: grid.roundScores, total: grid.totalScore })),
     ),
+    glimpse: ({ golf: then, legalMoves }) => {
+      const grids = (then?.grids ?? []).map(({ playerId, slots }) =>
+        spread(
+          who(playerId),
+          slots.map(({ card }) => card),
+          "grid",
+        ),
+      );
+      const offered = then?.drawnCard ?? then?.discardTop;
+      return [...grids, legalMoves.length > 0 && offered && spread(then?.drawnCard ? "Drawn" : "Pile", [offered])];
+    },
     outcome: (events) => outcome(scene, events),
     tell: (event) => tell(scene, event),
     explain: (move) => explain(scene, move),
@@ -115,13 +121,10 @@ function explain({ state }: Scene, { golf }: Move): [string, string[]] {
 /** Each score as a sum: its columns from left to right, and then each bonus by the name of its house rule. */
 function outcome({ who }: Scene, events: GameEvent[]): Child[] {
   const scores = events.flatMap((event) => event.golf?.roundScored?.scores ?? []);
-  const labelOf = (rule: string): string | undefined =>
-    Object.entries(GAMES.golf.options).find(([field]) => field.toUpperCase() === rule.replace(/^RULE|_/g, ""))?.[1]
-      .label;
   const rows = scores.map(({ playerId, columns, adjustments, score }) => {
     const sum = columns.map(signed).join(" ").replace(/^\+/, "");
     const extras = adjustments.map(({ rule, points }) =>
-      h("small", {}, `${labelOf(rule) ?? "House rule"}\u00a0${signed(points)}`),
+      h("small", {}, `${titled(rule.replace("RULE_", ""))}\u00a0${signed(points)}`),
     );
     return [who(playerId), h("div.sum", {}, h("span", {}, sum), ...extras), score];
   });

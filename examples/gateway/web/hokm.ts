@@ -1,16 +1,14 @@
 // Hokm's table.
 
 import type { Card, GameEvent, HokmState, Move } from "../src/protocol.js";
-import { type Look, cardElement, cardName, fan, suitOf, the } from "./cards.js";
+import { type Look, cardElement, cardName, spread, suitOf, the } from "./cards.js";
 import { type Child, button, h, sheet, table } from "./dom.js";
 import { animateDeal, hand, inHand } from "./hands.js";
 import type { Motion } from "./motion.js";
 import type { Layout, Scene } from "./scene.js";
-import { seatsBySide } from "./table.js";
 import { isClumsy } from "./taps.js";
+import { TRICK_MS, type Trick, lastTrickButton, trickElement } from "./tricks.js";
 
-/** How long a whole trick stays on the table before the next is shown. */
-const TRICK_MS = 1_600;
 const CALLS: Record<string, string> = {
   NO_TRUMP_SARAS: "Saras: highest wins",
   NO_TRUMP_NARAS: "Naras: lowest wins",
@@ -25,10 +23,17 @@ export function hokmLayout(scene: Scene, hokm: HokmState): Layout {
       cards: hand(scene, hokm, id, (card) => press(scene, card)),
       notes: [id === hokm.hakemId && h("span.hakem", {}, "♛ Hakem")],
     }),
-    middle: scene.state.phase === "PHASE_DRAWING" ? drawing(hokm) : trick(scene, hokm),
+    middle: scene.state.phase === "PHASE_DRAWING" ? drawing(hokm) : trickElement(scene, trick(hokm), false),
     prompt: prompt(scene, hokm),
     summary: summary(scene, hokm),
     outcome: (events) => outcome(scene, events),
+    glimpse: ({ hokm }) => [
+      spread(
+        "On the table",
+        hokm?.trick.map(({ card }) => card),
+      ),
+      spread("You held", hokm?.hand),
+    ],
     tell: (event) => tell(scene, event),
     explain,
     animate: (motion) => animate(scene, hokm, motion),
@@ -54,22 +59,15 @@ function drawing({ deckCount, offeredCard }: HokmState): HTMLElement {
   );
 }
 
-/** A settled trick stays in sight until the next is led to. */
-function trick({ state }: Scene, hokm: HokmState): HTMLElement {
-  const settled = hokm.trick.length === 0;
-  const places = Object.entries(seatsBySide(state, false)).map(([side, [id]]) => {
-    const card = (settled ? hokm.lastTrick : hokm.trick).find(({ playerId }) => playerId === id)?.card;
-    const marked = settled && id === hokm.lastTrickWinnerId;
-    return id !== undefined && h(`div.${side}`, {}, cardElement(card ?? "none", { key: `trick ${id}`, marked }));
-  });
-  return h(
-    `div.trick.${settled ? "settled" : ""}`,
-    { role: "group", "aria-label": settled ? "Last trick" : "Trick" },
-    ...places,
-  );
+function lastTrick({ lastTrick, lastTrickWinnerId }: HokmState): Trick {
+  return { plays: lastTrick, takers: lastTrick.length > 0 ? [lastTrickWinnerId] : [] };
 }
 
-function prompt({ state, picked, play }: Scene, { offeredCard }: HokmState): Child[] {
+function trick(hokm: HokmState): Trick {
+  return hokm.trick.length > 0 ? { plays: hokm.trick, takers: [] } : lastTrick(hokm);
+}
+
+function prompt({ state, picked, play }: Scene, { offeredCard, hand, hakemId }: HokmState): Child[] {
   const buttons = state.legalMoves.flatMap((move) => {
     const [words, [key = ""]] = explain(move);
     const { symbol, colour } = suitOf(move.hokm?.selectTrump ?? "");
@@ -80,7 +78,9 @@ function prompt({ state, picked, play }: Scene, { offeredCard }: HokmState): Chi
   if (picked[0]) return [`Tap the ${picked[0].replace("hand ", "")} again`];
   if (offeredCard) return [`Keep ${the(offeredCard)}?`, ...buttons];
   if (buttons.length > 0) return ["Name trump", ...buttons];
-  return [state.legalMoves[0]?.hokm?.discard ? "Lay a card aside" : "Your turn: play a card"];
+  if (!state.legalMoves[0]?.hokm?.discard) return ["Your turn: play a card"];
+  const count = hand.length - (hakemId === state.viewerId ? 2 : 3);
+  return [`Lay ${count > 1 ? `${count} cards` : "one more card"} aside`];
 }
 
 function explain({ hokm }: Move): [string, string[]] {
@@ -96,24 +96,17 @@ function trumpOf(suit: string, noTrump: string): string {
   return CALLS[noTrump] ?? (suit === "SUIT_UNSPECIFIED" ? "No trump yet" : `Trump: ${suitOf(suit).name}`);
 }
 
-function summary(
-  { who }: Scene,
-  { trump, noTrump, teams, lastTrick, lastTrickWinnerId, thrownCards }: HokmState,
-): Child[] {
+function summary(scene: Scene, hokm: HokmState): Child[] {
+  const [{ state, who }, { trump, noTrump, teams, thrownCards }] = [scene, hokm];
   const { symbol, colour } = suitOf(trump);
-  const played = lastTrick.map(({ playerId, card }) =>
-    h("figure", {}, cardElement(card, { marked: playerId === lastTrickWinnerId }), h("figcaption", {}, who(playerId))),
-  );
-  const lookBack = (): void =>
-    sheet("Last trick", h("div.piles", {}, ...played), h("p", {}, `${who(lastTrickWinnerId)} took it.`));
-  const lookAside = (): void =>
-    sheet(
-      "Cards that you threw away",
-      fan(
-        "spread",
-        thrownCards.map((card) => cardElement(card)),
-      ),
-    );
+  const lookAside = (): void => sheet("Cards that you threw away", () => [spread("", thrownCards)]);
+  const [most = 0, next] = teams.map(({ tricks }) => tricks).sort((one, other) => other - one);
+  const note =
+    state.phase === "PHASE_PLAYING" && most >= 7 && next === 0
+      ? "Kot! Play goes on for a baam: taking every trick wins the game."
+      : state.phase === "PHASE_DISCARDING" &&
+        state.dealProof &&
+        "After the hand, the deal's proof shows both players what was thrown away.";
   const sign = h(
     `span.suit.${colour}`,
     { "aria-hidden": "true" },
@@ -124,8 +117,9 @@ function summary(
       "div.facts",
       {},
       h("p.trump", {}, sign, trumpOf(trump, noTrump)),
-      button("plain", "Last trick", lookBack, played.length === 0),
+      lastTrickButton(scene, lastTrick(hokm)),
       thrownCards.length > 0 && button("plain", "Thrown away", lookAside),
+      note && h("p.quiet", {}, note),
     ),
     table(
       ["", "Tricks", "Points"],
@@ -143,7 +137,7 @@ function outcome({ who }: Scene, events: GameEvent[]): Child[] {
   });
 }
 
-function tell({ who }: Scene, { hokm }: GameEvent): ReturnType<Layout["tell"]> {
+function tell({ state, who }: Scene, { actor, hokm }: GameEvent): ReturnType<Layout["tell"]> {
   const {
     trumpSelected: named,
     cardPlayed: played,
@@ -151,7 +145,11 @@ function tell({ who }: Scene, { hokm }: GameEvent): ReturnType<Layout["tell"]> {
     offerKept: kept,
     offerDeclined: declined,
   } = hokm ?? {};
-  if (named) return { shown: `${who(named.playerId)} has chosen. ${trumpOf(named.suit, named.noTrump)}.` };
+  if (named) {
+    const other = actor === "ACTOR_CLOCK" ? "The clock" : state.autopilotIds.includes(named.playerId) && "A bot";
+    const chooser = other ? `${other} has chosen for ${who(named.playerId)}` : `${who(named.playerId)} has chosen`;
+    return { shown: `${chooser}. ${trumpOf(named.suit, named.noTrump)}.` };
+  }
   if (played) return { spoken: `${who(played.playerId)} played ${the(played.card)}.` };
   if (won?.card) return { shown: `${who(won.playerId)} took the trick with the ${cardName(won.card)}.` };
   if (kept)

@@ -1,9 +1,9 @@
 // The form that opens a table, and the way back to those that are open.
 
-import type { Answer, GameName, Home } from "../src/protocol.js";
+import type { Answer, Described, Home } from "../src/protocol.js";
 import { $, banner, h } from "./dom.js";
 import { nameField, showProblem } from "./form.js";
-import { GAMES, type Option, describe } from "./options.js";
+import { type Option, SHIPPED, choiceOf, games, helpOf, titled } from "./options.js";
 import { keep, recall } from "./storage.js";
 import { spendTap } from "./taps.js";
 
@@ -11,26 +11,55 @@ const REFRESH_MS = 2_000;
 const PATIENCE_MS = 10_000;
 export const BOTS = { BOT_NORMAL: "Normal", BOT_EASY: "Easy", BOT_STRONG: "Strong" };
 const CLOCKS = { "60s": "1 minute", "20s": "20 seconds", "0s": "None" };
+const BANKS = { "0s": "None", "120s": "2 minutes", "600s": "10 minutes" };
 
-function field(name: string, option: Option): HTMLElement {
-  const { label, usual, choices } = option;
-  if (choices) {
-    const each = Object.entries(choices).map(([value, text]) => h("option", { value }, text));
-    return h("div", {}, h("label", {}, label, h("select", { name }, ...each)));
-  }
-  if (usual === undefined)
-    return h("div", {}, h("label.tick", {}, h("input", { type: "checkbox", name }), describe(option)));
-  const shown = usual === null ? { placeholder: "As needed" } : { value: String(usual) };
-  return h("div", {}, h("label", {}, label, h("input", { type: "number", name, ...shown })));
+/** What has been typed outlives a change of game, and Back. It is kept under `key`. */
+function input(
+  tag: string,
+  key: string,
+  attributes: Record<string, string | undefined>,
+  ...children: Node[]
+): HTMLElement {
+  const element = h(tag, attributes, ...children) as HTMLInputElement;
+  const property = attributes.type === "checkbox" ? "checked" : "value";
+  const usual = property === "checked" ? attributes.value === "true" : (attributes.value ?? element.value);
+  element.addEventListener("input", () => keep(key, element[property], "sessionStorage"));
+  return Object.assign(element, { [property]: recall(key, "sessionStorage") ?? usual });
 }
 
-function optionsOf(game: GameName): HTMLElement {
-  const [length, ...houseRules] = Object.entries(GAMES[game].options).map(([name, option]) => field(name, option));
-  const folded = h("details", {}, h("summary", {}, "House rules"), ...houseRules);
-  return h("fieldset", {}, field("seats", { label: "Seats", usual: 4 }), length, folded);
+function select(
+  label: string,
+  key: string,
+  name: string,
+  choices: Record<string, string>,
+  value?: string,
+): HTMLElement {
+  const each = Object.entries(choices).map(([value, text]) => h("option", { value }, text));
+  return h("label", {}, label, input("select", key, { name, value }, ...each));
 }
 
-/** A number that cannot be read becomes `null`, for the gateway to refuse. */
+function field(game: string, option: Option): HTMLElement {
+  const { name, usual, choices } = option;
+  const [label, key, value] = [titled(name), `${game} ${name}`, String(usual)];
+  const texts = Object.fromEntries(choices.map((choice) => [choice, choiceOf(option, choice)]));
+  const control =
+    typeof usual === "boolean"
+      ? h("label.tick", {}, input("input", key, { type: "checkbox", name, value }), label)
+      : typeof usual === "number"
+        ? h("label", {}, label, input("input", key, { type: "number", name, placeholder: value }))
+        : select(label, key, name, texts, value);
+  return h("div.option", {}, control, h("small.quiet", {}, helpOf(option)));
+}
+
+function optionsOf({ name, options, minPlayers, maxPlayers }: Described): HTMLElement {
+  const [length, ...houseRules] = options.map((option) => field(name, option));
+  const value = String(Math.max(minPlayers, Math.min(4, maxPlayers)));
+  const seats = h("label", {}, "Seats", input("input", `${name} seats`, { type: "number", name: "seats", value }));
+  const folded = houseRules.length > 0 && h("details", {}, h("summary", {}, "House rules"), ...houseRules);
+  return h("fieldset", {}, h("div", {}, seats), length, folded);
+}
+
+/** A number that cannot be read becomes `null`, for the gateway to refuse. One that is left empty is as usual. */
 function valueOf(input: HTMLInputElement): unknown {
   if (input.type === "checkbox") return input.checked;
   if (input.type !== "number") return input.value;
@@ -48,44 +77,44 @@ async function ask<T extends Answer>(body?: object): Promise<Partial<T>> {
 
 export function showHome(): void {
   // The game that is ticked and the options beneath it both come from this, and never from what a browser restores.
-  let game = recall<GameName>("game", "sessionStorage") ?? "hokm";
+  const chosen = recall<string>("game", "sessionStorage") ?? "hokm";
+  let game = games.find(({ name }) => name === chosen) ?? games[0]!;
   const [options, yours, submit] = [
     h("div", {}, optionsOf(game)),
     h("nav", { "aria-label": "Your tables" }),
     h("button.action", {}, "Open a table"),
   ];
-  const games = (Object.keys(GAMES) as GameName[]).map((each) => {
+  const radios = games.map((each) => {
     const change = (): void => {
-      keep("game", (game = each), "sessionStorage");
+      keep("game", (game = each).name, "sessionStorage");
       options.replaceChildren(optionsOf(game));
     };
     const radio = h("input", { type: "radio", name: "game", checked: each === game, change });
-    return h("label", {}, radio, h("b", {}, GAMES[each].title), GAMES[each].blurb);
+    return h("label", {}, radio, h("b", {}, titled(each.name)), SHIPPED[each.name]?.blurb);
   });
 
   const open = async (): Promise<void> => {
-    const inputs = [...form.querySelectorAll<HTMLInputElement>("[name]:not([type=radio])")];
-    const { name, seats, bots, turnSeconds, ...rules } = Object.fromEntries(
-      inputs.map((input) => [input.name, valueOf(input)]),
-    );
+    const read = (within: string): Record<string, unknown> =>
+      Object.fromEntries(
+        [...form.querySelectorAll<HTMLInputElement>(within)].map((input) => [input.name, valueOf(input)]),
+      );
+    const { name, seats, bots, turnSeconds, bankSeconds } = read("[name]:not(.option *)");
     submit.toggleAttribute("disabled", true);
+    const clocks = { turnSeconds: parseInt(turnSeconds as string), bankSeconds: parseInt(bankSeconds as string) };
     const { table, problem } = await ask<Answer>({
       name,
-      game,
-      rules,
+      game: game.name,
+      rules: read(".option [name]"),
       seats,
       bots,
-      turnSeconds: parseInt(turnSeconds as string),
+      ...clocks,
     });
     if (table) {
       spendTap();
       return location.assign(`/${table}`);
     }
     submit.toggleAttribute("disabled", false);
-    showProblem(
-      form,
-      problem && { ...problem, message: GAMES[game].options[problem.field ?? ""]?.clash ?? problem.message },
-    );
+    showProblem(form, problem);
   };
   const form = h(
     "form.panel",
@@ -94,13 +123,14 @@ export function showHome(): void {
     yours,
     h("p.quiet", {}, "Open a table, send friends the link, and let bots take the empty seats."),
     h("div", {}, nameField()),
-    h("div.games", { role: "radiogroup", "aria-label": "Game" }, ...games),
+    h("div.games", { role: "radiogroup", "aria-label": "Game" }, ...radios),
     options,
     h(
       "fieldset",
       {},
-      field("bots", { label: "Bots", choices: BOTS }),
-      field("turnSeconds", { label: "Turn clock", choices: CLOCKS }),
+      h("div", {}, select("Bots", "bots", "bots", BOTS)),
+      h("div", {}, select("Turn clock", "clock", "turnSeconds", CLOCKS)),
+      h("div", {}, select("Time bank", "bank", "bankSeconds", BANKS)),
     ),
     submit,
   );
@@ -120,7 +150,7 @@ async function listTables(into: HTMLElement): Promise<never> {
       return h(
         "a.back",
         { href: `/${id}` },
-        h("b", {}, `Back to ${GAMES[game].title}${started ? "" : "'s waiting room"}`),
+        h("b", {}, `Back to ${titled(game)}${started ? "" : "'s waiting room"}`),
         h("span.quiet", {}, ...who),
       );
     });

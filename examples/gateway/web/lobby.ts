@@ -5,7 +5,7 @@ import type { Connection } from "./connection.js";
 import { $, button, byKey, h, list } from "./dom.js";
 import { nameField, showProblem } from "./form.js";
 import { BOTS } from "./home.js";
-import { GAMES, rulesInForce } from "./options.js";
+import { SHIPPED, rulesInForce, titled } from "./options.js";
 import { isBusy, noFingerIsDown, request } from "./taps.js";
 
 function invitation(): HTMLElement {
@@ -44,16 +44,17 @@ export class WaitingRoom {
   show(view: LobbyView): void {
     this.#view = view;
     if (!this.#panel) {
-      const { game, rules, bots, turnSeconds } = view.options;
+      const { game, rules, bots, turnSeconds, bankSeconds } = view.options;
       const options = [
         ...rulesInForce(game, rules),
         `Bots: ${BOTS[bots]}`,
         `Turn clock: ${turnSeconds ? `${turnSeconds} seconds` : "None"}`,
+        ...(bankSeconds ? [`Time bank: ${bankSeconds / 60} minutes`] : []),
       ];
       this.#panel = h(
         "div.panel",
         {},
-        h("h1", {}, GAMES[game].title),
+        h("h1", {}, titled(game)),
         list(options),
         this.#form,
         invitation(),
@@ -68,14 +69,10 @@ export class WaitingRoom {
   redraw(): void {
     if (!this.#view || !this.#panel?.isConnected) return;
     const { seats } = this.#view;
-    const [you, host, full] = [
-      seats.find((seat) => seat?.you),
-      seats.find((seat) => seat?.host),
-      !seats.includes(null),
-    ];
+    const [you, full] = [seats.find((seat) => seat?.you), !seats.includes(null)];
     const focused = (document.activeElement as HTMLElement | null)?.dataset.key;
     this.#form.hidden = Boolean(you) || full;
-    this.#seats.replaceChildren(...seats.map((_, nth) => this.#seat(nth, Boolean(you), !host || host.you)));
+    this.#seats.replaceChildren(...seats.map((_, nth) => this.#seat(nth, Boolean(you))));
     this.#next.replaceChildren(
       you?.host
         ? button("action", full ? "Start" : "Fill with bots and start", () => void this.#ask({ type: "start" }))
@@ -93,18 +90,20 @@ export class WaitingRoom {
     byKey(focused)?.focus();
   }
 
-  #seat(seat: number, isSeated: boolean, mayFree: boolean): HTMLElement {
+  #seat(seat: number, isSeated: boolean): HTMLElement {
     const { options, seats } = this.#view!;
     const person = seats[seat];
     const team =
-      GAMES[options.game].pairs && seats.length === 4 && h(`span.team.team${seat % 2}`, {}, `Team ${(seat % 2) + 1}`);
+      SHIPPED[options.game]?.pairs &&
+      seats.length === 4 &&
+      h(`span.team.team${seat % 2}`, {}, `Team ${(seat % 2) + 1}`);
     const offer = (label: string, type: "sit" | "free"): HTMLElement =>
       h("button.plain", { "data-key": `${type} ${seat}`, click: () => void this.#ask({ type, seat }) }, label);
     if (!person)
       return h("li", {}, team, h("span.who.quiet", {}, "Free, or a bot"), isSeated && offer("Sit here", "sit"));
     const notes = [person.you && "you", person.host && "host", person.away && "away"].filter(Boolean).join(", ");
     const who = h("span.who", {}, h("bdi", {}, person.name), notes && h("span.quiet", {}, ` (${notes})`));
-    return h("li", {}, team, who, person.away && mayFree && offer("Free the seat", "free"));
+    return h("li", {}, team, who, person.mayFree && offer("Free the seat", "free"));
   }
 
   async #ask(asked: Request): Promise<void> {

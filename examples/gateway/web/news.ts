@@ -1,6 +1,7 @@
 // Telling the player what has happened: on the screen, and to a screen reader.
 
 import type { GameEvent } from "../src/protocol.js";
+import { moverOf } from "../src/states.js";
 import { $, h } from "./dom.js";
 import type { Layout, Scene } from "./scene.js";
 
@@ -35,7 +36,9 @@ function ofPeople({ state, events, who }: Scene, event: GameEvent): string | und
   const { playerReplaced: replaced, seatClosed, resigned, gamePaused, gameResumed } = event;
   if (replaced?.successor && replaced.successor.id === replaced.playerId) {
     const [isYou, name] = [replaced.playerId === state.viewerId, who(replaced.playerId)];
-    if (replaced.successor.bot !== "BOT_UNSPECIFIED")
+    const isAway = replaced.successor.bot !== "BOT_UNSPECIFIED";
+    if (isAway && state.paused) return isYou ? "The game waited while you were away." : `${name} is away.`;
+    if (isAway)
       return isYou ? "A bot took over while you were away." : `${name} is away, and a bot is playing for them.`;
     return isYou ? "You have your seat back." : `${name} is back.`;
   }
@@ -49,13 +52,7 @@ function ofPeople({ state, events, who }: Scene, event: GameEvent): string | und
 
 export function report(scene: Scene, layout: Layout): void {
   const { state, events, who } = scene;
-  const plays = events.flatMap((event) =>
-    event.actor === "ACTOR_CLOCK" ? (event.golf ?? event.hokm ?? event.pasur ?? []) : [],
-  );
-  // The first of a move's events to name anybody names its player.
-  const mover = plays
-    .flatMap((play) => Object.values(play) as ({ playerId?: string } | undefined)[])
-    .find((move) => move?.playerId)?.playerId;
+  const mover = events[0]?.actor === "ACTOR_CLOCK" && moverOf(events);
   if (mover)
     announce(
       mover === state.viewerId ? "Your time ran out, so the clock moved for you." : `${who(mover)} ran out of time.`,

@@ -1,9 +1,9 @@
 // Pasur's table.
 
 import type { PasurMove__Output as PasurMove } from "croupier-client/v1/PasurMove";
-import type { Card, GameEvent, Move, PasurState } from "../src/protocol.js";
-import { type Look, cardElement, cardName, the } from "./cards.js";
-import { type Child, h, table } from "./dom.js";
+import type { Card, GameEvent, Move, PasurState, State } from "../src/protocol.js";
+import { type Look, cardElement, cardName, spread, the } from "./cards.js";
+import { type Child, h, scorecard, table } from "./dom.js";
 import { animateDeal, hand, inHand } from "./hands.js";
 import type { Motion } from "./motion.js";
 import type { Layout, Scene } from "./scene.js";
@@ -26,11 +26,7 @@ const onShow = (card: Card): string => `shown ${cardName(card)}`;
 export function pasurLayout(scene: Scene, pasur: PasurState): Layout {
   const { state, who } = scene;
   const sides = pasur.teams.map(({ playerIds }) => who(...playerIds));
-  const rounds = (pasur.teams[0]?.roundScores ?? []).map((_, nth) => [
-    nth + 1,
-    ...pasur.teams.map((team) => team.roundScores[nth]),
-  ]);
-  const totals = ["Total", ...pasur.teams.map(({ points }) => points)];
+  const totals = pasur.teams.map((team, nth) => ({ name: sides[nth]!, rounds: team.roundScores, total: team.points }));
   const rows = pasur.teams.map(({ capturedCount, clubs, surs, points }, nth) => [
     sides[nth],
     capturedCount,
@@ -45,8 +41,9 @@ export function pasurLayout(scene: Scene, pasur: PasurState): Layout {
     middle: h("div.fishing", {}, pool(scene, pasur), lastMove(scene)),
     prompt: [prompt(scene)],
     summary: [table([`Deck ${pasur.deckCount}`, "Cards", "Clubs", "Surs", "Points"], rows)],
-    scorecard: rounds.length > 0 ? table(["Round", ...sides], [...rounds, totals]) : undefined,
-    outcome: (events) => outcome(scene, events),
+    scorecard: totals[0]?.rounds.length ? scorecard(totals) : undefined,
+    outcome: (events, end) => outcome(scene, events, end),
+    glimpse: ({ pasur }) => [spread("Pool", pasur?.pool), spread("You held", pasur?.hand)],
     tell: (event) => tell(scene, event),
     explain,
     animate: (motion) => animate(scene, pasur, motion),
@@ -90,13 +87,14 @@ function pool(scene: Scene, pasur: PasurState): HTMLElement {
   return h("div.pool", { role: "group", "aria-label": "Pool" }, ...(cards.length > 0 ? cards : [cardElement("none")]));
 }
 
-/** The latest capture stays in sight until the next move. */
+/** The latest move stays in sight until the next. */
 function lastMove({ memory, who }: Scene): HTMLElement {
   const parts = memory.lastMove.flatMap(({ pasur }) => {
     const row = (cards: Card[]): HTMLElement[] => cards.map((card) => cardElement(card, { key: onShow(card) }));
     const { cardPlayed: played, poolSwept: swept } = pasur ?? {};
     if (played?.card && played.captured.length > 0)
       return [h("span", {}, who(played.playerId)), ...row([played.card]), "took", ...row(played.captured)];
+    if (played?.card) return [h("span", {}, who(played.playerId)), "laid down", ...row([played.card])];
     return swept ? [h("span", {}, who(swept.playerId)), "swept", ...row(swept.cards)] : [];
   });
   return h("div.capture", {}, ...parts);
@@ -110,17 +108,20 @@ function prompt(scene: Scene): string {
     : `Tap it again to ${explain(only)[1].length > 1 ? "take the marked cards" : "add it to the pool"}`;
 }
 
-function outcome({ who }: Scene, events: GameEvent[]): Child[] {
+function outcome({ who }: Scene, events: GameEvent[], end: State): Child[] {
   const scores = events.flatMap((event) => event.pasur?.roundScored?.scores ?? []);
-  const rows = scores.map((side) => {
+  const rows = scores.map((side, nth) => {
+    const { clubs, surs } = end.pasur?.teams[nth] ?? {};
     const items = Object.entries(ITEMS).map(([item, label]) => [label, side[item as keyof typeof ITEMS]] as const);
     return [
       who(...side.playerIds),
       h("small", {}, items.flatMap(([label, points]) => (points ? `${label} ${points}` : [])).join(", ")),
+      clubs,
+      surs,
       side.score,
     ];
   });
-  return [table(["", "For", "Score"], rows)];
+  return [table(["", "For", "Clubs", "Surs", "Score"], rows)];
 }
 
 function tell({ who }: Scene, { pasur }: GameEvent): ReturnType<Layout["tell"]> {

@@ -3,33 +3,30 @@
 
 import { sha256 } from "../node_modules/@noble/hashes/sha2.js";
 import type { Card, GameEvent, Proof, State } from "../src/protocol.js";
+import { isSame } from "../src/states.js";
 import { RANKS, SUITS, cardName } from "./cards.js";
+import { SHIPPED } from "./options.js";
+import { shuffled } from "./shuffle.js";
+import { type Trail, compare, follow, isPlace, newTrail } from "./trail.js";
 
 const CHECKS_KEPT = 20;
 /** The engine cuts under this id when nobody else has. */
 export const ENGINE_CUTTER = "croupier:cut";
+const DECK = SUITS.flatMap((suit) =>
+  RANKS.map((rank) => cardName({ rank: `RANK_${rank}`, suit: `SUIT_${suit}` } as Card)),
+);
 
-/** A card, if this viewer saw it, and where it went. The table's own cards go to nobody. */
-interface Sighting {
-  playerId?: string;
-  position?: number;
-  card?: Card | null;
-}
-
-/** One deal, as this page saw it from its commitment on. */
 interface Deal {
+  round: number;
   commitment: string;
   cuts: Proof["cuts"];
-  /** Each card that came off the stock, in order. */
-  taken: Sighting[];
-  /** Cards that were later shown to have lain in a hand or a grid. */
-  shown: Sighting[];
-  /** Golf's discard pile, bottom card first. */
-  pile: Card[];
-  /** What became each new stock, and how many cards had been taken by then. */
-  reshuffles: { cards: Card[]; after: number }[];
-  /** Whether a card was dealt out of turn, or turned up where it had not been put. */
-  astray?: boolean;
+  /** The pack that a game on the kit declared before the cuts. */
+  declared?: string[];
+  /** If this page has seen the deal from its commitment on. */
+  trail?: Trail;
+  proof?: Proof;
+  /** Whether the first of the checks is this deal's. */
+  isConcluded?: boolean;
 }
 
 export interface Check {
@@ -52,164 +49,123 @@ export interface Proofs {
 
 const bytesOf = (base64: string): Uint8Array => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
 const base64Of = (bytes: Uint8Array): string => btoa(String.fromCharCode(...bytes));
-const isSame = (one?: Card | null, other?: Card | null): boolean =>
-  Boolean(one && other && cardName(one) === cardName(other));
 
 export function randomCut(): string {
   return base64Of(crypto.getRandomValues(new Uint8Array(16)));
 }
 
-function* words(seed: Uint8Array, shuffle: number): Generator<number, never> {
-  const littleEndian = (value: number): number[] => [0, 8, 16, 24].map((shift) => value >>> shift);
-  for (let block = 0; ; block++) {
-    const digest = new DataView(
-      sha256(Uint8Array.of(...seed, ...littleEndian(shuffle), ...littleEndian(block))).buffer,
-    );
-    for (let offset = 0; offset < 32; offset += 4) yield digest.getUint32(offset, true);
-  }
+/** Deck after deck, and then the jokers. */
+function inPackOrder(cards: string[]): string[] {
+  const place = (name: string, nth: number): number =>
+    name === "joker"
+      ? Infinity
+      : DECK.length * cards.slice(0, nth).filter((each) => each === name).length + DECK.indexOf(name);
+  return cards
+    .map((name, nth) => ({ name, place: place(name, nth) }))
+    .sort((one, other) => one.place - other.place || 0)
+    .map(({ name }) => name);
 }
 
-function shuffled(pack: Card[], seed: Uint8Array, shuffle: number): Card[] {
-  const [cards, source] = [[...pack], words(seed, shuffle)];
-  for (let size = cards.length; size > 1; size--) {
-    let product;
-    do product = source.next().value * size;
-    while (product % 2 ** 32 < 2 ** 32 % size);
-    const other = Math.floor(product / 2 ** 32);
-    [cards[size - 1], cards[other]] = [cards[other]!, cards[size - 1]!];
-  }
-  return cards;
-}
-
-function packOf({ golf, hokm, pasur, players }: State, seed: Uint8Array): Card[] {
-  const deck = SUITS.flatMap((suit) => RANKS.map((rank) => ({ rank: `RANK_${rank}`, suit: `SUIT_${suit}` }) as Card));
+function packOf({ golf, hokm, pasur, kit, players }: State, declared: string[], seed: Uint8Array): string[] {
   const { decks = 1, jokers } = golf?.rules ?? {};
   const jokerCount = jokers === "JOKERS_STANDARD" ? 2 * decks : jokers === "JOKERS_LUCKY_SWING" ? 1 : 0;
-  const pack = [
-    ...Array<Card[]>(decks).fill(deck).flat(),
-    ...Array<Card>(jokerCount).fill({ rank: "RANK_JOKER", suit: "SUIT_UNSPECIFIED" }),
-  ];
-  const played = pack.filter((card) => !(hokm && players.length === 3 && cardName(card) === "two of hearts"));
+  const pack = [...Array<string[]>(decks).fill(DECK).flat(), ...Array<string>(jokerCount).fill("joker")];
+  const played =
+    kit && !SHIPPED[kit.game]
+      ? inPackOrder(declared)
+      : pack.filter((name) => !(hokm && players.length === 3 && name === "two of hearts"));
   for (let shuffle = 0; ; shuffle++) {
     const cards = shuffled(played, seed, shuffle);
     const inPool = (rank: string): number =>
-      cards.slice(4 * players.length, 4 * players.length + 4).filter((card) => card.rank === rank).length;
-    const isMisdeal = inPool("RANK_JACK") > 0 || inPool("RANK_QUEEN") > 2 || inPool("RANK_KING") > 2;
-    if (!pasur || !isMisdeal) return cards;
+      cards.slice(4 * players.length, 4 * players.length + 4).filter((name) => name.startsWith(rank)).length;
+    if (!pasur || !(inPool("jack") > 0 || inPool("queen") > 2 || inPool("king") > 2)) return cards;
   }
 }
 
-function faultsOf(state: State, proof: Proof, deal: Deal, ownCut?: string): string[] {
-  if (!proof.key) return ["The key of this deal was never shown."];
+/** Whether every card that was seen came from a place that held it, and no two from one place. */
+function bearsOut(trail: Trail, pack: string[], seed: Uint8Array, isOnKit: boolean): boolean {
+  const [stocks, used] = [[pack], new Set<string>()];
+  const cardAt = (place: string): string => {
+    const [shuffle = 0, nth = 0] = place.split(":").map(Number);
+    return stocks[shuffle]?.[nth] ?? "";
+  };
+  for (const held of trail.reshuffles) {
+    const cards = held.map((each) => (isPlace(each) ? cardAt(each) : each));
+    stocks.push(shuffled(isOnKit ? inPackOrder(cards) : cards, seed, stocks.length));
+  }
+  const narrowestFirst = trail.claims.toSorted((one, other) => one.places.length - other.places.length);
+  const holds = narrowestFirst.every(({ name, places }) => {
+    const place = places.find((each) => !used.has(each) && cardAt(each) === name);
+    return place && used.add(place);
+  });
+  return holds && !trail.astray && (trail.size ?? pack.length) === pack.length;
+}
+
+function faultsOf(state: State, { commitment, cuts, declared, trail, proof }: Deal, ownCut?: string): string[] {
+  if (!proof?.key) return ["The key of this deal was never shown."];
   const seed = sha256(
     Uint8Array.of(...bytesOf(proof.key), ...proof.cuts.flatMap(({ cut }) => [...sha256(bytesOf(cut))])),
   );
-  const pack = packOf(state, seed);
-  // A stock is renewed only when it has run out, so the stocks end to end are all the cards in the order taken.
-  const stocks = deal.reshuffles.reduce(
-    (before, { cards, after }, nth) => (after === before.length ? [...before, ...shuffled(cards, seed, nth + 1)] : []),
-    pack,
-  );
-  const wasDealt = proof.pack.length > 0 || deal.taken.length > 0;
-  const cameInOrder = deal.taken.every(({ card }, nth) => !card || isSame(card, stocks[nth]));
-  const layThere = ({ playerId, position, card }: Sighting): boolean =>
-    deal.taken.some(
-      (place, nth) => place.playerId === playerId && place.position === position && isSame(pack[nth], card),
-    );
+  const shown = proof.pack.map(cardName);
+  const pack = packOf(state, declared ?? shown, seed);
 
   const faults = [];
-  if (base64Of(sha256(bytesOf(proof.key))) !== deal.commitment)
+  if (base64Of(sha256(bytesOf(proof.key))) !== commitment)
     faults.push("The key is not the one that the engine committed to.");
-  if (JSON.stringify(proof.cuts) !== JSON.stringify(deal.cuts)) faults.push("The cuts are not those that were made.");
+  if (!isSame(proof.cuts, cuts)) faults.push("The cuts are not those that were made.");
   if (proof.cuts.length > 1 && proof.cuts.some(({ playerId }) => playerId === ENGINE_CUTTER))
     faults.push("The engine added a cut of its own to the players'.");
   if (ownCut && !proof.cuts.some(({ cut }) => cut === ownCut)) faults.push("Your cut was left out.");
-  if (wasDealt && !pack.every((card, nth) => isSame(card, proof.pack[nth])))
+  if ((shown.length > 0 || trail?.size) && !isSame(pack, shown))
     faults.push("The pack is not the one that the key and the cuts give.");
-  if (deal.astray || !cameInOrder || !deal.shown.every(layThere))
+  if (trail && !bearsOut(trail, pack, seed, Boolean(state.kit)))
     faults.push("The cards that you saw were not dealt from that pack.");
   return faults;
 }
 
-function undealt(commitment: string, cuts: Proof["cuts"] = []): Deal {
-  return { commitment, cuts: [...cuts], taken: [], shown: [], pile: [], reshuffles: [] };
-}
-
-function conclude(proofs: Proofs, state: State, proof: Proof): void {
-  const deal = proofs.deal ?? undealt(proof.commitment, proof.cuts);
+/** The deal's cards stay in sight after its proof, so it is checked again with each version until the next deal. */
+function conclude(proofs: Proofs, state: State, deal: Deal): void {
   const ownCut = proofs.own?.commitment === deal.commitment ? proofs.own.cut : undefined;
-  const faults = faultsOf(state, proof, deal, ownCut);
-  const check = { round: state.round, proof, ownCut, followed: deal === proofs.deal, faults };
-  proofs.checks = [check, ...proofs.checks.filter((old, nth) => nth < CHECKS_KEPT || old.faults.length > 0)];
-  proofs.deal = undefined;
-}
-
-function notePile(deal: Deal, golf: NonNullable<GameEvent["golf"]>): void {
-  const { pileStarted, cardDiscarded, cardSwapped, discardTaken, reshuffled } = golf;
-  const [drawn, drawnCard] = [deal.taken.at(-1), (cardDiscarded ?? cardSwapped)?.card];
-  // Everybody now sees what was drawn.
-  if (drawn && drawnCard) deal.astray ||= !isSame((drawn.card ??= drawnCard), drawnCard);
-  if (discardTaken && !isSame(deal.pile.pop(), discardTaken.card)) deal.astray = true;
-  const laid = (pileStarted ?? cardDiscarded)?.card ?? (cardSwapped ?? discardTaken)?.discarded;
-  if (laid) deal.pile.push(laid);
-  if (reshuffled) deal.reshuffles.push({ cards: deal.pile.splice(0, deal.pile.length - 1), after: deal.taken.length });
-}
-
-function note(
-  deal: Deal,
-  { players, dealerIdx = 0 }: State,
-  { cardsDealt, deckCut, playerReplaced, golf, hokm, pasur }: GameEvent,
-): void {
-  if (deckCut && deal.taken.length === 0) deal.cuts.push(deckCut);
-  for (const sighting of playerReplaced ? [...deal.taken, ...deal.shown] : []) {
-    if (sighting.playerId === playerReplaced?.playerId) sighting.playerId = playerReplaced?.successor?.id;
+  const proof = deal.proof ?? { commitment: deal.commitment, cuts: deal.cuts, key: "", pack: [] };
+  let faults;
+  try {
+    faults = faultsOf(state, deal, ownCut);
+  } catch {
+    faults = ["Its key or one of its cuts cannot be read."];
   }
-  deal.astray ||= cardsDealt?.cards.some(
-    ({ playerId }, nth) => playerId !== players[(dealerIdx + 1 + nth) % players.length]?.id,
-  );
-  if (golf) notePile(deal, golf);
-
-  const answer = hokm?.offerKept ?? hokm?.offerDeclined;
-  const taken = [
-    ...(cardsDealt?.cards ?? []),
-    ...(pasur?.poolLaid?.cards.map((card) => ({ card })) ?? []),
-    golf?.pileStarted ?? golf?.cardDrawn ?? hokm?.cardOffered,
-    answer && { playerId: answer.playerId, card: hokm?.offerKept?.thrown ?? hokm?.offerDeclined?.taken },
-  ];
-  deal.taken.push(...taken.flatMap((sighting) => (sighting ? { ...sighting } : [])));
-
-  const placed = golf?.cardSwapped ?? golf?.discardTaken;
-  const shown: Sighting | null | undefined =
-    hokm?.cardPlayed ??
-    pasur?.cardPlayed ??
-    golf?.cardFlipped ??
-    golf?.cardRevealed ??
-    (placed && { ...placed, card: placed.discarded });
-  // Only the first card to be seen at a place in a grid is the one that was dealt there.
-  const isLater = ({ playerId, position }: Sighting): boolean =>
-    golf !== undefined && playerId === shown?.playerId && position === shown?.position;
-  if (shown && !deal.shown.some(isLater)) deal.shown.push({ ...shown });
+  const check = { round: deal.round, proof, ownCut, followed: Boolean(deal.trail && !deal.trail.lost), faults };
+  const others = proofs.checks.slice(deal.isConcluded ? 1 : 0);
+  proofs.checks = [check, ...others.filter((old, nth) => nth < CHECKS_KEPT || old.faults.length > 0)];
+  deal.isConcluded = true;
 }
 
 /** `before` is the last version that this page saw, or 0. */
 export function followDeal(proofs: Proofs, state: State, events: GameEvent[], before: number): void {
-  const latest = state.dealProof;
+  const { round, dealProof: latest, phase } = state;
   // A version comes with no events when it is the first that a watch sends, or is sent again.
-  if (state.version !== before + Math.min(1, events.length)) {
+  const isInStep = state.version === before + Math.min(1, events.length);
+  if (!isInStep) {
     // A page that has just come can still follow a deal that is yet to be made, and check the pack of one that is over.
     proofs.hadGap ||= before > 0;
-    proofs.deal = latest && state.phase === "PHASE_AWAITING_DEAL" ? undealt(latest.commitment, latest.cuts) : undefined;
-    if (latest?.key) conclude(proofs, state, latest);
-    return;
+    const trail = phase === "PHASE_AWAITING_DEAL" ? newTrail() : undefined;
+    proofs.deal = latest
+      ? { round, commitment: latest.commitment, cuts: [...latest.cuts], trail, proof: latest.key ? latest : undefined }
+      : undefined;
   }
-  for (const event of events) {
+  for (const event of isInStep ? events : []) {
     const { deal } = proofs;
-    if (event.dealRevealed) conclude(proofs, state, event.dealRevealed);
-    else if (deal && (event.dealCommitted ?? event.gameEnded)) conclude(proofs, state, { ...deal, key: "", pack: [] });
-    else if (deal) note(deal, state, event);
-    if (event.dealCommitted) proofs.deal = undealt(event.dealCommitted.commitment);
+    if (event.dealCommitted) {
+      if (deal && !deal.isConcluded) conclude(proofs, state, deal);
+      proofs.deal = { round, commitment: event.dealCommitted.commitment, cuts: [], trail: newTrail() };
+    } else if (deal) {
+      if (event.dealRevealed) deal.proof ??= event.dealRevealed;
+      if (event.deckCut && !deal.trail?.size) deal.cuts.push(event.deckCut);
+      if (deal.trail) follow(deal.trail, state, events, event);
+    }
   }
   const { deal } = proofs;
-  const hand = (state.hokm ?? state.pasur)?.hand ?? [];
-  if (deal) deal.astray ||= !hand.every((card) => deal.taken.some((taken) => isSame(taken.card, card)));
+  if (!deal) return;
+  if (state.kit?.pack.length && deal.cuts.length === 0) deal.declared ??= state.kit.pack.map(cardName);
+  if (deal.trail) compare(deal.trail, state);
+  if (deal.proof ?? phase === "PHASE_GAME_OVER") conclude(proofs, state, deal);
 }

@@ -17,7 +17,9 @@ export interface Scene {
   /** The keys of the cards that have been tapped on the way to a move. */
   picked: string[];
   pick: (keys: string[]) => void;
-  play: (move: Move) => void;
+  play: (move: Move, ...more: Move[]) => void;
+  /** Notes that the player has read what was waiting for them. */
+  read: () => void;
   ask: (request: Request) => void;
   /** The names, for a sentence. Each runs in its own direction without dragging its neighbours along. */
   who: (...ids: string[]) => string;
@@ -35,8 +37,10 @@ export interface Layout {
   summary: Child[];
   /** Every round so far. */
   scorecard?: HTMLElement;
-  /** How a round came out, from the events that ended it. */
-  outcome: (events: GameEvent[]) => Child[];
+  /** How a round came out, from the events that ended it and the state that they left. */
+  outcome: (events: GameEvent[], state: State) => Child[];
+  /** The cards that mattered at some earlier state. */
+  glimpse: (state: State) => Child[];
   /** What everybody should be told of an event, and what only those who cannot see it need to be. */
   tell: (event: GameEvent) => { shown?: string; spoken?: string } | undefined;
   /** A move in words, and the keys of what is tapped to make it. */

@@ -1,8 +1,10 @@
 // What opens from the table's header: the proof of the deals, the rules, the scores and the menu.
 
+import type { Answer } from "../src/protocol.js";
+import { gameOf, rulesOf } from "../src/states.js";
 import { and, cardElement, fan } from "./cards.js";
-import { type Child, button, h, list, sheet, table } from "./dom.js";
-import { GAMES, gameOf, rulesInForce } from "./options.js";
+import { type Child, button, h, list, refreshSheet, sheet, table } from "./dom.js";
+import { SHIPPED, roundOf, rulesInForce, titled } from "./options.js";
 import { type Check, ENGINE_CUTTER } from "./proof.js";
 import type { Layout, Scene } from "./scene.js";
 
@@ -19,6 +21,14 @@ const MARKS = {
   "failed its check": ["failed", "✗"],
 };
 
+let latest: [Scene, Layout];
+
+/** An open sheet is drawn again with the table. */
+export function keepSheetsUpWith(scene: Scene, layout: Layout): void {
+  latest = [scene, layout];
+  if (document.querySelector("dialog[open]")) refreshSheet();
+}
+
 export function standings({ state, who }: Scene): HTMLElement {
   const rows = state.standings.map(({ playerId, rank, score, exit }) => [
     who(playerId),
@@ -30,22 +40,62 @@ export function standings({ state, who }: Scene): HTMLElement {
 }
 
 export function lastRound({ state, memory: { scored } }: Scene, layout: Layout): Child[] {
-  return scored ? [h("h3", {}, `${GAMES[gameOf(state)].round} ${scored.round}`), ...layout.outcome(scored.events)] : [];
+  if (!scored) return [];
+  return [
+    h("h3", {}, `${roundOf(gameOf(state))} ${scored.state.round}`),
+    ...layout.outcome(scored.events, scored.state),
+  ];
 }
 
-export function showScores(scene: Scene, layout: Layout): void {
-  const totals = layout.scorecard ?? layout.summary.at(-1);
-  const copy = totals instanceof Node && totals.cloneNode(true);
-  sheet("Scores", scene.state.standings.length > 0 && standings(scene), copy, ...lastRound(scene, layout));
+function scores(scene: Scene, layout: Layout): Child[] {
+  const { standings: ranks, golf } = scene.state;
+  const tables = [layout.summary.at(-1), layout.scorecard].map((each) => each instanceof Node && each.cloneNode(true));
+  const grids = golf && scene.memory.scored && h("div.glimpse", {}, ...layout.glimpse(scene.memory.scored.state));
+  return [ranks.length > 0 && standings(scene), ...tables, ...lastRound(scene, layout), grids];
 }
+
+export const showScores = (): void => sheet("Scores", () => scores(...latest));
+export const showMenu = (): void => sheet("Menu", () => menu(latest[0]));
+export const showProofs = (): void => sheet("Was the deal fair?", () => proofs(latest[0]));
 
 export function showRules({ state }: Scene): void {
-  const game = gameOf(state);
-  const inForce = list(rulesInForce(game, state[game]?.rules));
-  sheet(GAMES[game].title, list(GAMES[game].basics), h("h3", {}, "At this table"), inForce);
+  const [game, basics] = [gameOf(state), SHIPPED[gameOf(state)]?.basics];
+  sheet(titled(game), () => [
+    basics && list(basics),
+    h("h3", {}, "At this table"),
+    list(rulesInForce(game, rulesOf(state))),
+  ]);
 }
 
-export function showMenu({ state, ask, live }: Scene): void {
+export function reviewButton({ state, ask, live }: Scene): Child {
+  const isOffered = state.phase === "PHASE_GAME_OVER" && state.viewerId !== "";
+  return isOffered && button("plain", "My costliest moves", () => ask({ type: "review" }), !live);
+}
+
+export function showReview({ weighed, costly }: NonNullable<Answer["review"]>): void {
+  const [, layout] = latest;
+  const said = ({ move, winChance }: (typeof costly)[0]["made"]): string =>
+    `${layout.explain(move ?? {})[0]} (${Math.round(100 * winChance)}%)`;
+  const verdict =
+    costly.length > 0
+      ? "These cost the most of your chance of winning, as a strong bot reckons it."
+      : "None cost you as much as 1% of your chance of winning.";
+  sheet("Your costliest moves", () => [
+    h("p", {}, `You had ${weighed} ${weighed === 1 ? "choice" : "choices"} to make. ${verdict}`),
+    ...costly.flatMap(({ state, made, best }) => [
+      h(
+        "p.costly",
+        {},
+        h("b", {}, `${roundOf(gameOf(state))} ${state.round}: `),
+        `${said(made)}. Better: ${said(best)}.`,
+      ),
+      h("div.glimpse", {}, ...layout.glimpse(state)),
+    ]),
+  ]);
+}
+
+function menu(scene: Scene): Child[] {
+  const { state, ask, live } = scene;
   const playing = state.viewerId !== "" && state.phase !== "PHASE_GAME_OVER";
   // To resume without taking the seat back would have the bots play the game out.
   const isAway = state.autopilotIds.includes(state.viewerId);
@@ -58,21 +108,16 @@ export function showMenu({ state, ask, live }: Scene): void {
     button(
       "plain",
       label,
-      () =>
-        sheet(
-          `${label}?`,
-          h("p", {}, warning),
-          button("action", `Yes, ${type}`, () => ask({ type })),
-        ),
+      () => sheet(`${label}?`, () => [h("p", {}, warning), button("action", `Yes, ${type}`, () => ask({ type }))]),
       !live,
     );
-  sheet(
-    "Menu",
+  return [
     playing && button("plain", first, () => ask({ type }), !live),
     playing && confirmed("Resign", "resign", "You lose the game, and so does your partner if you have one."),
     playing && confirmed("Leave", "leave", "You give up your seat for good. If only bots are left, the game ends."),
+    reviewButton(scene),
     h("a.plain", { href: "/" }, playing ? "Home, keeping my seat" : "Home"),
-  );
+  ];
 }
 
 function checkElement(
@@ -86,7 +131,7 @@ function checkElement(
     "The key is the one that the engine committed to, and with the cuts it gives this pack.",
     followed
       ? "Each card that was dealt or played in your sight is in its place."
-      : "This page missed part of the deal, so it could not follow the cards.",
+      : "This page missed part of the deal, or cards were moved unseen, so it could not follow them.",
     isLast
       ? "You cut last, so nobody could have chosen the pack."
       : ownCut
@@ -99,7 +144,7 @@ function checkElement(
     h(
       "summary",
       {},
-      `${GAMES[gameOf(state)].round} ${round}: ${faults.length > 0 ? "failed" : followed ? "checked" : "partly checked"}`,
+      `${roundOf(gameOf(state))} ${round}: ${faults.length > 0 ? "failed" : followed ? "checked" : "partly checked"}`,
     ),
     list(faults.length > 0 ? faults : findings),
     h("p", {}, cutters ? `Cut by ${cutters}.` : "Nobody cut, so its cards were no secret."),
@@ -115,35 +160,31 @@ function checkElement(
   );
 }
 
-/** A button that says how the deals have stood up, and opens their proofs. */
-export function proofMark(scene: Scene): HTMLElement {
+function proofs(scene: Scene): Child[] {
   const { checks, own, hadGap } = scene.memory.proofs;
   const { key, commitment } = scene.state.dealProof ?? {};
-  const show = (): void =>
-    sheet(
-      "Was the deal fair?",
-      h(
-        "p",
-        {},
-        "Before each deal the engine commits to a secret key, and each player's page cuts the pack with random bytes. Afterwards the key is shown, and this page shuffles again to compare. It cannot prove that nobody looked at the cards.",
-      ),
-      !key &&
-        h(
-          "p",
-          {},
-          `This deal ${own?.commitment === commitment ? "has your cut, and " : ""}is checked when it is over.`,
-        ),
-      hadGap && h("p", {}, "Part of this game never reached this page, so a deal may be missing here."),
-      !key && h("code", {}, `commitment ${commitment}`),
-      ...checks.map((check, nth) => checkElement(scene, check, nth === 0 || check.faults.length > 0)),
-    );
+  const method =
+    "Before each deal the engine commits to a secret key, and each player's page cuts the pack with random bytes. Afterwards the key is shown, and this page shuffles again to compare. It cannot prove that nobody looked at the cards.";
+  return [
+    h("p", {}, method),
+    !key &&
+      h("p", {}, `This deal ${own?.commitment === commitment ? "has your cut, and " : ""}is checked when it is over.`),
+    hadGap && h("p", {}, "Part of this game never reached this page, so a deal may be missing here."),
+    !key && h("code", {}, `commitment ${commitment}`),
+    ...checks.map((check, nth) => checkElement(scene, check, nth === 0 || check.faults.length > 0)),
+  ];
+}
+
+/** A button that says how the deals have stood up, and opens their proofs. */
+export function proofMark(scene: Scene): HTMLElement {
+  const { checks, hadGap } = scene.memory.proofs;
   let verdict: keyof typeof MARKS = checks.length > 0 ? "checked" : "yet to be checked";
   if (hadGap || checks.some(({ followed }) => !followed)) verdict = "partly checked";
   if (checks.some(({ faults }) => faults.length > 0)) verdict = "failed its check";
   const [look, mark] = MARKS[verdict];
   return h(
     `button.plain.${look}`,
-    { "data-key": "proof", "aria-label": `Deal ${verdict}`, click: show },
+    { "data-key": "proof", "aria-label": `Deal ${verdict}`, click: showProofs },
     `${mark} Deal`,
   );
 }
