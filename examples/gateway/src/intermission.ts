@@ -43,21 +43,32 @@ async function answered<T>(call: () => Promise<T>): Promise<T | undefined> {
   }
 }
 
-export async function resumeTables(engine: Engine, presence: Presence): Promise<void> {
-  const resume = async (gameId: string, version: number): Promise<void> => {
-    if (!(await answered(() => pause(engine, gameId, version - 1)))) return;
-    // With nobody here, the bots would play the game out.
-    while (presence.at(gameId).here === 0) await sleep(LOOK_EVERY_MS);
-    for (const since = Date.now(); presence.at(gameId).missing > 0 && Date.now() - since < AWAY_MS;)
-      await sleep(LOOK_EVERY_MS);
-    await sleep(MOMENT_MS);
-    // If play has gone on, a player resumed the game, and any pause is now theirs.
-    const [then, now] = await Promise.all(
-      [version, undefined].map((at) => answered(() => engine.getState({ gameId, version: at }))),
-    );
-    if (now?.state?.turn !== then?.state?.turn) return;
-    await answered(() => engine.resumeGame({ gameId }));
-  };
-  for (const { gameId, version, paused } of (await answered(() => unfinished(engine))) ?? [])
-    if (paused) void resume(gameId, version);
+/** The people at a table, if it is in a pause of ours. Seats may have changed since that began. */
+async function peopleWaiting(engine: Engine, gameId: string): Promise<string[]> {
+  const stateAt = async (version?: number) => (await answered(() => engine.getState({ gameId, version })))?.state;
+  const now = await stateAt();
+  let before = now;
+  while (before?.paused) before = await stateAt(before.version - 1);
+  const version = before?.version;
+  if (!now?.paused || !version || !(await answered(() => pause(engine, gameId, version)))) return [];
+  return now.players.flatMap(({ id, bot }) => (bot === "BOT_UNSPECIFIED" || now.autopilotIds.includes(id) ? id : []));
+}
+
+const resuming = new Set<string>();
+
+/** Called as anybody comes to a table. The first of its people to return starts the wait for the others. */
+export async function resumeOnceBack(
+  engine: Engine,
+  presence: Presence,
+  gameId: string,
+  playerId: string,
+): Promise<void> {
+  const [people, isHere] = [await peopleWaiting(engine, gameId), (id: string) => presence.isHere(gameId, id)];
+  if (!people.includes(playerId) || resuming.has(gameId)) return;
+  resuming.add(gameId);
+  for (const since = Date.now(); !people.every(isHere) && Date.now() - since < AWAY_MS;) await sleep(LOOK_EVERY_MS);
+  await sleep(MOMENT_MS);
+  // The pause may be a player's by now. And with nobody here, the bots would play the game out.
+  if ((await peopleWaiting(engine, gameId)).some(isHere)) await answered(() => engine.resumeGame({ gameId }));
+  resuming.delete(gameId);
 }

@@ -9,7 +9,7 @@ import { json } from "node:stream/consumers";
 import { WebSocketServer } from "ws";
 import { Engine, OURS } from "./engine.js";
 import { actorOf, newCookie, playerOf } from "./identity.js";
-import { pauseTables, resumeTables } from "./intermission.js";
+import { pauseTables } from "./intermission.js";
 import { Lobby, TABLE_ID, lobbies } from "./lobby.js";
 import { Presence } from "./presence.js";
 import { ENGINE_IS_DOWN, Refusal, problemOf } from "./problems.js";
@@ -113,7 +113,6 @@ function stop(): void {
 server.listen(Number(PORT), HOST, () => {
   process.on("SIGINT", stop).on("SIGTERM", stop);
   void presence.run();
-  void resumeTables(engine, presence);
   void engine.keepChecking((cause) => {
     console.log(
       cause ? `The engine at ${CROUPIER_ADDRESS} is not answering: ${(cause as Error).message}` : "The engine is back.",

@@ -14,8 +14,6 @@ interface Seat {
   gameId: string;
   playerId: string;
   sockets: number;
-  /** Or else they are watching. */
-  isSeated?: boolean;
   lastSeen: number;
   /** What the engine is yet to be told. */
   owed?: { away: boolean };
@@ -37,7 +35,7 @@ export class Presence {
     for await (const { games } of this.engine.watchGames({ labels: OURS })) {
       for (const { gameId, players } of games.filter(({ phase }) => phase !== "PHASE_GAME_OVER")) {
         for (const { id, bot } of players) {
-          if (bot === "BOT_UNSPECIFIED") this.#seat(gameId, id).isSeated = true;
+          if (bot === "BOT_UNSPECIFIED") this.#seat(gameId, id);
         }
       }
     }
@@ -51,11 +49,10 @@ export class Presence {
     return () => Object.assign(seat, { sockets: seat.sockets - 1, lastSeen: Date.now() });
   }
 
-  /** How many of a table's people are making their own moves, and how many are yet to come or be played for. */
-  at(table: string): { here: number; missing: number } {
-    const seats = [...this.#seats.values()].filter(({ gameId, isSeated }) => gameId === table && isSeated);
-    const here = seats.filter(({ sockets, owed }) => sockets > 0 && !owed).length;
-    return { here, missing: seats.length - here };
+  /** Whether they have a page open, and their seat back. */
+  isHere(table: string, player: string): boolean {
+    const seat = this.#seats.get(`${table} ${player}`);
+    return Boolean(seat && seat.sockets > 0 && !seat.owed);
   }
 
   /** Also for somebody whose page stayed open while the clock put them on autopilot. */

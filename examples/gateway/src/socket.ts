@@ -3,6 +3,7 @@
 import { once } from "node:events";
 import type { WebSocket } from "ws";
 import { type Engine, reasonOf } from "./engine.js";
+import { resumeOnceBack } from "./intermission.js";
 import { Lobby, lobbies, rematchOf } from "./lobby.js";
 import type { Presence } from "./presence.js";
 import { ENGINE_IS_DOWN, Refusal, problemOf } from "./problems.js";
@@ -43,6 +44,7 @@ export class Visitor {
       depart();
     });
     visitors.add(this);
+    void resumeOnceBack(this.engine, this.presence, this.table, this.player);
     this.pulse();
 
     try {

@@ -131,6 +131,25 @@ for (const [name, seats, request, moments] of TABLES) {
   });
 }
 
+void test("a declarer's sixteen cards, and then the discards beside a trick, fit each screen", async () => {
+  const player = await rig.visitor();
+  const gameId = await rig.arranged(player, 4, { ...onKit("shelem"), seed: 1 });
+  await player.press("Bid 165");
+  await player.shows(({ version }) => version === 2);
+  const found = [];
+  for (const [moment, reached] of Object.entries({
+    widow: ({ kit }: State) => kit?.stage === "discarding",
+    trick: KIT.trick!,
+  })) {
+    const { version } = await rig.playUntil(gameId, (state) =>
+      reached(state, state.waitingFor.includes(player.state.viewerId)),
+    );
+    await player.shows((state) => state.version === version);
+    found.push(...(await look(player, `declarer-${moment}`, [".own .card"])));
+  }
+  assert.deepEqual(found, []);
+});
+
 void test("a pool of eighteen, and the jack that takes twenty, fit each screen", async () => {
   const player = await rig.visitor();
   // No even cards add up to 11.

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { type AddressInfo, type Socket, connect, createServer } from "node:net";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Visitor, sharedRig, until } from "./rig.js";
+import { PACE, Visitor, sharedRig, until } from "./rig.js";
 
 const rig = sharedRig();
 const controls = (visitor: Visitor) => visitor.count(".felt button:enabled");
@@ -181,8 +181,13 @@ void test("a gateway that is stopped pauses its tables, and resumes those, and n
   await rig.startGateway();
   await until("both to be away", async () => (await rig.state(table)).autopilotIds.length === 2);
   assert.equal((await rig.state(table)).paused, true, "the bots must not play it out");
+  // It must still be known for the gateway's own pause, though the game has changed since.
+  await rig.stopGateway();
+  await rig.startGateway();
+  const cameAt = Date.now();
   await north.page.goto(rig.url + table);
   await north.sees("The game goes on.", "#spoken");
+  assert.ok(Date.now() - cameAt > Number(PACE.AWAY_MS), "South is waited for");
   assert.equal((await rig.state(byPlayers)).paused, true);
 });
 
