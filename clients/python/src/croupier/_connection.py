@@ -48,7 +48,7 @@ class Connection:
             raise TypeError(f"unknown options: {', '.join(sorted(unknown))}")
         self.address, self.timeout, self.patience = address, options.get("timeout", 5), options.get("patience", 30)
         token, tls = options.get("token"), options.get("tls")
-        self._token = lambda: (token() if callable(token) else token or "").strip()
+        self._token: Callable[[], str] = lambda: (token() if callable(token) else token or "").strip()
         self._is_closed = False
         settings = [
             ("grpc.keepalive_time_ms", 10_000),
