@@ -39,7 +39,8 @@ fn it_avoids_leaving_a_pool_that_one_card_can_clear() {
 #[test]
 fn it_keeps_the_ten_of_diamonds_back_while_it_has_a_worthless_card() {
     assert_ne!(choice("KH QS", "TD AH 9S 8S").card, card("TD"));
-    assert!(habit::is_usual(Move { card: card("TD"), captured: hand("") }, hand("TD AH 9C")));
+    let laid = Move { card: card("TD"), captured: hand("") };
+    assert_eq!(["TD AH 9S", "TD AH 9C"].map(|held| habit::is_usual(laid, hand(held))), [false, true]);
 }
 
 #[test]
