@@ -8,6 +8,7 @@ mod setup;
 
 mod games;
 mod looking;
+
 mod play;
 mod review;
 
