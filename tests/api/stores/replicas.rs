@@ -101,21 +101,19 @@ async fn another_replica_runs_the_clocks_and_bots_of_one_that_is_killed() {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PostgreSQL"]
 async fn a_prompt_move_writes_to_no_index_of_the_games() {
-    const GAMES: i64 = 200;
     let place = Place::postgres().await;
-    let mut replica = place.run(&[]).await;
+    let replica = place.run(&[]).await;
     let clocked = || StartGameRequest { turn_timeout: millis(3_600_000), ..golf_in_play() };
-    let games = join_all((0..GAMES).map(|_| Game::start(&replica.client, clocked()))).await;
+    let games = join_all((0..200).map(|_| Game::start(&replica.client, clocked()))).await;
+    // These are the indexed columns that a move could change, and both would only rise.
+    let indexed = "SELECT sum(wake + changed)::bigint FROM croupier_games";
+    let before = place.count(indexed).await;
     for play in [draw(), discard()] {
         let replies = race(games.iter().map(|game| (game.clone(), game.move_request("b", play.clone())))).await;
         assert!(replies.iter().all(Result::is_ok));
     }
-    replica.stop("TERM").await;
-    // The statistics are complete once the replica's connections have closed.
-    let others = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()";
-    eventually("the connections to close", async || (place.count(others).await == 0).then_some(())).await;
-    let in_place = place.count("SELECT n_tup_hot_upd FROM pg_stat_user_tables WHERE relname = 'croupier_games'").await;
-    assert!(in_place > 2 * GAMES * 9 / 10, "only {in_place} rows were updated in place");
+    assert_eq!(place.count("SELECT min(version)::bigint FROM croupier_games").await, 3);
+    assert_eq!(place.count(indexed).await, before);
 }
 
 #[tokio::test(flavor = "multi_thread")]
