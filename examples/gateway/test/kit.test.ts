@@ -18,7 +18,10 @@ for (const game of ["Hearts", "Spades", "Shelem", "Crazy eights"]) {
         .find(Boolean)
         ?.click();
     };
-    await until("the end", async () => (await player.page.evaluate(press), isOver(player.state)));
+    while (!isOver(player.state)) {
+      const { version } = player.state;
+      await until("the next move", async () => (await player.page.evaluate(press), player.state.version > version));
+    }
     await player.sees(/wins?!.*Round \d.*For Score/, ".result");
     await player.press("Deal checked", "Close", "My costliest moves");
     await player.sees(/You had \d+ choices? to make/, "dialog");
@@ -28,7 +31,7 @@ for (const game of ["Hearts", "Spades", "Shelem", "Crazy eights"]) {
 
 void test("a pass is chosen whole, can be changed, and is sent once", async () => {
   const player = await rig.visitor();
-  const gameId = await rig.arranged(player, 4, { kit: { game: "hearts" }, seed: 1 });
+  const gameId = await rig.arranged(player, 4, { kit: { game: "hearts" } });
   await player.sees("Choose 3 cards to pass to مهسا ۲");
   const card = (nth: number) => player.page.locator(".own button").nth(nth);
   for (const nth of [0, 1, 1, 2]) await card(nth).press("Enter");
@@ -45,7 +48,7 @@ void test("a pass is chosen whole, can be changed, and is sent once", async () =
 
 void test("a bid is one press, cards fly, and a whole trick stays in sight with its winner's name", async () => {
   const player = await rig.visitor({ reducedMotion: "no-preference" });
-  const gameId = await rig.arranged(player, 4, { kit: { game: "spades" }, seed: 1 });
+  const gameId = await rig.arranged(player, 4, { kit: { game: "spades" } });
   await player.press("Bid 3");
   await player.sees("bid 3", ".near .plate");
   await player.page.evaluate(() => {
@@ -70,6 +73,15 @@ void test("a bid is one press, cards fly, and a whole trick stays in sight with 
   assert.deepEqual(flown.toSorted(), players.map(({ id }) => `trick ${id}`).toSorted());
   await player.press("Last trick");
   await player.sees(`${winner} took it.`, "dialog");
+});
+
+void test("nobody is called the declarer until Shelem's bidding is over", async () => {
+  const player = await rig.visitor();
+  const gameId = await rig.arranged(player, 4, { kit: { game: "shelem" } });
+  await player.press("Bid 165");
+  await player.sees("Highest bid 165 Highest bidder North", ".facts");
+  await rig.playUntil(gameId, ({ kit }) => kit?.stage === "discarding");
+  await player.sees("Contract 165 Declarer North", ".facts");
 });
 
 void test("a card with a choice to go with it asks for that choice", async () => {

@@ -66,6 +66,8 @@ function faults(): string[] {
 }
 
 async function look(player: Visitor, what: string, wanted: string[]): Promise<string[]> {
+  // A seeded deal has no proof, so this takes the room of its button.
+  await player.page.evaluate(() => document.styleSheets[0]!.insertRule("[data-key=Rules] { margin-left: 6em }"));
   const found = [];
   for (const [width, height] of SIZES) {
     await player.page.setViewportSize({ width, height });
@@ -114,7 +116,7 @@ const TABLES: [string, number, StartGameRequest, Moments][] = [
 for (const [name, seats, request, moments] of TABLES) {
   void test(`${name} fits each screen`, async () => {
     const player = await rig.visitor();
-    const table = await rig.arranged(player, seats, { ...request, verifiableDeals: true, autoAdvance: { nanos: 1e6 } });
+    const table = await rig.arranged(player, seats, request);
     const found = [];
     for (const [moment, reached] of Object.entries(moments)) {
       const { version } = await rig.playUntil(table, (state) =>
@@ -131,9 +133,22 @@ for (const [name, seats, request, moments] of TABLES) {
   });
 }
 
+void test("a kot by the longest names, under the call that takes most words, fits each screen", async () => {
+  const player = await rig.visitor();
+  // Low cards win, and the Hakem's side is dealt none.
+  const deal = [..."CDHS"].flatMap((suit) => [..."KAQ2J3T49586"].map((rank) => rank + suit));
+  const decks = stacked(deal.join(" "));
+  const gameId = await rig.arranged(player, 4, { hokm: { targetPoints: 1, noTrumpCalls: true }, decks });
+  await player.press("Tak naras");
+  await player.shows(({ phase }) => phase === "PHASE_PLAYING");
+  assert.deepEqual((await rig.playUntil(gameId, isOver)).winnerIds, ["p0", "p2"]);
+  await player.sees("Kot!", ".result");
+  assert.deepEqual(await look(player, "kot", [".result h2", ".trump"]), []);
+});
+
 void test("a declarer's sixteen cards, and then the discards beside a trick, fit each screen", async () => {
   const player = await rig.visitor();
-  const gameId = await rig.arranged(player, 4, { ...onKit("shelem"), seed: 1 });
+  const gameId = await rig.arranged(player, 4, onKit("shelem"));
   await player.press("Bid 165");
   await player.shows(({ version }) => version === 2);
   const found = [];

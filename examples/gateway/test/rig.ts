@@ -173,14 +173,15 @@ export class Rig {
     return new URL(link).pathname.slice(1);
   }
 
-  /** A game that only the test moves on, with `visitor` in the seat after the dealer's. */
+  /** A game that only the test moves on, with `visitor` in the seat after the dealer's. It is seeded if it can be. */
   async arranged(visitor: Visitor, seats: number, request: StartGameRequest, dealt = true): Promise<string> {
     await visitor.page.goto(this.url);
     const [{ value } = { value: "" }] = await visitor.page.context().cookies();
     const id = playerOf({ headers: { cookie: `player=${value}` } } as IncomingMessage);
     const players = NAMES.slice(0, seats).map((name, nth) => ({ id: nth === 1 % seats ? id : `p${nth}`, name }));
     const gameId = `table-${randomBytes(8).toString("hex")}`;
-    await this.engine.startGame({ gameId, players, turnTimeout: { seconds: 99 }, ...request });
+    const seed = request.verifiableDeals ? undefined : 1;
+    await this.engine.startGame({ gameId, players, seed, turnTimeout: { seconds: 99 }, ...request });
     if (dealt) await this.playUntil(gameId, (state) => state.phase !== "PHASE_AWAITING_DEAL");
     await visitor.page.goto(this.url + gameId);
     await visitor.shows((state) => state.gameId === gameId);

@@ -2,7 +2,6 @@
 
 import type { Move, Request, State, View } from "../src/protocol.js";
 import { isSame, ownMove } from "../src/states.js";
-import { and } from "./cards.js";
 import type { Connection } from "./connection.js";
 import { $, byKey } from "./dom.js";
 import { golfLayout } from "./golf.js";
@@ -18,6 +17,7 @@ import { keepSheetsUpWith, showReview } from "./sheets.js";
 import { keep, recall } from "./storage.js";
 import { fit, tableElement, tick } from "./table.js";
 import { isBusy, isByKeyboard, noFingerIsDown, request } from "./taps.js";
+import { and } from "./words.js";
 
 /** Further behind than this, the page stops animating and catches up. */
 const BACKLOG = 4;

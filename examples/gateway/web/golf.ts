@@ -2,11 +2,12 @@
 
 import type { GolfMove__Output as GolfMove } from "croupier-client/v1/GolfMove";
 import type { GameEvent, GolfState, Move } from "../src/protocol.js";
-import { type Look, cardElement, spread, the } from "./cards.js";
+import { type Look, cardElement, spread } from "./cards.js";
 import { type Child, button, h, scorecard, table } from "./dom.js";
 import type { Motion } from "./motion.js";
 import { titled } from "./options.js";
 import type { Layout, Scene } from "./scene.js";
+import { the } from "./words.js";
 
 const slotKey = ({ playerId, position }: { playerId: string; position?: number }): string =>
   `slot ${playerId} ${position}`;

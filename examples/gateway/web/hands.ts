@@ -1,9 +1,10 @@
 // What Hokm and Pasur share: hands, and dealing them.
 
 import type { Card, HokmState, PasurState } from "../src/protocol.js";
-import { type Look, cardElement, cardName, fan } from "./cards.js";
+import { type Look, cardElement, fan } from "./cards.js";
 import type { Motion } from "./motion.js";
 import type { Scene } from "./scene.js";
+import { cardName } from "./words.js";
 
 export const inHand = (card: Card): string => `hand ${cardName(card)}`;
 

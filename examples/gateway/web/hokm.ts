@@ -1,13 +1,14 @@
 // Hokm's table.
 
 import type { Card, GameEvent, HokmState, Move } from "../src/protocol.js";
-import { type Look, cardElement, cardName, spread, suitOf, the } from "./cards.js";
+import { type Look, cardElement, spread } from "./cards.js";
 import { type Child, button, h, sheet, table } from "./dom.js";
 import { animateDeal, hand, inHand } from "./hands.js";
 import type { Motion } from "./motion.js";
 import type { Layout, Scene } from "./scene.js";
 import { isClumsy } from "./taps.js";
 import { TRICK_MS, type Trick, lastTrickButton, trickElement } from "./tricks.js";
+import { cardName, suitOf, the } from "./words.js";
 
 const CALLS: Record<string, string> = {
   NO_TRUMP_SARAS: "Saras: highest wins",

@@ -5,13 +5,14 @@ import type { KitPile__Output as Pile } from "croupier-client/v1/KitPile";
 import type { KitTally__Output as Tally } from "croupier-client/v1/KitTally";
 import type { Card, GameEvent, KitState, State } from "../src/protocol.js";
 import { moverOf, plain } from "../src/states.js";
-import { cardElement, cardName, fan, spread, suitOf, the } from "./cards.js";
+import { cardElement, fan, spread } from "./cards.js";
 import { type Child, h, scorecard, table } from "./dom.js";
 import { explain, keysOf, press, prompt } from "./kitMoves.js";
 import type { Motion } from "./motion.js";
 import { SHIPPED, titled } from "./options.js";
 import type { Layout, Scene } from "./scene.js";
 import { TRICK_MS, type Trick, lastTrickButton, trickElement } from "./tricks.js";
+import { cardName, suitOf, the } from "./words.js";
 
 type Place = { name: string; ownerId: string } | null | undefined;
 
@@ -106,8 +107,10 @@ function valueOf({ who }: Scene, { number, flag, suit, rank, card, playerId, wor
 }
 
 function tallyInWords(scene: Scene, tally: Tally): string {
-  if (tally.flag === undefined) return `${words(tally.name)} ${valueOf(scene, tally)}`;
-  return tally.flag ? words(tally.name) : "";
+  const { game = "", stage = "" } = scene.state.kit ?? {};
+  const name = SHIPPED[game]?.names?.[stage]?.[tally.name] ?? words(tally.name);
+  if (tally.flag === undefined) return `${name} ${valueOf(scene, tally)}`;
+  return tally.flag ? name : "";
 }
 
 function summary(scene: Scene, kit: KitState): Child[] {

@@ -2,11 +2,12 @@
 
 import type { KitMove__Output as KitMove } from "croupier-client/v1/KitMove";
 import type { Card, KitState, Move } from "../src/protocol.js";
-import { type Look, SUITS, cardName, suitOf, the } from "./cards.js";
+import { type Look } from "./cards.js";
 import { type Child, button, h } from "./dom.js";
 import { SHIPPED, titled } from "./options.js";
 import type { Scene } from "./scene.js";
 import { isClumsy } from "./taps.js";
+import { SUITS, cardName, suitOf, the } from "./words.js";
 
 /** A second copy of a card has a key of its own. */
 export function keysOf(cards: Card[]): string[] {

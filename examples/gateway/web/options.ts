@@ -14,6 +14,8 @@ interface About {
   basics?: string[];
   /** A move that the engine takes card by card, but that a player chooses whole; and how far round the cards go in each round. */
   whole?: { action: string; cards: number; seats?: number[] };
+  /** By stage: what to call a tally whose name is not yet true. */
+  names?: Record<string, Record<string, string>>;
 }
 
 export const SHIPPED: Record<string, About | undefined> = {
@@ -67,6 +69,7 @@ export const SHIPPED: Record<string, About | undefined> = {
     pairs: true,
     anticlockwise: true,
     whole: { action: "discard", cards: 4 },
+    names: { bidding: { contract: "highest bid", declarer: "highest bidder" } },
     basics: [
       "The highest bidder takes the widow, discards four cards, and leads. The first card led is trump. Follow suit if you can.",
       "A trick is worth 5, an ace or a ten 10, and a five 5: 165 in all. A side that takes less than its bid loses the bid.",

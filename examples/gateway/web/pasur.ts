@@ -2,12 +2,13 @@
 
 import type { PasurMove__Output as PasurMove } from "croupier-client/v1/PasurMove";
 import type { Card, GameEvent, Move, PasurState, State } from "../src/protocol.js";
-import { type Look, cardElement, cardName, spread, the } from "./cards.js";
+import { type Look, cardElement, spread } from "./cards.js";
 import { type Child, h, scorecard, table } from "./dom.js";
 import { animateDeal, hand, inHand } from "./hands.js";
 import type { Motion } from "./motion.js";
 import type { Layout, Scene } from "./scene.js";
 import { isClumsy } from "./taps.js";
+import { cardName, the } from "./words.js";
 
 /** How long a card that was played is shown before those that it takes come to it. */
 const SHOW_MS = 600;

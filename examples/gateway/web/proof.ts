@@ -4,10 +4,10 @@
 import { sha256 } from "../node_modules/@noble/hashes/sha2.js";
 import type { Card, GameEvent, Proof, State } from "../src/protocol.js";
 import { isSame } from "../src/states.js";
-import { RANKS, SUITS, cardName } from "./cards.js";
 import { SHIPPED } from "./options.js";
 import { shuffled } from "./shuffle.js";
 import { type Trail, compare, follow, isPlace, newTrail } from "./trail.js";
+import { RANKS, SUITS, cardName } from "./words.js";
 
 const CHECKS_KEPT = 20;
 /** The engine cuts under this id when nobody else has. */

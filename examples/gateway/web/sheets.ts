@@ -2,11 +2,12 @@
 
 import type { Answer } from "../src/protocol.js";
 import { gameOf, rulesOf } from "../src/states.js";
-import { and, cardElement, fan } from "./cards.js";
+import { cardElement, fan } from "./cards.js";
 import { type Child, button, h, list, refreshSheet, sheet, table } from "./dom.js";
 import { SHIPPED, roundOf, rulesInForce, titled } from "./options.js";
 import { type Check, ENGINE_CUTTER } from "./proof.js";
 import type { Layout, Scene } from "./scene.js";
+import { and } from "./words.js";
 
 const EXITS: Record<string, string> = {
   EXIT_LEFT: "left",

@@ -3,7 +3,7 @@
 
 import type { Card, GameEvent, State } from "../src/protocol.js";
 import { moverOf } from "../src/states.js";
-import { cardName } from "./cards.js";
+import { cardName } from "./words.js";
 
 /** What a card may be: names, or places such as "0:12", the thirteenth card of the first shuffle. */
 type Held = string[];
@@ -29,6 +29,7 @@ export interface Trail {
 export const newTrail = (): Trail => ({ piles: {}, claims: [], reshuffles: [], plays: [] });
 export const isPlace = (held: string): boolean => held.includes(":");
 const at = (place: Place): string => `${place?.name} ${place?.ownerId}`.trim();
+const hasOrder = ({ lay }: { lay: string }): boolean => lay !== "LAY_HAND" && lay !== "LAY_HEAP";
 const places = (shuffle: number, count: number): Held[] =>
   Array.from({ length: count }, (_, nth) => [`${shuffle}:${count - 1 - nth}`]);
 
@@ -118,27 +119,29 @@ export function follow(trail: Trail, state: State, events: GameEvent[], event: G
     move(at(moved.from), at(moved.to), moved.cards[nth], moved.fromTop);
   for (const each of moved?.cards ?? [])
     trail.plays.push(`${cardName(each)} ${moved?.from?.ownerId || moverOf(events)}`);
-  if (shown) look(trail, at(shown.pile), shown.cards, false);
+  const isOrdered = state.kit?.piles.some((pile) => at(pile) === at(shown?.pile) && hasOrder(pile));
+  // Nothing says where in an ordered pile the cards that are shown lie.
+  if (shown?.cards.length && isOrdered) trail.lost = true;
+  else if (shown) look(trail, at(shown.pile), shown.cards, false);
   if (shuffled) piles[at(shuffled.pile)] = reshuffle(trail, piles[at(shuffled.pile)] ?? []);
 }
 
-function look(trail: Trail, place: string, cards: (Card | null)[], fromTop: boolean): void {
-  const seen = cards.flatMap((card) => (card ? [take(trail, place, card, fromTop)] : []));
-  trail.piles[place]?.push(...seen);
+/** With `inOrder`, `cards` must be the top of the pile, just as they are listed. */
+function look(trail: Trail, place: string, cards: (Card | null)[], inOrder: boolean): void {
+  const seen = cards.toReversed().flatMap((card) => (card ? [take(trail, place, card, inOrder)] : []));
+  trail.piles[place]?.push(...seen.reverse());
 }
 
 /** Every card that the page draws from `state` must be where the events have put it, and none of those may be missing. */
 export function compare(trail: Trail, { viewerId, phase, golf, hokm, pasur, kit }: State): void {
   const isInPlay = !["PHASE_AWAITING_DEAL", "PHASE_ROUND_OVER", "PHASE_GAME_OVER"].includes(phase);
-  const all = (place: string, cards: (Card | null)[], count = cards.length): void => {
+  const all = (place: string, cards: (Card | null)[], inOrder = false, count = cards.length): void => {
     trail.astray ||= isInPlay && count !== (trail.piles[place]?.length ?? 0);
-    look(trail, place, cards, cards.length < count);
+    look(trail, place, cards, inOrder);
   };
   const trick = (place: string, plays: { playerId: string; card: Card | null }[]): void => {
-    all(
-      place,
-      plays.map(({ card }) => card),
-    );
+    const cards = plays.map(({ card }) => card);
+    all(place, cards, true);
     trail.astray ||= plays.some(
       ({ playerId, card }) => playerId && !trail.plays.includes(`${cardName(card ?? {})} ${playerId}`),
     );
@@ -155,7 +158,7 @@ export function compare(trail: Trail, { viewerId, phase, golf, hokm, pasur, kit 
   if (hokm) trick("last", hokm.lastTrick);
   if (pasur) all("pool", pasur.pool);
   for (const pile of kit?.piles ?? []) {
-    if (pile.lay !== "LAY_TRICK") all(at(pile), pile.cards, pile.count);
+    if (pile.lay !== "LAY_TRICK") all(at(pile), pile.cards, hasOrder(pile), pile.count);
     else
       trick(
         at(pile),

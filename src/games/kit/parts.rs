@@ -128,7 +128,7 @@ impl Pile {
         Self::laid(Lay::Hand)
     }
 
-    /// Cards that are put aside in no order, such as those taken in tricks. Clients draw it as a stack.
+    /// Cards that are put aside in no order, such as those taken in tricks. It has no top card.
     pub const fn heap() -> Self {
         Self::laid(Lay::Heap)
     }

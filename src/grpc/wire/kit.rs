@@ -14,7 +14,7 @@ use crate::{
     games::{
         Phase,
         kit::{
-            Event, Lay, Layout, Owner, PileSight, Plan, Points, Registered, Registry, Said, Seen, Sight, Step,
+            Event, Lay, Layout, Owner, PileSight, Plan, Points, Registered, Registry, Said, Seen, Shown, Sight, Step,
             TallyPlan, Value, Values,
         },
     },
@@ -133,20 +133,25 @@ fn owner_id(at: Viewpoint<'_>, owners: SeatSet) -> String {
     at.id_or_empty(owners.lowest())
 }
 
-fn pile(at: Viewpoint<'_>, plan: &Plan, pile: PileSight<'_>) -> proto::KitPile {
-    let lay = match pile.plan.lay {
+/// A stack ends with its top card, which a heap that is listed does not.
+fn lay(lay: Lay, shown: Shown) -> kit_pile::Lay {
+    match lay {
         Lay::Hand => kit_pile::Lay::Hand,
+        Lay::Heap if matches!(shown, Shown::ToOwner | Shown::FaceUp) => kit_pile::Lay::Heap,
         Lay::Heap | Lay::Stack => kit_pile::Lay::Stack,
         Lay::Row => kit_pile::Lay::Row,
         Lay::Trick => kit_pile::Lay::Trick,
-    };
+    }
+}
+
+fn pile(at: Viewpoint<'_>, plan: &Plan, pile: PileSight<'_>) -> proto::KitPile {
     let played_by = || pile.cards().map(|(_, by)| at.id_or_empty(by)).collect();
     proto::KitPile {
         name: plan.layout.name_of(pile.plan.part).into(),
         owner_id: owner_id(at, pile.plan.owners),
         count: pile.count() as i32,
         cards: cards::list(pile.cards().map(|(card, _)| card)),
-        lay: lay.into(),
+        lay: lay(pile.plan.lay, pile.plan.shown).into(),
         played_by: if pile.plan.lay == Lay::Trick { played_by() } else { Vec::new() },
         of_side: plan.layout.owner_of(pile.plan.part) == Owner::Side,
     }
@@ -263,5 +268,16 @@ fn score(at: Viewpoint<'_>, plan: &Plan, side: usize, points: &[Points]) -> kit_
         player_ids: at.ids(plan.seats_of(side)),
         parts: own.clone().map(|part| Part { name: plan.layout.word(part.name).into(), points: part.points }).collect(),
         score: own.fold(0, |sum, part| part.points.saturating_add(sum)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_heap_is_given_as_a_stack_only_if_it_lists_no_card() {
+        let lays = [Shown::ToNobody, Shown::InPassing, Shown::ToOwner, Shown::FaceUp].map(|shown| lay(Lay::Heap, shown));
+        assert_eq!(lays.map(|lay| lay.as_str_name()), ["LAY_STACK", "LAY_STACK", "LAY_HEAP", "LAY_HEAP"]);
     }
 }
