@@ -277,7 +277,8 @@ mod tests {
 
     #[test]
     fn a_heap_is_given_as_a_stack_only_if_it_lists_no_card() {
-        let lays = [Shown::ToNobody, Shown::InPassing, Shown::ToOwner, Shown::FaceUp].map(|shown| lay(Lay::Heap, shown));
+        let lays =
+            [Shown::ToNobody, Shown::InPassing, Shown::ToOwner, Shown::FaceUp].map(|shown| lay(Lay::Heap, shown));
         assert_eq!(lays.map(|lay| lay.as_str_name()), ["LAY_STACK", "LAY_STACK", "LAY_HEAP", "LAY_HEAP"]);
     }
 }

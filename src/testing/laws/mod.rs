@@ -63,7 +63,7 @@ fn hearts_spades_and_shelem_keep_the_laws() {
 
 fn keeps_the_laws<G: Lawful>(games: u64) -> Coverage {
     let (mut varied, mut played_out, mut tried) = (Coverage::default(), 0, verdicts::Tried::default());
-    let (mut ends_of_deals, mut uncut_deals) = (BTreeSet::new(), 0);
+    let (mut ends_of_deals, mut uncut_deals, mut with_comings_or_goings) = (BTreeSet::new(), 0, 0);
     for seed in 0..games {
         println!("seed {seed}");
         let rng = &mut Rng::seed_from_u64(seed);
@@ -102,6 +102,7 @@ fn keeps_the_laws<G: Lawful>(games: u64) -> Coverage {
         words::every_version_can_be_told(&script, &changes, rng);
         past::every_move_is_found_again(&script, &changes);
         past::an_export_cut_back_plays_the_same(&script, &ledger, &changes, rng);
+        with_comings_or_goings += usize::from(past::those_with_no_seat_are_spectators(&changes, rng));
         played_out += u64::from(ledger.table().ending().is_some_and(|end| end.reason == EndReason::PlayedOut));
     }
     let Coverage { this_deal, earlier_deals, keys, deal_keys, at_the_end, .. } = varied;
@@ -110,6 +111,7 @@ fn keeps_the_laws<G: Lawful>(games: u64) -> Coverage {
         "too little was tried: {varied:?}"
     );
     assert!(varied.past_hints > 20, "too little was tried: {varied:?}");
+    assert!(with_comings_or_goings > 20, "people came or went in only {with_comings_or_goings} games");
     assert_eq!(ends_of_deals, ["a score", "a redeal", "abandoning", "the end", "no deal"].into());
     assert!(uncut_deals > 20, "only {uncut_deals} verifiable deals were left uncut");
     tried.assert_enough();

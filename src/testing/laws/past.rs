@@ -1,16 +1,15 @@
 //! The laws of looking back.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
-use rand::RngExt;
+use prost::Message;
+use rand::{RngExt, seq::IndexedRandom};
 
-use super::{
-    script::{Script, actor_of},
-    sent_to,
-};
+use super::script::{Script, actor_of};
 use crate::{
     engine::{Engine, Expected, Hint, Import, Limits, Request},
     format::{Export, ExportWriter},
+    grpc::wire::Viewpoint,
     store::{Inventory, Storage},
     system::clock::Clock,
     table::{Change, Command, Ledger, Sequel, Table},
@@ -47,20 +46,35 @@ async fn engine_with(changes: &[Change], version: Option<u32>) -> Arc<Engine> {
 #[derive(Debug, PartialEq)]
 pub struct Answers {
     state: Vec<u8>,
-    /// If the seat had a move.
+    /// If the viewer had a move.
     pub hint: Option<String>,
 }
 
-/// What a real engine answers for a seat at a past version of a game.
-pub fn look_back(changes: &[Change], table: &Table, viewer: &str) -> Answers {
+/// What a real engine answers for `viewer` at a past version of a game.
+pub fn look_back(changes: &[Change], version: u32, viewer: &str) -> Answers {
     paused_runtime().block_on(async {
-        let (engine, version) = (engine_with(changes, None).await, table.version());
+        let engine = engine_with(changes, None).await;
         let then = engine.table_at("game", version, Some(viewer)).await.unwrap();
-        let state =
-            sent_to(then.find(viewer), &Change { table: then, entry: changes[version as usize - 1].entry.clone() });
+        let state = Viewpoint::new(&then, Some(viewer)).state().encode_to_vec();
         let hint = engine.suggest("game", viewer, Some(version)).await.ok();
         Answers { state, hint: hint.map(|Hint { play, choices, .. }| format!("{play:?} {choices:?}")) }
     })
+}
+
+/// Before somebody came and after they went, they get a spectator's state and no hint. The secrecy law holds that state to
+/// what is public. Returns whether anybody was out of a seat at any time.
+pub fn those_with_no_seat_are_spectators(changes: &[Change], rng: &mut Rng) -> bool {
+    let tables = || changes.iter().map(|change| &change.table);
+    let everybody = BTreeSet::from_iter(tables().flat_map(Table::seated).map(|player| &*player.id));
+    let mut is_tried = false;
+    for id in everybody {
+        let without = Vec::from_iter(tables().filter(|table| table.seated().all(|player| *player.id != *id)));
+        let Some(&table) = without.choose(rng) else { continue };
+        let expected = Answers { state: Viewpoint { table, viewer: None }.state().encode_to_vec(), hint: None };
+        assert_eq!(look_back(changes, table.version(), id), expected, "{id} at version {}", table.version());
+        is_tried = true;
+    }
+    is_tried
 }
 
 pub fn an_export_cut_back_plays_the_same(script: &Script, ledger: &Ledger, changes: &[Change], rng: &mut Rng) {

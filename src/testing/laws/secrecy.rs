@@ -162,11 +162,8 @@ fn exchanged<G: Lawful>(
 fn looking_back_shows_the_same(changes: &[Change], twin: &[Change], seat: Seat, rng: &mut Rng) -> bool {
     let turns =
         Vec::from_iter(changes.iter().map(|change| &change.table).filter(|table| table.waiting_for().contains(seat)));
-    // Seats are numbered afresh when somebody joins, so the viewer is followed only while nobody has.
-    let has_joined =
-        changes.iter().flat_map(|change| &change.entry.events).any(|event| matches!(event, Event::PlayerAdded { .. }));
-    let Some(&table) = turns.choose(rng).filter(|_| !has_joined) else { return false };
-    let answers = [changes, twin].map(|changes| past::look_back(changes, table, &table.player(seat).id));
+    let Some(&table) = turns.choose(rng) else { return false };
+    let answers = [changes, twin].map(|changes| past::look_back(changes, table.version(), &table.player(seat).id));
     assert_eq!(answers[0], answers[1], "{seat:?} at version {}", table.version());
     answers[0].hint.is_some()
 }

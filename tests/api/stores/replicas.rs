@@ -118,6 +118,31 @@ async fn a_prompt_move_writes_to_no_index_of_the_games() {
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PostgreSQL"]
+async fn a_batch_looks_each_game_up_and_compares_it_with_no_other() {
+    let place = Place::postgres().await;
+    let settings = [
+        "session_preload_libraries = auto_explain",
+        "auto_explain.log_min_duration = 0",
+        "auto_explain.log_analyze = on",
+    ];
+    for setting in settings {
+        place.tamper("", &format!("ALTER DATABASE {} SET {setting}", place.database_name())).await;
+    }
+    let replica = place.run(&[]).await;
+    let games = join_all((0..200).map(|_| Game::start(&replica.client, golf_in_play()))).await;
+    let replies = race(games.iter().map(|game| (game.clone(), game.move_request("b", draw())))).await;
+    assert!(replies.iter().all(Result::is_ok));
+
+    let log = std::fs::read(format!("{}/log", setting("CROUPIER_TEST_POSTGRES_DIR"))).unwrap();
+    let log = String::from_utf8_lossy(&log);
+    let plans =
+        Vec::from_iter(log.split("Query Text:").filter(|plan| plan.contains("Update on croupier_games stored")));
+    assert!(!plans.is_empty());
+    assert_eq!(plans.iter().find(|plan| plan.contains("Rows Removed by Join Filter")), None);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
 async fn a_replica_that_looks_too_early_leaves_the_clock_to_the_games_own() {
     let place = Place::postgres().await;
     let (mut doomed, heir) = two(&place).await;
