@@ -106,6 +106,20 @@ async fn a_chance_is_of_the_game_and_not_of_the_round() {
 }
 
 #[tokio::test]
+async fn a_lead_in_spades_is_no_safer_than_it_is_among_strong_bots() {
+    let mut sum = 0.0;
+    // The first to bid is `b`. With the same cards ahead as behind, their worth cancels out.
+    for (seed, (scores, sign)) in (1..=8).flat_map(|seed| [([0, 200], 1.0), ([200, 0], -1.0)].map(|each| (seed, each)))
+    {
+        let request = StartGameRequest { starting_scores: scores.into(), seed: Some(seed), ..kit("spades", 4, &[]) };
+        sum += sign * start(request).await.hint("b", None).await.unwrap().choices[0].win_chance;
+    }
+    // With strong bots' rounds it wins 76% of games, and with the habit's 87%.
+    let chance = 0.5 + sum / 16.0;
+    assert!((0.72..0.80).contains(&chance), "{chance}");
+}
+
+#[tokio::test]
 async fn a_watch_is_told_that_the_version_it_saw_has_been_made_again() {
     let (time, game) = (PausedTime::start(), start(golf_in_play()).await);
     let backup = game.export().await;

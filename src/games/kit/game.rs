@@ -31,6 +31,9 @@ pub trait Game {
     const LOWEST_WINS: bool = false;
     /// A rule of thumb for the bots. Without one, they search.
     const HABIT: Option<Habit> = None;
+    /// Good players score more wildly than a habit does, and go after the leader. Hints allow for that by spreading the scores
+    /// of the rounds to come to this percentage of the habit's. The higher it is, the less safe a lead is said to be.
+    const SWING: u16 = 100;
 
     /// How many sides there are. Seat `n` is on side `n % sides`, so of four players in two sides, partners face each other.
     fn sides(board: &Board) -> usize {
@@ -98,6 +101,7 @@ pub struct Code {
     play: fn(&mut Table<'_>, Seat, Move),
     is_over: fn(&Board, Totals) -> bool,
     pub habit: Option<Habit>,
+    pub(super) swing: u16,
 }
 
 /// Each of these calls an author's code, and so must be called within `contain`.
@@ -111,6 +115,7 @@ impl Code {
             play: G::play,
             is_over: G::is_over,
             habit: G::HABIT,
+            swing: G::SWING,
         }
     }
 

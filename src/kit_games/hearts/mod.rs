@@ -37,6 +37,7 @@ impl Game for Hearts {
     const LAYOUT: &[Part] = LAYOUT;
     const LOWEST_WINS: bool = true;
     const HABIT: Option<Habit> = Some(habit::choose);
+    const SWING: u16 = 150;
 
     fn deal(table: &mut Table) {
         table.deal(HAND, 13);

@@ -36,6 +36,7 @@ impl Game for Spades {
     const PLAYERS: RangeInclusive<usize> = 4..=4;
     const LAYOUT: &[Part] = LAYOUT;
     const HABIT: Option<Habit> = Some(habit::choose);
+    const SWING: u16 = 160;
 
     fn sides(_: &Board) -> usize {
         2

@@ -33,7 +33,9 @@ pub(super) struct Outlook<'a> {
 
 impl<'a> Outlook<'a> {
     pub fn new(mut position: Position<'a>, contenders: SeatSet) -> Self {
-        let rounds = (0..SAMPLE_ROUNDS).filter_map(|_| fresh_round(&mut position)).collect();
+        let (sides, swing) = (position.guess.plan.sides, position.code.swing);
+        let rounds = (0..SAMPLE_ROUNDS).filter_map(|_| fresh_round(&mut position));
+        let rounds = rounds.map(|scores| spread(scores, sides, swing)).collect();
         Self { position, contenders, rounds, luck: 0 }
     }
 
@@ -67,6 +69,15 @@ fn fresh_round(position: &mut Position<'_>) -> Option<BySide> {
     (code.deal)(&mut table);
     play_on(&mut table, *code, code.habit, rng);
     (table.ending == Some(Ending::Scored)).then(|| add_up(BySide::default(), &table.points))
+}
+
+/// Moves each side's score to `percent` of its distance from their mean.
+fn spread(mut scores: BySide, sides: usize, percent: u16) -> BySide {
+    let mean = scores[..sides].iter().map(|&score| f64::from(score)).sum::<f64>() / sides as f64;
+    for score in &mut scores[..sides] {
+        *score = (mean + (f64::from(*score) - mean) * f64::from(percent) / 100.0).round() as i32;
+    }
+    scores
 }
 
 impl Playouts for Outlook<'_> {
