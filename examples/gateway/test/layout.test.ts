@@ -4,9 +4,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { StartGameRequest } from "croupier-client/v1/StartGameRequest";
 import type { State } from "../src/protocol.js";
-import { type Visitor, isOver, sharedRig, stacked, until } from "./rig.js";
+import { OWN_GAME, PACE, type Visitor, isOver, sharedRig, stacked, until } from "./rig.js";
 
-const rig = sharedRig();
+const rig = sharedRig(PACE, OWN_GAME);
 const SIZES = [
   [640, 360],
   [768, 1024],
@@ -59,6 +59,7 @@ function faults(): string[] {
   }
   for (const text of all(".notice, .unread"))
     if (text.scrollHeight > text.clientHeight + 1) found.push(`cut off: ${name(text)}`);
+  for (const text of all(".title")) if (text.scrollWidth > text.clientWidth + 1) found.push(`cut off: ${name(text)}`);
   const main = document.querySelector("main")!;
   if (main.scrollHeight > main.clientHeight || main.scrollWidth > main.clientWidth) found.push("the page scrolls");
   if (all("aside").some((aside) => aside.scrollWidth > aside.clientWidth)) found.push("the scores are cut off");
@@ -104,6 +105,7 @@ const KIT: Moments = {
   trick: ({ kit }, isMine) => isMine && Boolean(kit?.piles.some(({ lay, count }) => lay === "LAY_TRICK" && count > 1)),
   end: isOver,
 };
+const EIGHTS: Moments = { turn: ({ version }, isMine) => isMine && version > 8, end: isOver };
 const TABLES: [string, number, StartGameRequest, Moments][] = [
   ["hokm4", 4, { hokm: { targetPoints: 1, noTrumpCalls: true } }, HOKM],
   ["hokm3", 3, { hokm: { targetPoints: 1 } }, HOKM],
@@ -112,6 +114,8 @@ const TABLES: [string, number, StartGameRequest, Moments][] = [
   ["golf2", 2, { golf: { rounds: 1, knockPenalty: true, knockBonus: true } }, GOLF],
   ["pasur4", 4, { pasur: { targetPoints: 1 } }, PASUR],
   ...["hearts", "spades", "shelem"].map((game): (typeof TABLES)[0] => [game, 4, onKit(game), KIT]),
+  ["eights2", 2, onKit("crazy_eights"), EIGHTS],
+  ["eights5", 5, onKit("crazy_eights"), EIGHTS],
 ];
 for (const [name, seats, request, moments] of TABLES) {
   void test(`${name} fits each screen`, async () => {
@@ -132,6 +136,13 @@ for (const [name, seats, request, moments] of TABLES) {
     assert.deepEqual(found, []);
   });
 }
+
+void test("in a game with no tricks, a phone on its side still says how many cards each rival holds", async () => {
+  const player = await rig.visitor();
+  await player.page.setViewportSize({ width: 640, height: 360 });
+  await rig.arranged(player, 2, onKit("crazy_eights"));
+  await player.sees("7 cards", ".plate");
+});
 
 void test("a kot by the longest names, under the call that takes most words, fits each screen", async () => {
   const player = await rig.visitor();

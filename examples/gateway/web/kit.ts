@@ -79,9 +79,12 @@ function seat(scene: Scene, kit: KitState, id: string, face: (card: Card) => HTM
   const isShown = (pile: Pile): boolean => (kit.piles.some(isTrick) ? pile.cards.length > 0 : pile.count > 0);
   const others = own.filter((pile) => pile !== hand && isShown(pile)).map((pile) => pileElement(pile, face));
   const tallies = kit.tallies.filter(({ ownerId, ofSide }) => ownerId === id && !ofSide);
+  // Without tricks to keep the hands level, their sizes matter, and a small screen has no room for the backs.
+  const size =
+    backs.length > 0 && !kit.piles.some(isTrick) ? [`${hand?.count} card${hand?.count === 1 ? "" : "s"}`] : [];
   return {
     cards: others.length > 0 ? h("div.holdings", {}, h("div.piles", {}, ...others), held) : held,
-    notes: tallies.map((tally) => tallyInWords(scene, tally).replace(/^tricks (?=\D)/, "")),
+    notes: [...size, ...tallies.map((tally) => tallyInWords(scene, tally).replace(/^tricks (?=\D)/, ""))],
   };
 }
 
