@@ -135,7 +135,6 @@ pub async fn import(
     version: Option<i32>,
     out: &mut Output,
 ) -> Result<(), Failure> {
-    // One byte too many is enough for the engine to refuse it.
     let read = |source: &mut dyn Read| {
         let mut bytes = Vec::new();
         source.take(LARGEST_EXPORT as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
@@ -146,6 +145,9 @@ pub async fn import(
         std::fs::File::open(file).and_then(|mut file| read(&mut file))
     };
     let game = game.map_err(|error| format!("{file:?} cannot be read: {error}"))?;
+    if game.len() > LARGEST_EXPORT {
+        return Err(format!("{file:?} is longer than an export can be; the most is {LARGEST_EXPORT} bytes").into());
+    }
     let request = ImportGameRequest { game, game_id: id.unwrap_or_default(), version, ..Default::default() };
     out.line(harmless(&client.import_game(request).await?.into_inner().state.unwrap_or_default().game_id))
 }

@@ -19,7 +19,7 @@ use crate::{
 pub enum Error {
     #[error("there is no game {0:?}; it may have been deleted or have expired")]
     GameNotFound(Arc<str>),
-    #[error("there is already a game {0:?}; choose another id, or leave it empty")]
+    #[error("there is already a game {0:?}; give this one another id")]
     GameExists(Arc<str>),
     #[error(
         "this request_id has already started or imported the game {0:?}, which has since been deleted or has expired"

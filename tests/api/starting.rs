@@ -63,7 +63,7 @@ async fn scores_and_seeds_that_cannot_be_are_refused_by_name() {
     let (scored, secret) =
         (|scores: &[i32], request| StartGameRequest { starting_scores: scores.into(), ..request }, vec![7; 32]);
     for (request, field) in [
-        (scored(&[1, 2, 3, 4], hokm(7)), "starting_scores are 4; give one for each of the 2 sides"),
+        (scored(&[1, 2, 3, 4], hokm(7)), "starting_scores must have 2 scores and not 4"),
         (scored(&[0, 7], hokm(7)), "starting_scores[1] is 7; it must be 0 to 6"),
         (scored(&[-1, 0], hokm(7)), "starting_scores[0] is -1"),
         (scored(&[0, i32::MAX], pasur(2, 62)), "starting_scores[1]"),

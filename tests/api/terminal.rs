@@ -56,12 +56,16 @@ async fn each_game_is_played_to_its_end_in_a_pipe_with_an_engine_of_its_own() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_sides_pile_is_named_after_the_whole_side() {
+async fn a_kit_game_says_who_took_each_trick_and_what_it_is_played_to() {
     let text = printed(&mut program(&["play", "spades", "--seed", "3"]), &"\n".repeat(14)).await;
-    let mut takers = Vec::from_iter(text.lines().filter_map(|line| line.split_once(" to ")?.1.split_once(" taken")));
-    takers.sort_unstable_by_key(|&(taker, _)| taker);
-    takers.dedup_by_key(|&mut (taker, _)| taker);
-    assert_eq!(Vec::from_iter(takers.iter().map(|&(taker, _)| taker)), ["basil and clove's", "your side's"]);
+    let plays =
+        Vec::from_iter(text.lines().filter(|line| line.contains(": play ") && line.starts_with(char::is_lowercase)));
+    let taker = |trick: usize| plays[4 * trick + 3].split_once("; trick to ").unwrap().1.split(';').next().unwrap();
+    for trick in 0..12 {
+        assert!(plays[4 * trick + 4].contains(&format!("{}: play ", taker(trick))), "{trick}: {text}");
+    }
+    assert!(["you and fennel", "basil and clove"].contains(&taker(12)), "{text}");
+    assert!(text.contains("Spades to 500, round 1") && text.contains("Table: spades broken\n"), "{text}");
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -153,6 +157,10 @@ async fn a_refusal_is_one_line_and_so_is_a_missing_engine() {
         let refusal = refused(&mut against(address, line)).await;
         assert!(refusal.contains(expected), "{refusal}");
     }
+    let huge = tempfile::NamedTempFile::new().unwrap();
+    huge.as_file().set_len(80_000_000).unwrap();
+    let refusal = refused(against(address, "import").arg(huge.path())).await;
+    assert!(refusal.contains("is longer than an export can be"), "{refusal}");
     let unused = free_address();
     for line in ["list", "play hokm", "show g", "watch g", "move g a draw"] {
         assert!(

@@ -34,7 +34,7 @@ const (
 	KitPile_LAY_ROW KitPile_Lay = 3
 	// Each card in front of whoever played it.
 	KitPile_LAY_TRICK KitPile_Lay = 4
-	// Lying in sight, in no order. A heap whose cards are never listed is given
+	// On the table, in no order. A heap that is never listed to anybody is given
 	// as a stack.
 	KitPile_LAY_HEAP KitPile_Lay = 5
 )

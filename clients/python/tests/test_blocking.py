@@ -44,3 +44,10 @@ class Blocking(unittest.TestCase):
     def test_an_engine_that_cannot_start_says_why(self):
         with self.assertRaisesRegex(RuntimeError, "did not start: .*max-memory"):
             self.enterContext(start_engine(os.environ["PROGRAM"], "--max-memory", "plenty"))
+
+    def test_an_engine_that_stops_leaves_no_error_on_another_thread(self):
+        with mock.patch("threading.excepthook") as hook:
+            for _ in range(25):
+                with start_engine(os.environ["PROGRAM"]):
+                    pass
+        hook.assert_not_called()

@@ -21,6 +21,7 @@ function trailOf(lay: string, cards: Card[], ...others: object[]) {
   const trail = newTrail();
   for (const event of events) follow(trail, state, events, event);
   compare(trail, state);
+  // The three cards from the stock are three claims on the pack. Any more would be a card from nowhere.
   return { isWrong: Boolean(trail.astray) || trail.claims.length > 3, isLost: Boolean(trail.lost) };
 }
 

@@ -51,12 +51,12 @@ export function kitLayout(scene: Scene, kit: KitState): Layout {
   };
 }
 
-/** A stack shows its top card, and any other pile all of them. */
+/** A stack shows its top card, an unseen heap one back, and any other pile all of its cards. */
 function pileElement(pile: Pile, face: (card: Card) => HTMLElement): HTMLElement {
   const [top, key] = [pile.cards.at(-1), pileKey(pile)];
   const backs = Array.from({ length: pile.count - pile.cards.length }, () => cardElement(null));
   const cards =
-    pile.lay === "LAY_STACK" || pile.count === 0
+    pile.lay === "LAY_STACK" || pile.count === 0 || (pile.lay === "LAY_HEAP" && !top)
       ? top
         ? face(top)
         : cardElement(pile.count > 0 ? null : "none")

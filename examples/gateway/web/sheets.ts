@@ -132,7 +132,7 @@ function checkElement(
     "The key is the one that the engine committed to, and with the cuts it gives this pack.",
     followed
       ? "Each card that was dealt or played in your sight is in its place."
-      : "This page missed part of the deal, or cards were moved unseen, so it could not follow them.",
+      : "This page missed part of the deal, or was not told where some cards lay, so it could not follow them.",
     isLast
       ? "You cut last, so nobody could have chosen the pack."
       : ownCut

@@ -273,8 +273,10 @@ fn seed(request: &proto::StartGameRequest) -> Result<Option<Key>, Invalid> {
 fn starting_scores(request: &proto::StartGameRequest, game: &Game) -> Result<Box<[i32]>, Invalid> {
     let (scores, sides) = (&request.starting_scores, game.sides(request.players.len()).count());
     if !scores.is_empty() && scores.len() != sides {
-        let problem =
-            format!("are {}; give one for each of the {sides} sides, in the order of their first seats", scores.len());
+        let problem = format!(
+            "must have {sides} scores and not {}: one for each side, in the order of their first seats",
+            scores.len()
+        );
         return Err(Invalid::field("starting_scores", problem));
     }
     for (nth, &score) in scores.iter().enumerate() {

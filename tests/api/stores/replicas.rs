@@ -138,6 +138,7 @@ async fn a_batch_looks_each_game_up_and_compares_it_with_no_other() {
     let plans =
         Vec::from_iter(log.split("Query Text:").filter(|plan| plan.contains("Update on croupier_games stored")));
     assert!(!plans.is_empty());
+    // A plan has this line when it has tried pairs of a move and a game that do not belong together.
     assert_eq!(plans.iter().find(|plan| plan.contains("Rows Removed by Join Filter")), None);
 }
 

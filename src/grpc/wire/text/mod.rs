@@ -77,11 +77,18 @@ pub fn spoken(name: &str, prefix: &str) -> String {
     name.trim_start_matches(prefix).replace('_', " ").to_lowercase()
 }
 
-fn tally_value(tally: &proto::KitTally, style: Style) -> String {
+/// A name from a kit game's code, such as `tricks_taken`.
+fn name_in_words(name: &str) -> String {
+    harmless(&name.replace('_', " "))
+}
+
+/// As in `trump hearts`. A flag that is raised needs only its name.
+fn tally_in_words(tally: &proto::KitTally, style: Style) -> String {
     use proto::kit_tally::Value;
-    match &tally.value {
+    let value = match &tally.value {
+        Some(Value::Flag(true)) => return name_in_words(&tally.name),
+        Some(Value::Flag(false)) => "no".into(),
         Some(Value::Number(number)) => number.to_string(),
-        Some(Value::Flag(flag)) => if *flag { "yes" } else { "no" }.into(),
         Some(Value::Suit(suit)) => {
             proto::Suit::try_from(*suit).map_or("?".into(), |suit| spoken(suit.as_str_name(), "SUIT_"))
         }
@@ -91,7 +98,8 @@ fn tally_value(tally: &proto::KitTally, style: Style) -> String {
         Some(Value::Card(card)) => style.card(card),
         Some(Value::PlayerId(text) | Value::Word(text)) => harmless(text),
         None => "none".into(),
-    }
+    };
+    format!("{} {value}", name_in_words(&tally.name))
 }
 
 fn verdict(winner_ids: &[String]) -> String {

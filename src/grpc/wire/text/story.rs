@@ -1,6 +1,6 @@
 //! A change, in one line.
 
-use super::{Style, harmless, names, tally_value, verdict};
+use super::{Style, harmless, name_in_words, names, tally_in_words, verdict};
 use crate::proto::{event::Kind, r#move::Game, *};
 
 const DEALT_UNSEEN: &str = "cards are dealt";
@@ -125,7 +125,7 @@ fn of_golf(event: &golf_event::Kind, style: Style) -> Option<String> {
         | CardDrawn(golf_event::CardDrawn { card: shown @ Some(_), .. })
         | CardDiscarded(golf_event::CardDiscarded { card: shown @ Some(_), .. }) => format!(" ({})", card(shown)),
         CardSwapped(it) | DiscardTaken(it) => format!(" ({} for {})", card(&it.card), card(&it.discarded)),
-        WentOut(it) => format!("{} goes out", harmless(&it.player_id)),
+        WentOut(it) => format!("{} went out", harmless(&it.player_id)),
         RoundScored(it) => {
             return scores(it.scores.iter().map(|score| (std::slice::from_ref(&score.player_id), score.score)));
         }
@@ -159,7 +159,7 @@ fn of_pasur(event: &pasur_event::Kind, style: Style) -> Option<String> {
         PoolLaid(it) => format!("the pool is {}", style.cards(&it.cards)),
         SurMade(_) => "a sur".into(),
         SursCancelled(_) => "the surs cancel".into(),
-        PoolSwept(it) => format!("{} sweeps {}", harmless(&it.player_id), style.cards(&it.cards)),
+        PoolSwept(it) => format!("{} swept {}", harmless(&it.player_id), style.cards(&it.cards)),
         RoundScored(it) => return scores(it.scores.iter().map(|score| (&score.player_ids[..], score.score))),
         CardPlayed(_) => return None,
     })
@@ -183,7 +183,10 @@ fn of_kit(event: &kit_event::Kind, state: &GameState, moved_cards: &mut Option<i
         }
         CardsDealt(it) => return dealt(it.cards.iter().map(|flight| &flight.card), style),
         CardsMoved(it) if moved_cards.take_if(|&mut count| count == it.count).is_some() => return None,
-        CardsMoved(it) => format!("{} to {}", some(it.count, &it.cards), pile(&it.to)),
+        CardsMoved(it) => match takers(it, state) {
+            Some(takers) => format!("trick to {}", names(takers)),
+            None => format!("{} to {}", some(it.count, &it.cards), pile(&it.to)),
+        },
         CardsShown(it) if it.count > 0 => format!("{} shows {}", pile(&it.pile), some(it.count, &it.cards)),
         HoldingTold(it) if it.holds => {
             format!(
@@ -197,27 +200,60 @@ fn of_kit(event: &kit_event::Kind, state: &GameState, moved_cards: &mut Option<i
         HoldingTold(it) if it.among.len() > 1 => format!("{} has none of {}", pile(&it.pile), style.cards(&it.among)),
         PileShuffled(it) => format!("{} is shuffled", pile(&it.pile)),
         // A seat's own tallies mostly repeat its moves.
-        TallySet(it) if it.owner_id.is_empty() && it.value.is_some() => {
-            format!("{}: {}", harmless(&it.name.replace('_', " ")), tally_value(it, style))
-        }
+        TallySet(it) if it.owner_id.is_empty() && it.value.is_some() => tally_in_words(it, style),
         RoundScored(it) => return scores(it.scores.iter().map(|score| (&score.player_ids[..], score.score))),
         CardsShown(_) | HoldingTold(_) | TallySet(_) | StageSet(_) => return None,
     })
 }
 
+fn find_pile<'a>(pile: &kit_event::PileName, state: &'a GameState) -> Option<(&'a KitState, &'a KitPile)> {
+    let Some(game_state::Game::Kit(kit)) = &state.game else { return None };
+    Some((kit, kit.piles.iter().find(|each| each.name == pile.name)?))
+}
+
 /// An event names a side's pile after the side's first seat, who may have had nothing to do with it.
+fn owners<'a>(pile: &'a kit_event::PileName, state: &'a GameState) -> &'a [String] {
+    let side = find_pile(pile, state)
+        .filter(|(_, found)| found.of_side)
+        .and_then(|(kit, _)| kit.sides.iter().find(|side| side.player_ids.contains(&pile.owner_id)));
+    side.map_or(std::slice::from_ref(&pile.owner_id), |side| &side.player_ids)
+}
+
+/// If these cards are a trick that was taken, by whom. Of a side, it is whoever leads next, and after the last trick all of them.
+fn takers<'a>(moved: &'a kit_event::CardsMoved, state: &'a GameState) -> Option<&'a [String]> {
+    find_pile(moved.from.as_ref()?, state).filter(|(_, from)| from.lay() == kit_pile::Lay::Trick)?;
+    let side = owners(moved.to.as_ref().filter(|to| !to.owner_id.is_empty())?, state);
+    Some(match &state.waiting_for[..] {
+        [leader] if side.contains(leader) => &state.waiting_for,
+        _ => side,
+    })
+}
+
 fn pile_in_words(pile: &kit_event::PileName, state: &GameState) -> String {
-    let (name, mut owners) = (harmless(&pile.name.replace('_', " ")), std::slice::from_ref(&pile.owner_id));
-    if let Some(game_state::Game::Kit(kit)) = &state.game
-        && kit.piles.iter().any(|each| each.name == pile.name && each.of_side)
-        && let Some(side) = kit.sides.iter().find(|side| side.player_ids.contains(&pile.owner_id))
-    {
-        owners = &side.player_ids;
-    }
-    match owners {
+    let name = name_in_words(&pile.name);
+    match owners(pile, state) {
         _ if pile.owner_id.is_empty() => name,
         [_] if pile.owner_id == state.viewer_id => format!("your {name}"),
-        _ if owners.contains(&state.viewer_id) => format!("your side's {name}"),
-        _ => format!("{}'s {name}", names(owners)),
+        owners if owners.contains(&state.viewer_id) => format!("your side's {name}"),
+        owners => format!("{}'s {name}", names(owners)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sides_pile_is_named_after_the_whole_side() {
+        let side = |ids: [&str; 2]| KitSide { player_ids: ids.map(String::from).into(), ..Default::default() };
+        let kit = KitState {
+            piles: vec![KitPile { name: "melds".into(), of_side: true, ..Default::default() }],
+            sides: vec![side(["a", "c"]), side(["b", "d"])],
+            ..Default::default()
+        };
+        let state = GameState { viewer_id: "c".into(), game: Some(game_state::Game::Kit(kit)), ..Default::default() };
+        let named = [("melds", "a"), ("melds", "b"), ("hand", "a"), ("hand", "c")]
+            .map(|(name, id)| pile_in_words(&kit_event::PileName { name: name.into(), owner_id: id.into() }, &state));
+        assert_eq!(named, ["your side's melds", "b and d's melds", "a's hand", "your hand"]);
     }
 }

@@ -1,6 +1,8 @@
 //! A state, in under 25 lines.
 
-use super::{Style, harmless, names, plain_card, plain_words, spoken, tally_value, verdict};
+use prost_types::value::Kind::NumberValue;
+
+use super::{Style, harmless, name_in_words, names, plain_card, plain_words, spoken, tally_in_words, verdict};
 use crate::proto::{game_state::Game, *};
 
 const WIDTH: usize = 80;
@@ -127,7 +129,7 @@ fn of_golf(golf: &GolfState, style: Style) -> Part {
     let mut below =
         vec![format!("Pile: {}. Stock: {}", style.cards(golf.discard_top.as_slice()), count(golf.stock_count, "card"))];
     below.extend(golf.drawn_card.map(|card| format!("You have drawn {}", style.card(&card))));
-    below.extend((!golf.finisher_id.is_empty()).then(|| format!("{} has gone out", harmless(&golf.finisher_id))));
+    below.extend((!golf.finisher_id.is_empty()).then(|| format!("Gone out: {}", harmless(&golf.finisher_id))));
     let title = format!("Golf over {}", count(golf.rules.unwrap_or_default().rounds(), "round"));
     Part { title, seats: golf.grids.iter().map(seat).collect(), below }
 }
@@ -190,7 +192,6 @@ fn of_pasur(state: &GameState, pasur: &PasurState, style: Style) -> Part {
 }
 
 fn of_kit(state: &GameState, kit: &KitState, style: Style) -> Part {
-    let name = |name: &str| harmless(&name.replace('_', " "));
     let side_of = |id: &str| kit.sides.iter().find(|side| side.player_ids.iter().any(|each| each == id));
     // With no `id`, what belongs to the table.
     let counts_and_tallies = |id: &str| {
@@ -198,10 +199,8 @@ fn of_kit(state: &GameState, kit: &KitState, style: Style) -> Part {
         let piles = kit.piles.iter().filter(|pile| pile.count > 0 && owns(&pile.owner_id, pile.of_side));
         let piles = piles.filter(|pile| !id.is_empty() || pile.cards.len() != pile.count as usize);
         let tallies = kit.tallies.iter().filter(|tally| owns(&tally.owner_id, tally.of_side));
-        let counts = piles.map(|pile| format!("{} {}", name(&pile.name), pile.count));
-        Vec::from_iter(
-            counts.chain(tallies.map(|tally| format!("{} {}", name(&tally.name), tally_value(tally, style)))),
-        )
+        let counts = piles.map(|pile| format!("{} {}", name_in_words(&pile.name), pile.count));
+        Vec::from_iter(counts.chain(tallies.map(|tally| tally_in_words(tally, style))))
     };
     let seat = |player: &Player| {
         let score = format!("score {}", side_of(&player.id).map_or(0, |side| side.score));
@@ -209,11 +208,11 @@ fn of_kit(state: &GameState, kit: &KitState, style: Style) -> Part {
     };
     let open_pile = |pile: &KitPile| {
         let whose = match &pile.owner_id {
-            owner if owner.is_empty() => capitalised(&name(&pile.name)),
+            owner if owner.is_empty() => capitalised(&name_in_words(&pile.name)),
             owner if *owner == state.viewer_id || pile.of_side && side_of(owner) == side_of(&state.viewer_id) => {
-                format!("Your {}", name(&pile.name))
+                format!("Your {}", name_in_words(&pile.name))
             }
-            owner => format!("{}'s {}", harmless(owner), name(&pile.name)),
+            owner => format!("{}'s {}", harmless(owner), name_in_words(&pile.name)),
         };
         let played = pile
             .played_by
@@ -238,8 +237,12 @@ fn of_kit(state: &GameState, kit: &KitState, style: Style) -> Part {
         (!of_table.is_empty()).then(|| format!("Table: {}", of_table.join(", "))),
     ];
     let piles = open.chunks(open.len().div_ceil(LINES_OF_PILES).max(1)).map(|piles| piles.join("; "));
+    let target = match kit.options.as_ref().and_then(|options| options.fields.get("target_points")?.kind.as_ref()) {
+        Some(NumberValue(points)) => format!(" to {points}"),
+        _ => String::new(),
+    };
     Part {
-        title: capitalised(&name(&kit.game)),
+        title: capitalised(&name_in_words(&kit.game)) + &target,
         seats: state.players.iter().map(seat).collect(),
         below: above.into_iter().flatten().chain(piles).collect(),
     }
