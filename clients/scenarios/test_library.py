@@ -10,7 +10,7 @@ import time
 import unittest
 from pathlib import Path
 
-from croupier import Client
+from croupier import Client, CroupierError, Tls
 from rig import Driver, Engine, Proxy, Refusal, decode
 
 
@@ -109,9 +109,12 @@ class Faults(Scenario):
         self.begin(patienceMs=1_500)
         self.library.call("StartGame", **golf())
         self.engine.kill()
-        for line in [*self.library.order("Move", *turns(5)), *self.library.order("ListGames", {})]:
-            self.assertEqual((line["error"]["reason"], line["error"]["passing"]), ("NO_ANSWER", True))
+        call, moves = self.library.order("ListGames", {}), self.library.order("Move", *turns(10))
+        lines = [*call, next(moves)]
+        # A move that was not given up on with the first would now be answered.
         self.engine.start()
+        errors = [line.get("error", {}) for line in [*lines, *moves]]
+        self.assertEqual([(each.get("reason"), each.get("passing")) for each in errors], [("NO_ANSWER", True)] * 21)
         self.assertEqual(self.direct.get_state(game_id="game").state.version, 1)
 
 
@@ -133,8 +136,10 @@ class Errors(Scenario):
             self.library.call("WatchTable", game_id="another")
 
         # Together they are over the limit of a request. The refusal of one does not hold up the next of its game.
-        large = [self.library.order("Move", saying("x" * 100_000, game)) for game in "abcdef"]
-        self.assertEqual({next(lines)["error"]["reason"] for lines in large}, {"INVALID_FIELD"})
+        # Some drivers begin the moves of one order at the same moment, and others only those of several.
+        large = [saying("x" * 100_000, game) for game in "abcdef"]
+        orders = [self.library.order("Move", *large), *(self.library.order("Move", move) for move in large)]
+        self.assertEqual([line["error"]["reason"] for lines in orders for line in lines], ["INVALID_FIELD"] * 12)
         self.assertEqual(list(self.library.order("Move", saying("discard"), saying("draw")))[1], {"version": 2})
         self.assertEqual(versions(watch, 2), [1, 2])
 
@@ -237,7 +242,12 @@ class Security(Scenario):
         held.write_text("the-new-token")
         accepted.write_text("the-new-token\nthe-lobbys-token scope=public")
         self.engine.process.send_signal(signal.SIGHUP)
-        time.sleep(0.5)
+        address = self.engine.address.replace("127.0.0.1", "localhost")
+        with Client(address, token="the-old-token", tls=Tls(cert.read_bytes())) as old:
+            with self.assertRaisesRegex(CroupierError, "BAD_TOKEN"):
+                for _ in range(400):
+                    old.list_games()
+                    time.sleep(0.05)
         self.library.call("MakeMove", **saying("draw"))
         self.assertEqual(versions(watch, 1), [2])
 

@@ -171,10 +171,9 @@ mod tests {
         let calls = [Trump::Suit(Suit::Hearts), Trump::None(NoTrump::Naras), Trump::None(NoTrump::TakNaras)];
         let cases =
             [("trump ♥", 0), ("HEARTS", 0), ("trump h", 0), ("trump naras", 1), ("trump tak naras", 2), ("tak", 2)];
-        assert_read(
-            &calls.map(|call| Move::Hokm(hokm::Move::SelectTrump(call))),
-            &cases.map(|(text, place)| (text, Some(place))),
-        );
+        let moves = calls.map(|call| Move::Hokm(hokm::Move::SelectTrump(call)));
+        assert_read(&moves, &cases.map(|(text, place)| (text, Some(place))));
+        assert_read(&moves, &[("trump", None), ("naras", None)]);
     }
 
     #[test]

@@ -14,10 +14,13 @@ async fn text_of(game: &Game, viewer: &str) -> String {
 #[tokio::test]
 async fn every_game_can_be_played_from_its_text_alone() {
     for request in every_game() {
-        let game = start(request).await;
+        // The twin is sent the moves themselves.
+        let request = StartGameRequest { seed: Some(1), verifiable_deals: false, ..request };
+        let (game, twin) = (start(request.clone()).await, start(request).await);
         for turn in 0..70 {
             let Some(player) = game.state("").await.waiting_for.pop() else {
                 game.step().await;
+                twin.step().await;
                 continue;
             };
             let (text, legal) = (text_of(&game, &player).await, game.state(&player).await.legal_moves);
@@ -30,6 +33,7 @@ async fn every_game_can_be_played_from_its_text_alone() {
             };
             let reply = game.send(request.clone()).await.unwrap();
             assert_eq!((&reply.state().viewer_id, reply.actor()), (&player, Actor::Player));
+            assert_eq!(reply.events, twin.play(&player, legal[nth].clone()).await.unwrap().events);
             assert_eq!(game.send(request).await.unwrap(), reply);
         }
     }

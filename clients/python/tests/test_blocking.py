@@ -15,11 +15,15 @@ class Blocking(unittest.TestCase):
             self.client.start_game(game_id=game, players=[{"id": "me"}], golf={})
 
     def test_a_watch_on_one_thread_sees_what_another_does(self):
+        watch = self.client.watch_game(game_id="first")
+        self.assertEqual(next(watch).state.version, 1)
         with ThreadPoolExecutor() as threads:
-            watched = threads.submit(list, self.client.watch_game(game_id="first", after_version=0))
+            watched = threads.submit(list, watch)
+            # The move must get past a thread that is already waiting.
+            self.assertRaises(TimeoutError, watched.result, 0.2)
             self.assertEqual(self.client.move(game_id="first", player_id="me", move={"text": "flip 0"}), 2)
             self.client.end_game(game_id="first")
-            self.assertEqual([view.state.version for view in watched.result()], [1, 2, 3])
+            self.assertEqual([view.state.version for view in watched.result()], [2, 3])
 
     def test_settled_results_are_skipped(self):
         for game in ("first", "second"):

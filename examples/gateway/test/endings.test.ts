@@ -103,6 +103,7 @@ void test("a rematch that starts at once is still announced, to a page that is o
   ]);
   await rig.engine.endGame({ gameId });
   await north.press("Rematch", /start/i);
+  await north.shows((state) => state.gameId !== gameId);
   await south.sees("There is a rematch");
   const spectator = await rig.visitor();
   await spectator.page.goto(rig.url + gameId);
@@ -116,11 +117,13 @@ for (const [game, rules] of Object.entries(RULES)) {
     const gameId = await rig.arranged(player, 2, { [game]: rules });
     const playerId = player.state.viewerId;
     let choices = 0;
+    const chances: { made: number; best: number }[] = [];
     for (;;) {
       if (isOver(await rig.playUntil(gameId, (state) => isOver(state) || state.waitingFor.includes(playerId)))) break;
       const weighed = (await rig.engine.suggestMove({ gameId, playerId })).choices;
       // The worst move, now and then, so that the game still ends.
-      const { move } = weighed.at(choices % 3 === 0 ? -1 : 0)!;
+      const { move, winChance } = weighed.at(choices % 3 === 0 ? -1 : 0)!;
+      chances.push({ made: winChance, best: weighed[0]!.winChance });
       choices += Number(weighed.length > 1);
       await rig.engine.makeMove({ gameId, playerId, move });
     }
@@ -130,5 +133,11 @@ for (const [game, rules] of Object.entries(RULES)) {
       "dialog",
     );
     assert.ok((await player.count("dialog .face")) > 0);
+    const costOf = ({ made, best }: (typeof chances)[0]) => best - made;
+    const costliest = chances.filter((each) => costOf(each) >= 0.01).sort((one, other) => costOf(other) - costOf(one));
+    assert.deepEqual(
+      (await player.texts("dialog .costly")).map((line) => line.match(/\d+%/g)),
+      costliest.slice(0, 5).map(({ made, best }) => [made, best].map((chance) => `${Math.round(100 * chance)}%`)),
+    );
   });
 }

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { WebSocket } from "ws";
+import { cardName } from "../web/words.js";
 import { OWN_GAME, PACE, isOver, sharedRig, stacked, until } from "./rig.js";
 
 const rig = sharedRig(PACE, OWN_GAME);
@@ -26,6 +27,10 @@ for (const game of ["Hearts", "Spades", "Shelem", "Crazy eights"]) {
     await player.press("Deal checked", "Close", "My costliest moves");
     await player.sees(/You had \d+ choices? to make/, "dialog");
     assert.deepEqual([player.moves.length > 0, player.errors], [true, []]);
+    assert.ok(
+      player.sent.some(({ type }) => type === "cut"),
+      "the page cuts",
+    );
   });
 }
 
@@ -73,6 +78,14 @@ void test("a bid is one press, cards fly, and a whole trick stays in sight with 
   assert.deepEqual(flown.toSorted(), players.map(({ id }) => `trick ${id}`).toSorted());
   await player.press("Last trick");
   await player.sees(`${winner} took it.`, "dialog");
+
+  // The next trick is led to as soon as this one is whole.
+  const { version } = await inTrick(3);
+  await player.shows((state) => state.version === version);
+  const began = Date.now();
+  await inTrick(1);
+  await player.shows((state) => state.version === version + 2);
+  assert.ok(Date.now() - began > 1_500, "the whole trick is held");
 });
 
 void test("nobody is called the declarer until Shelem's bidding is over", async () => {
@@ -97,11 +110,13 @@ void test("a card with a choice to go with it asks for that choice", async () =>
 void test("a team's own game is followed through a reshuffle", async () => {
   const player = await rig.visitor();
   const players = [..."abcde"].map((id) => ({ id }));
-  // Few deals run out of cards, so the page watches one that is known to.
+  // Not every deal runs out of cards, so the page watches one that does. Several cards must be played again after the
+  // reshuffle, or a wrong order could pass by luck.
   for (let nth = 0; ; nth++) {
     const gameId = `table-reshuffled-${String(nth).padStart(5, "0")}`;
     await rig.engine.startGame({ gameId, players, kit: { game: "crazy_eights" }, verifiableDeals: true });
-    let [{ state }, isReshuffled] = [await rig.engine.dealFirstBatch({ gameId }), false];
+    let { state } = await rig.engine.dealFirstBatch({ gameId });
+    const played: string[] = [];
     while (state?.waitingFor[0]) {
       const playerId = state.waitingFor[0];
       const reply = await rig.engine.makeMove({
@@ -109,10 +124,10 @@ void test("a team's own game is followed through a reshuffle", async () => {
         playerId,
         move: (await rig.state(gameId, playerId)).legalMoves[0],
       });
-      isReshuffled ||= reply.events.some(({ kit }) => kit?.pileShuffled);
+      played.push(...reply.events.flatMap(({ kit }) => kit?.moveMade?.move?.cards ?? []).map(cardName));
       state = reply.state;
     }
-    if (!isReshuffled) continue;
+    if (played.length - new Set(played).size < 3) continue;
     await player.page.routeWebSocket(/table-/, (page) => {
       const replay = new WebSocket(`${page.url()}?after=0`, {
         headers: { cookie: `player=${"0".repeat(64)}` },

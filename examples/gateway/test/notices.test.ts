@@ -8,7 +8,9 @@ const rig = sharedRig({ ...PACE, PAUSE_MS: "1200" });
 
 void test("the clock's moves are told on the screen and to a screen reader, and an idle player can take their seat back", async () => {
   const player = await rig.visitor();
-  await rig.arranged(player, 3, { pasur: {}, turnTimeout: { seconds: 4 }, absence: { maxTimeouts: 1 } });
+  // The clock starts with the deal, which in Pasur waits for the page only if it is verifiable.
+  const request = { pasur: {}, verifiableDeals: true, turnTimeout: { seconds: 4 }, absence: { maxTimeouts: 1 } };
+  await rig.engine.dealFirstBatch({ gameId: await rig.arranged(player, 3, request, false) });
   for (const place of [".notice", "#spoken"])
     await player.sees("Your time ran out, so the clock moved for you.", place);
   await player.sees("مهسا ۲ ran out of time.", "#spoken");
@@ -102,7 +104,8 @@ void test("Hokm says how many cards to lay aside, that the proof will show them,
 
 void test("what the clock did is not put down to the player, and is listed until it has been read", async () => {
   const player = await rig.visitor();
-  await rig.arranged(player, 4, { hokm: {}, turnTimeout: { seconds: 2 }, absence: { pauseWhenEmpty: false } });
+  const request = { hokm: {}, turnTimeout: { seconds: 2 }, absence: { pauseWhenEmpty: false } };
+  await rig.engine.dealFirstBatch({ gameId: await rig.arranged(player, 4, request, false) });
   await player.sees("The clock has chosen for North.", "#spoken");
   await player.sees(/\d moves were made for you/, ".unread");
   await rig.engine.pauseGame({ gameId: player.state.gameId });
@@ -117,7 +120,8 @@ void test("a bank is shown, and is spent once the turn's time has gone", async (
   const player = await rig.visitor();
   await rig.table("Hokm", { "Time bank": "2 minutes" }, [[player, "North"]]);
   await player.sees("bank 2:00", ".near .plate");
-  await rig.arranged(player, 2, { pasur: {}, turnTimeout: { seconds: 1 }, timeBank: { seconds: 100 } });
+  const request = { pasur: {}, verifiableDeals: true, turnTimeout: { seconds: 1 }, timeBank: { seconds: 100 } };
+  await rig.engine.dealFirstBatch({ gameId: await rig.arranged(player, 2, request, false) });
   await player.sees(/bank 1:3\d 0/, ".near .plate");
   await player.sees("bank 1:40", ".top .plate");
 });

@@ -5,6 +5,8 @@ import { once } from "node:events";
 import { type AddressInfo, type Socket, connect, createServer } from "node:net";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Lobby, lobbies } from "../src/lobby.js";
+import type { Described, NewTable } from "../src/protocol.js";
 import { PACE, Visitor, sharedRig, until } from "./rig.js";
 
 const rig = sharedRig();
@@ -173,7 +175,7 @@ void test("an upgrade with a bad frame in the same write closes only its own soc
 });
 
 void test("a gateway that is stopped pauses its tables, and resumes those, and no others, once people are back", async () => {
-  const [[north, south, table], [, , byPlayers]] = [await twoFriends(), await twoFriends()];
+  const [[north, south, table], [pauser, , byPlayers]] = [await twoFriends(), await twoFriends()];
   await rig.engine.pauseGame({ gameId: byPlayers });
   await rig.stopGateway();
   assert.equal((await rig.state(table)).paused, true);
@@ -184,18 +186,26 @@ void test("a gateway that is stopped pauses its tables, and resumes those, and n
   // It must still be known for the gateway's own pause, though the game has changed since.
   await rig.stopGateway();
   await rig.startGateway();
-  const cameAt = Date.now();
+  await pauser.page.reload();
+  await pauser.sees("The game is paused");
+  // The wait is timed from the socket, since a page can take as long to load.
+  let cameAt = Infinity;
+  await north.page.routeWebSocket(
+    /table-/,
+    (page) => ((cameAt = Math.min(cameAt, Date.now())), page.connectToServer()),
+  );
   await north.page.goto(rig.url + table);
   await north.sees("The game goes on.", "#spoken");
-  assert.ok(Date.now() - cameAt > Number(PACE.AWAY_MS), "South is waited for");
+  assert.ok(Date.now() - cameAt > 1.5 * Number(PACE.AWAY_MS), "South is waited for, and then North has a moment");
   assert.equal((await rig.state(byPlayers)).paused, true);
 });
 
 void test("after a crash, a player is told which moves were made for them, even in a new tab", async () => {
   const player = await rig.visitor();
-  const gameId = await rig.arranged(player, 4, { hokm: {}, turnTimeout: { seconds: 3 } });
+  const gameId = await rig.arranged(player, 4, { hokm: {}, turnTimeout: { seconds: 3 } }, false);
   await rig.killGateway();
   await player.page.close();
+  await rig.engine.dealFirstBatch({ gameId });
   await until("the clock", async () => (await rig.state(gameId)).phase === "PHASE_PLAYING");
   await rig.engine.pauseGame({ gameId });
   await rig.startGateway();
@@ -210,10 +220,21 @@ void test("a Start that times out keeps the seats as they are, and opens the gam
   const [host, friend] = [await rig.visitor(), await rig.visitor()];
   await friend.page.goto(await rig.room("Golf", {}, [[host, "North"]]));
   await friend.page.getByLabel("Your name").fill("Late");
+  // A gateway refuses everything once it knows that the engine is down, so the seats are tried in a room of the test's own.
+  rig.engine.games = (await (await fetch(`${rig.url}games`)).json()) as Described[];
+  const form = { name: "North", game: "golf", rules: {}, seats: 2, bots: "BOT_EASY", turnSeconds: 0 } as NewTable;
+  const room = lobbies.get(await Lobby.open(rig.engine, form, "north"))!;
+  room.arrive("north");
+
   rig.server.kill("SIGSTOP");
   await host.press(/start/i);
+  await assert.rejects(room.start(rig.engine, "north"), /slow to answer/);
   await host.sees("The game starts as soon as it does.");
+  // A call that begins now is given up on after both Starts have been.
+  await assert.rejects(rig.engine.listGames(), { reason: "NO_ANSWER" });
+  assert.throws(() => room.join("late", "Late"), /The game is starting/);
   rig.server.kill("SIGCONT");
+  await until("the test's room to start", () => !lobbies.has(room.id));
   await host.shows(({ viewerId }) => viewerId !== "");
   await friend.sees("watching");
 });

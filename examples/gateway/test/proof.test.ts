@@ -39,7 +39,10 @@ for (const [fault, forge] of FORGERIES) {
   void test(`a forged deal fails: ${fault}`, async () => {
     const player = await rig.visitor();
     await forgeFor(player, forge);
-    await rig.table("Pasur", { Seats: 2 }, [[player, "North"]]);
+    const gameId = await rig.arranged(player, 2, { pasur: {}, verifiableDeals: true }, false);
+    await until("the cut's answer", () => player.frames.some(({ type }) => type === "answer"));
+    await rig.engine.dealFirstBatch({ gameId });
+    await player.shows(({ phase }) => phase === "PHASE_PLAYING");
     await player.press("Menu", "Resign", "Yes, resign");
     await player.sees("A deal has failed its check", ".unread");
     await player.press("See why");

@@ -42,3 +42,16 @@ void test("a card that is shown from somewhere in a stack is not called checked,
   const shown = { kit: { cardsShown: { pile: OPEN, cards: [KING] } } };
   assert.deepEqual(trailOf("LAY_STACK", [KING, TWO, NINE], shown), { isWrong: false, isLost: true });
 });
+
+void test("cards that are drawn from the top of the stock are each held to their own place in the pack", () => {
+  const events = [
+    { packGathered: { cardCount: 52 } },
+    { kit: { cardsMoved: { from: STOCK, to: OPEN, count: 2, cards: [KING, TWO], fromTop: true } } },
+  ] as GameEvent[];
+  const trail = newTrail();
+  for (const event of events) follow(trail, { players: [] } as unknown as State, events, event);
+  assert.deepEqual(trail.claims, [
+    { name: "king of clubs", places: ["0:0"] },
+    { name: "two of clubs", places: ["0:1"] },
+  ]);
+});

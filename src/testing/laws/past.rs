@@ -7,12 +7,13 @@ use rand::{RngExt, seq::IndexedRandom};
 
 use super::script::{Script, actor_of};
 use crate::{
+    cards::Key,
     engine::{Engine, Expected, Hint, Import, Limits, Request},
     format::{Export, ExportWriter},
     grpc::wire::Viewpoint,
     store::{Inventory, Storage},
     system::clock::Clock,
-    table::{Change, Command, Ledger, Sequel, Table},
+    table::{Change, Command, Ledger, Sequel, Setup, Table},
     testing::{Rng, scripted_store::paused_runtime},
 };
 
@@ -32,10 +33,10 @@ pub fn every_move_is_found_again(script: &Script, changes: &[Change]) {
 }
 
 /// An engine in which no time passes, with the game of these `changes` in it.
-async fn engine_with(changes: &[Change], version: Option<u32>) -> Arc<Engine> {
+async fn engine_with(setup: &Setup, changes: &[Change], version: Option<u32>) -> Arc<Engine> {
     let mut writer = ExportWriter::new(&Ledger::open(&changes[0], None));
     for Change { table, entry } in changes {
-        writer.push((table.version() == 1).then(|| table.setup()), entry).unwrap();
+        writer.push((table.version() == 1).then_some(setup), entry).unwrap();
     }
     let engine = Engine::start(Storage::memory(u64::MAX), Inventory::default(), Clock::start(), Limits::NONE);
     let export = Export::open(writer.finish()).unwrap();
@@ -53,7 +54,7 @@ pub struct Answers {
 /// What a real engine answers for `viewer` at a past version of a game.
 pub fn look_back(changes: &[Change], version: u32, viewer: &str) -> Answers {
     paused_runtime().block_on(async {
-        let engine = engine_with(changes, None).await;
+        let engine = engine_with(changes[0].table.setup(), changes, None).await;
         let then = engine.table_at("game", version, Some(viewer)).await.unwrap();
         let state = Viewpoint::new(&then, Some(viewer)).state().encode_to_vec();
         let hint = engine.suggest("game", viewer, Some(version)).await.ok();
@@ -79,8 +80,13 @@ pub fn those_with_no_seat_are_spectators(changes: &[Change], rng: &mut Rng) -> b
 
 pub fn an_export_cut_back_plays_the_same(script: &Script, ledger: &Ledger, changes: &[Change], rng: &mut Rng) {
     let version = rng.random_range(1..=ledger.table().version());
+    let mut setup = script.setup();
+    // As in a game with no seed, only the history then tells of the shuffles. A verifiable deal has to come from its key.
+    if !script.verifiable_deals {
+        setup.key = Key::from_seed(i64::MAX);
+    }
     paused_runtime().block_on(async {
-        let engine = engine_with(changes, Some(version)).await;
+        let engine = engine_with(&setup, changes, Some(version)).await;
         for (command, [before, after]) in script.commands.iter().zip(changes.array_windows()).skip(version as usize - 1)
         {
             let (actor, expected) = (actor_of(command, &before.table), Expected { version: None, turn: None });

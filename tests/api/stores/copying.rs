@@ -195,12 +195,14 @@ async fn an_earlier_releases_store_is_copied_without_being_migrated(place: Place
 
 async fn a_damaged_game_is_copied_as_it_is(from: Place) {
     let (from, to) = (with_a_game(from).await, Place::folder().await);
+    // The block is a format's byte, and then "garbled".
     from.tamper(
-        "UPDATE archive SET block = x'020304050607'",
+        "UPDATE archive SET block = x'02676172626c6564'",
         "UPDATE croupier_log SET record = 'garbled' WHERE version = 2",
     )
     .await;
     assert!(copy(&from, &to).await.contains("some games are damaged"));
+    assert!(contents(&to).await.values().any(|file| file.array_windows().any(|bytes| bytes == b"garbled")));
     let engine = to.run(&[]).await;
     assert_eq!(reason(Game { client: engine.client.clone(), id: "g".into() }.try_state("").await), "GAME_DAMAGED");
 }

@@ -33,7 +33,8 @@ async fn a_game_goes_on_in_another_engine_as_it_would_have(place: Place) {
     for (nth, request) in every_game().into_iter().enumerate() {
         let (game_id, labels, leaver) =
             (format!("game-{nth}"), labels(&[("nth", &nth.to_string())]), format!("leaver-{nth}"));
-        let request = StartGameRequest { game_id, request_id: "start".into(), labels: labels.clone(), ..request };
+        let seed = (nth % 2 == 0).then_some(7);
+        let request = StartGameRequest { game_id, request_id: "start".into(), labels: labels.clone(), seed, ..request };
         let original = Game::start(&here, request.clone()).await;
         original.steps(5).await;
         original.replace("b", person(&leaver)).await.unwrap();
@@ -55,6 +56,15 @@ async fn a_game_goes_on_in_another_engine_as_it_would_have(place: Place) {
         assert_eq!(ids(&there, left.clone()).await, [""; 0]);
         assert_eq!(ids(&there, ListGamesRequest { include_departed: true, ..left }).await, [&*game.id]);
         assert_eq!(game.step().await.unwrap().events, original.step().await.unwrap().events);
+        // Only a seeded game's next deal is settled beforehand.
+        if seed.is_some() {
+            let with_next_deal = async |game: &Game| {
+                game.next_round(true).await.unwrap();
+                game.step().await.unwrap();
+                Vec::from_iter(game.history("a").await.into_iter().map(|view| view.events))
+            };
+            assert_eq!(with_next_deal(&game).await, with_next_deal(&original).await);
+        }
         game.declare(&[]).await.unwrap();
     }
     assert_eq!(Results::so_far(&there, "").await.len(), every_game().len());
@@ -103,6 +113,7 @@ async fn an_imported_turn_has_a_fresh_clock(place: Place) {
     let (client, began) = (engine(&place).await, now());
     let game = Game::import(&client, &fs::read("tests/stored/export-2/hokm.bin").unwrap(), "", None).await.unwrap();
     let state = game.state("").await;
+    assert!(instant(state.update_time) < began - 3_600_000, "the clock has moved since it arrived");
     // It has 30 s a turn and an untouched bank of 60 s, and was exported long ago.
     assert!((began - 1_000..now() + 1_000).contains(&(instant(state.turn_deadline) - 90_000)), "{state:?}");
     assert_eq!(list(&client, ListGamesRequest::default()).await[0].turn_deadline, state.turn_deadline);
@@ -245,7 +256,9 @@ async fn every_game_that_an_earlier_release_stored_can_be_carried() {
         let place = Place::folder().await;
         sample::install(&place, format).await;
         let (here, there) = (serve(&["--store", &place.store]).await.client, serve(&[]).await.client);
-        for id in pages(&here, "", 0).await.concat() {
+        let ids = pages(&here, "", 0).await.concat();
+        assert!(!ids.is_empty());
+        for id in ids {
             let original = Game { client: here.clone(), id };
             let game = Game::import(&there, &original.export().await, "", None).await.unwrap();
             let (history, expected) = (game.history("a").await, original.history("a").await);
@@ -254,6 +267,7 @@ async fn every_game_that_an_earlier_release_stored_can_be_carried() {
                 "{}",
                 game.id
             );
+            assert_eq!(history.len(), expected.len(), "{}", game.id);
         }
     }
 }

@@ -108,6 +108,8 @@ async fn a_prompt_move_writes_to_no_index_of_the_games() {
     // These are the indexed columns that a move could change, and both would only rise.
     let indexed = "SELECT sum(wake + changed)::bigint FROM croupier_games";
     let before = place.count(indexed).await;
+    // `changed` is in whole seconds.
+    wait(1_000).await;
     for play in [draw(), discard()] {
         let replies = race(games.iter().map(|game| (game.clone(), game.move_request("b", play.clone())))).await;
         assert!(replies.iter().all(Result::is_ok));
