@@ -7,13 +7,17 @@ use std::{
     os::{fd::OwnedFd, unix::net::UnixStream},
 };
 
+use futures_util::future::join_all;
+
 use super::sample;
 use crate::support::*;
 
 super::suite!([
     a_folder_is_copied_whole_and_left_as_it_was,
     a_store_is_copied_whole_into_a_folder,
+    a_store_of_several_pages_is_copied_whole,
     a_store_in_use_is_refused_and_so_is_a_target_with_games,
+    a_target_with_only_a_result_is_refused,
     a_copy_that_is_killed_is_not_served_until_it_has_been_run_again,
     an_earlier_releases_store_is_copied_without_being_migrated,
     a_damaged_game_is_copied_as_it_is,
@@ -113,6 +117,36 @@ async fn a_store_is_copied_whole_into_a_folder(from: Place) {
     is_copied_whole(from, Place::folder().await).await;
 }
 
+/// A page holds 2,000 results or past starts, or 1,000 of a database's games. Reading the target back cannot show a page that was never read.
+async fn a_store_of_several_pages_is_copied_whole(from: Place) {
+    const GONE: usize = 2_100;
+    const KEPT: usize = 1_100;
+    let (mut old, to) = (from.run(&[]).await, Place::folder().await);
+    let starts =
+        Vec::from_iter((0..GONE + KEPT).map(|nth| StartGameRequest { request_id: nth.to_string(), ..hokm(1) }));
+    let (gone, kept) = starts.split_at(GONE);
+    for batch in gone.chunks(100) {
+        join_all(batch.iter().map(async |start| Game::start(&old.client, start.clone()).await.delete().await.unwrap()))
+            .await;
+    }
+    for batch in kept.chunks(100) {
+        join_all(batch.iter().map(|start| Game::start(&old.client, start.clone()))).await;
+    }
+    let (results, games) = (Results::so_far(&old.client, "").await, pages(&old.client, "", 0).await.concat());
+    assert_eq!((results.len(), games.len()), (GONE, KEPT));
+    old.stop("TERM").await;
+
+    copy(&from, &to).await;
+    let new = to.run(&[]).await;
+    assert!(pages(&new.client, "", 0).await.concat() == games);
+    assert!(Results::so_far(&new.client, "").await.starts_with(&results));
+    for batch in gone.chunks(100) {
+        for again in join_all(batch.iter().map(|start| Game::try_start(&new.client, start.clone()))).await {
+            assert_eq!(reason(again.map(drop)), "GAME_EXISTS");
+        }
+    }
+}
+
 /// A stopped store with one game, `g`.
 async fn with_a_game(place: Place) -> Place {
     let mut engine = place.run(&[]).await;
@@ -145,6 +179,21 @@ async fn a_store_in_use_is_refused_and_so_is_a_target_with_games(place: Place) {
     fs::write(format!("{}/notes.txt", unused.store), "mine").unwrap();
     assert!(refused(&source.store, &unused.store).await.contains("is not empty"));
     assert_eq!(contents(&unused).await.len(), 1);
+}
+
+async fn a_target_with_only_a_result_is_refused(to: Place) {
+    let from = with_a_game(Place::folder().await).await;
+    let mut engine = to.run(&[]).await;
+    Game::start(&engine.client, hokm(1)).await.delete().await.unwrap();
+    // On PostgreSQL, a result is kept in another table once it has been read.
+    for is_read in [false, true] {
+        if is_read {
+            engine = to.run(&[]).await;
+            assert_eq!(Results::so_far(&engine.client, "").await.len(), 1);
+        }
+        engine.stop("TERM").await;
+        assert!(refusal(&mut program(&["copy", &from.store, &to.store])).await.contains("is not empty"));
+    }
 }
 
 async fn a_copy_that_is_killed_is_not_served_until_it_has_been_run_again(to: Place) {
