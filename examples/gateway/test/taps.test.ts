@@ -34,6 +34,15 @@ void test("a double tap or a second Enter does not answer its own question, and 
   assert.deepEqual(player.sent, []);
 });
 
+void test("a button that was reached with no key, as by a screen reader, keeps the focus through a redraw", async () => {
+  const player = await rig.visitor();
+  const table = await rig.arranged(player, 4, { hokm: {} });
+  await player.page.getByRole("button", { name: "Scores" }).focus();
+  await rig.playUntil(table, ({ phase }) => phase === "PHASE_PLAYING");
+  await player.shows(({ phase }) => phase === "PHASE_PLAYING");
+  assert.deepEqual(await player.texts("button:focus"), ["Scores"]);
+});
+
 void test("a double tap or a second Enter makes one move", async () => {
   const player = await rig.visitor();
   await rig.arranged(player, 4, { hokm: {} });

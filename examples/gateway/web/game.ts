@@ -157,9 +157,12 @@ export class Game {
     tick(scene.state, Date.now() + this.connection.skew);
     for (const key of this.#hint ? layout.explain(this.#hint)[1] : []) byKey(key)?.classList.add("hinted");
 
-    // Redrawing must not cost a keyboard its place, nor leave it on a move that nobody chose.
-    const again = byKey(focused?.dataset.key);
-    if (!focused?.closest("dialog[open]") && isByKeyboard()) (again?.matches("button") ? again : $(".prompt")).focus();
+    // Redrawing must not cost a keyboard or a screen reader its place, nor leave it on a move that nobody chose.
+    if (!focused?.closest("dialog[open]")) {
+      const again = byKey(focused?.dataset.key);
+      if (again?.matches("button")) again.focus({ preventScroll: true });
+      else if (isByKeyboard()) $(".prompt").focus();
+    }
     const spoken = (byKey("result") ?? $(".prompt p")).innerText;
     if (spoken !== this.#spoken && !spoken.startsWith("Waiting")) speak(spoken);
     this.#spoken = spoken;
