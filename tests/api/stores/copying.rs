@@ -183,17 +183,17 @@ async fn a_store_in_use_is_refused_and_so_is_a_target_with_games(place: Place) {
 
 async fn a_target_with_only_a_result_is_refused(to: Place) {
     let from = with_a_game(Place::folder().await).await;
+    let refused = async || refusal(&mut program(&["copy", &from.store, &to.store])).await;
     let mut engine = to.run(&[]).await;
     Game::start(&engine.client, hokm(1)).await.delete().await.unwrap();
+    engine.stop("TERM").await;
+    assert!(refused().await.contains("is not empty"));
+
     // On PostgreSQL, a result is kept in another table once it has been read.
-    for is_read in [false, true] {
-        if is_read {
-            engine = to.run(&[]).await;
-            assert_eq!(Results::so_far(&engine.client, "").await.len(), 1);
-        }
-        engine.stop("TERM").await;
-        assert!(refusal(&mut program(&["copy", &from.store, &to.store])).await.contains("is not empty"));
-    }
+    let mut engine = to.run(&[]).await;
+    assert_eq!(Results::so_far(&engine.client, "").await.len(), 1);
+    engine.stop("TERM").await;
+    assert!(refused().await.contains("is not empty"));
 }
 
 async fn a_copy_that_is_killed_is_not_served_until_it_has_been_run_again(to: Place) {
